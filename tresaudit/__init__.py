@@ -1,0 +1,1 @@
+"""Checks whether a Slurm cluster's accounting records can be trusted."""

@@ -1,0 +1,3 @@
+from tresaudit.cli import main
+
+main()

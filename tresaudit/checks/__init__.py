@@ -1,0 +1,1 @@
+"""Loads the catalogue of checks, runs it and builds the findings."""

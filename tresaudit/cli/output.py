@@ -1,0 +1,99 @@
+"""Rows as a terminal table, JSON or CSV. Users' text stays text in each."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from itertools import chain, islice
+from typing import Any
+
+from rich.cells import cell_len
+
+from tresaudit.cli.options import Format
+from tresaudit.text import printable
+
+Row = Mapping[str, Any]
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_ROWS_THAT_SET_WIDTHS = 1000
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Row], form: Format) -> None:
+    """Streams, so that any number of rows fits in memory."""
+    if form is Format.json:
+        write_json_list(rows)
+        print()
+    elif form is Format.csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(_csv_cell, columns))
+        writer.writerows([_csv_cell(row[column]) for column in columns] for row in rows)
+    else:
+        _print_table(columns, rows)
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, default=_plain, allow_nan=False)
+
+
+def write_json_list(rows: Iterable[Row]) -> None:
+    sys.stdout.write("[")
+    for index, row in enumerate(rows):
+        sys.stdout.write(("," if index else "") + "\n" + to_json(row))
+    sys.stdout.write("\n]")
+
+
+def warn(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime) and value.tzinfo:
+        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    return str(value)
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}={_text(item)}" for key, item in value.items())
+    return str(value if isinstance(value, str | int | float | list) else _plain(value))
+
+
+def _csv_cell(value: object) -> str:
+    text = "\n".join(map(printable, _text(value).split("\n")))
+    is_formula = not _is_number(value) and text.lstrip().startswith(_FORMULA_STARTS)
+    return "'" + text if is_formula else text
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def _table_cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2f}" if abs(value) >= 1 else f"{value:.3g}"
+    return printable(_text(value))
+
+
+def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    rows = iter(rows)
+    first = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
+    header = dict(zip(columns, columns, strict=True))
+    widths = {column: max(cell_len(_table_cell(row[column])) for row in [header, *first]) for column in columns}
+    numeric = {column for column in columns if any(_is_number(row[column]) for row in first)}
+
+    def padded(row: Row, column: str) -> str:
+        text = _table_cell(row[column])
+        padding = " " * (widths[column] - cell_len(text))
+        return padding + text if column in numeric else text + padding
+
+    rule = {column: "-" * width for column, width in widths.items()}
+    for row in chain([header, rule], first, rows):
+        print("  ".join(padded(row, column) for column in columns).rstrip())

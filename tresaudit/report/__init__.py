@@ -1,0 +1,1 @@
+"""An audit's results as HTML and as metrics."""

@@ -1,0 +1,1 @@
+"""What the site says about itself: configuration, expectations, inventory and policy."""

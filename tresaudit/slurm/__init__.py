@@ -1,0 +1,1 @@
+"""Slurm's notations, as pure functions."""

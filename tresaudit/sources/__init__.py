@@ -1,0 +1,1 @@
+"""Where records come from. Every source yields Arrow batches in `schema.RECORD`."""
