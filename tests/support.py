@@ -1,0 +1,59 @@
+"""What tests share: the captures, and the program run as a user runs it."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests/data"
+HEALTHY = sorted(DATA.glob("*-healthy"))
+FAULTY = sorted(DATA.glob("*-faulty"))
+PAWSEY = sorted(DATA.glob("*-pawsey"))
+NEWEST = DATA / "26.05-healthy"
+PROGRAM = [sys.executable, "-m", "tresaudit"]
+
+
+def read_table(path, delimiter="\t"):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter, quoting=csv.QUOTE_NONE))
+
+
+def read_text(path):
+    """The text of a capture's file, compressed or not."""
+    return pa.input_stream(str(path)).read().decode()
+
+
+def described(capture):
+    """The options that give a capture's nodes, partitions and configuration."""
+    return [x for what in ("node", "partition", "config") for x in ("--scontrol", capture / f"scontrol-{what}.txt")]
+
+
+def run(*args, env=None, stdin=""):
+    return subprocess.run(
+        [*PROGRAM, *map(str, args)], capture_output=True, text=True, input=stdin, env={**os.environ, **(env or {})}
+    )
+
+
+def answer(command, *args, **options):
+    """The JSON that a command prints."""
+    done = run(command, "--format", "json", *args, **options)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads(done.stdout)
+
+
+def refusal(*args, **options):
+    """The one line of a command that must exit 2."""
+    done = run(*args, **options)
+    assert done.returncode == 2, done.stdout + done.stderr
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    assert "internal error" not in done.stderr
+    return done.stderr
+
+
+def alarms(findings):
+    return [finding for finding in findings if finding["severity"] != "info"]
