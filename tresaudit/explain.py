@@ -1,0 +1,138 @@
+"""What Slurm should record for an sbatch, srun or salloc line, and the site policy's verdict. Nothing is submitted."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from tresaudit.errors import TresauditError
+from tresaudit.site.inventory import Inventory, Node
+from tresaudit.site.policy import Policy, Verdict, judge, plugin_options
+from tresaudit.site.scontrol import Unavailable, ask_live, read_saved
+from tresaudit.slurm.gres import GPU, with_totals
+from tresaudit.slurm.hostlist import expand_hosts
+from tresaudit.slurm.request import NEWEST, Expected, Request, Version, expect, parse_command, scontrol_fields
+from tresaudit.slurm.request.counts import least_nodes
+
+MAX_SCRIPT_BYTES = 4 * 1024 * 1024  # Slurm's default max_script_size.
+
+
+def inventory_for(saved: Sequence[Path], policies: Sequence[Policy]) -> Inventory:
+    """From the files; without any, from the live scontrol if a policy needs it."""
+    if saved or not policies:
+        return read_saved(saved).inventory
+    live = ask_live()
+    if isinstance(live, Unavailable):
+        raise TresauditError(f"the policy needs the cluster's description, but {live.reason}; give --scontrol FILE")
+    return live.inventory
+
+
+def explain(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    policies: Sequence[Policy] = (),
+    inventory: Inventory | None = None,
+    version: Version = NEWEST,
+) -> dict[str, Any]:
+    """The answer as `explain --format json` prints it. Its top level describes the first component."""
+    inventory = inventory or Inventory()
+    if not inventory.cluster and any(policy.cluster for policy in policies):
+        raise TresauditError("a policy names a cluster, but this one's name is unknown; add `scontrol show config`")
+    try:
+        submission = parse_command(argv, env, _read_script, version, plugin_options(policies))
+    except ValueError as error:
+        raise TresauditError(f"{error}; try: tresaudit explain -- sbatch --gpus=1 job.sh") from error
+    verdicts = [judge(policies, inventory, r, env) if policies else Verdict((), r) for r in submission.components]
+    problems = submission.problems or [p for r in submission.components for p in _beyond_the_nodes(r, inventory)]
+    components = [
+        _component(asked, verdict.request, inventory, version, runs=not problems and verdict.accepted, first=index == 0)
+        for index, (asked, verdict) in enumerate(zip(submission.components, verdicts, strict=True))
+    ]
+    policy = {
+        "verdict": "accepted" if all(verdict.accepted for verdict in verdicts) else "rejected",
+        "rules": [asdict(r) for verdict in verdicts for r in verdict.rulings if r.outcome == "refused"],
+        "trace": [asdict(r) for verdict in verdicts for r in verdict.rulings],
+    }
+    return {
+        "valid": not problems,
+        "problems": problems,
+        "notes": list(submission.notes),
+        **components[0],
+        **({"components": components} if len(components) > 1 else {}),
+        "policy": policy if policies else None,
+    }
+
+
+def _component(
+    asked: Request, request: Request, inventory: Inventory, version: Version, runs: bool, first: bool
+) -> dict[str, Any]:
+    if not runs:
+        return {"expected": {"requested": {}, "job": {}, "batch": {}, "step": {}}, "scontrol": {}}
+    partitions = _partitions(request, inventory)
+    if partitions and all(inventory.partitions[name].whole_nodes for name in partitions):
+        request = replace(request, exclusive=True)
+    nodes = _candidates(request, inventory)
+    alike = nodes and all(node.gres == nodes[0].gres for node in nodes)
+    consumed = {k: n for k, n in nodes[0].gres.items() if k not in nodes[0].no_consume} if alike else None
+    expected = expect(request, consumed)
+    figures = {
+        "nodes": expected.nodes,
+        "tasks": expected.tasks,
+        "tasks_per_gpu": _tasks_per_gpu(request, expected),
+        "cpus_per_gpu": request.cpus_per_gpu,
+        "min_cpus": expected.min_cpus,
+        "mem_per_cpu_mib": request.mem_per_cpu,
+        "mem_per_gpu_mib": request.mem_per_gpu,
+        "mem_mib": expected.mem_mib,
+    }
+    batch = expected.batch if first else {}
+    return {
+        **{name: value for name, value in figures.items() if value},
+        "expected": {"requested": expected.requested, "job": expected.job, "batch": batch, "step": expected.step},
+        # Memory that a policy gives is the partition's default, which scontrol spells in its own way.
+        "scontrol": scontrol_fields(replace(request, mem_per_gpu=asked.mem_per_gpu), version),
+    }
+
+
+def _tasks_per_gpu(request: Request, expected: Expected) -> int | None:
+    gpus = expected.step.get(GPU)
+    if gpus and expected.tasks and expected.tasks % gpus == 0:
+        return expected.tasks // gpus
+    return request.ntasks_per_gpu
+
+
+def _partitions(request: Request, inventory: Inventory) -> list[str]:
+    """Those that the job can run on; none unless all are described."""
+    names = request.partitions or [inventory.default_partition or ""]
+    return names if set(names) <= set(inventory.partitions) and not request.is_step else []
+
+
+def _candidates(request: Request, inventory: Inventory) -> list[Node]:
+    """The nodes that the job can run on; none unless all are described."""
+    hosts = {host for name in _partitions(request, inventory) for host in inventory.partitions[name].nodes}
+    if request.listed_nodes and request.listed_nodes == expect(request).nodes:
+        hosts &= set(expand_hosts(",".join(request.options["nodelist"].replace(",", " ").split())))
+    return [inventory.nodes[host] for host in hosts] if hosts <= set(inventory.nodes) else []
+
+
+def _beyond_the_nodes(request: Request, inventory: Inventory) -> Iterator[str]:
+    if not (nodes := _candidates(request, inventory)):
+        return
+    if least_nodes(request) > len(nodes):
+        return  # Slurm queues such a job unless EnforcePartLimits is set.
+    for tres, count in with_totals(request.per_node).items():
+        if count > (most := max(node.gres.get(tres, 0) for node in nodes)):
+            yield f"{count} {tres} per node is more than any node that the job can use has ({most})"
+            return
+    for tres, count in expect(request).requested.items():
+        if count > (total := sum(node.gres.get(tres, 0) for node in nodes)):
+            yield f"{count} {tres} is more than the nodes that the job can use have together ({total})"
+            return
+
+
+def _read_script(name: str) -> str | None:
+    try:
+        with Path(name).open("rb") as file:
+            return file.read(MAX_SCRIPT_BYTES).decode(errors="replace")
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,169 @@
+"""A cluster's description at one time. It is plain data: msgspec can write it and read it back."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, tzinfo
+
+from msgspec import Struct, structs
+
+from tresaudit.slurm.gres import GPU, gres_totals, parse_count, parse_gres
+from tresaudit.slurm.hostlist import expand_hosts
+from tresaudit.slurm.scontrol import Record, Scontrol, parse_billing_weights
+from tresaudit.slurm.tres import canonical_tres_name, parse_tres
+
+CONFIG_KEYS = (
+    *("AccountingStorageEnforce", "AccountingStorageParameters", "AccountingStorageTRES", "AccountingStorageType"),
+    *("AccountingStoreFlags", "CliFilterPlugins", "ClusterName", "ConstrainDevices", "DefMemPerCPU", "DefMemPerNode"),
+    *("GresTypes", "JobDefaults", "JobSubmitPlugins", "LaunchParameters", "MaxMemPerCPU", "MinJobAge"),
+    *("PriorityFlags", "PrivateData", "PrologFlags", "SelectType", "SelectTypeParameters", "SLURM_VERSION"),
+    "TaskPlugin",
+)
+
+
+class Node(Struct, frozen=True, omit_defaults=True):
+    """A node from a hostfile has only its GPUs: `cpus` is None, and other GRES and types are unknown."""
+
+    gres: dict[str, int] = {}
+    """As accounting shows them: `gres/gpu` is the total, and `gres/gpu:a100` is part of it."""
+    cpus: int | None = None
+    sockets: int | None = None
+    threads_per_core: int | None = None
+    mem_mib: int | None = None
+    no_consume: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    address: str | None = None
+
+    @property
+    def gpus(self) -> int:
+        return self.gres.get(GPU, 0)
+
+
+class Partition(Struct, frozen=True, omit_defaults=True):
+    nodes: tuple[str, ...] = ()
+    is_default: bool = False
+    whole_nodes: bool = False
+    """Every job is exclusive."""
+    tres: dict[str, int] = {}
+    defaults: dict[str, int] = {}
+    """Those set of DefMemPerCPU, DefMemPerNode, DefMemPerGPU (MiB) and DefCpuPerGPU."""
+    billing_weights: dict[str, float] = {}
+
+
+class Inventory(Struct, frozen=True, omit_defaults=True):
+    cluster: str | None = None
+    taken_at: datetime | None = None
+    nodes: dict[str, Node] = {}
+    partitions: dict[str, Partition] = {}
+    config: dict[str, str] = {}
+    """Those of CONFIG_KEYS that were shown. One that is not set is empty."""
+
+    @property
+    def slots(self) -> dict[str, int]:
+        return {name: node.gpus for name, node in self.nodes.items()}
+
+    @property
+    def default_partition(self) -> str | None:
+        return next((name for name, partition in self.partitions.items() if partition.is_default), None)
+
+    @property
+    def tracked_tres(self) -> frozenset[str] | None:
+        text = self.config.get("AccountingStorageTRES")
+        return frozenset(map(canonical_tres_name, text.split(","))) if text else None
+
+    def flags(self, key: str) -> frozenset[str]:
+        """The items of a setting such as PriorityFlags, in upper case."""
+        return frozenset(filter(None, self.config.get(key, "").upper().split(",")))
+
+    def nodes_of(self, partition: str) -> list[Node]:
+        """Those of its nodes that are described."""
+        return [self.nodes[name] for name in self.partitions[partition].nodes if name in self.nodes]
+
+    def default(self, partition: str, name: str) -> int | None:
+        """DefMemPerCPU or one of its kin: the partition's, else the cluster's."""
+        return (_defaults(self.config) | self.partitions[partition].defaults).get(name)
+
+
+def inventory_from_scontrol(shown: Scontrol, zone: tzinfo | None = None) -> Inventory:
+    """`zone` is that of the time above `show config`; by default the local one. Raises ValueError."""
+    nodes, partitions = {}, {}
+    for record in shown.records:
+        try:
+            if record.kind == "node":
+                nodes[record.name] = _node(record)
+            elif record.kind == "partition":
+                partitions[record.name] = _partition(record)
+        except ValueError as error:
+            raise record.error(error) from error
+    config = {key: shown.config[key] for key in CONFIG_KEYS if key in shown.config}
+    return Inventory(config.get("ClusterName") or None, _time(shown.config_time, zone), nodes, partitions, config)
+
+
+def merge_inventories(parts: Iterable[Inventory]) -> Inventory:
+    """Later parts win. Raises ValueError if they name different clusters."""
+    whole = Inventory()
+    for part in parts:
+        if whole.cluster and part.cluster and whole.cluster != part.cluster:
+            raise ValueError(f"both {whole.cluster} and {part.cluster} are described; give one cluster at a time")
+        whole = Inventory(
+            part.cluster or whole.cluster,
+            part.taken_at or whole.taken_at,
+            whole.nodes | part.nodes,
+            whole.partitions | part.partitions,
+            whole.config | part.config,
+        )
+    return whole
+
+
+def with_hostfile(inventory: Inventory, slots: Mapping[str, int]) -> Inventory:
+    """Adds the hosts that scontrol does not describe, by name or by address."""
+    known = {*inventory.nodes, *(node.address for node in inventory.nodes.values())}
+    added = {host: Node({GPU: count} if count else {}) for host, count in slots.items() if host not in known}
+    return structs.replace(inventory, nodes=inventory.nodes | added)
+
+
+def _node(record: Record) -> Node:
+    fields = record.fields
+    _require(record, "CPUTot", "RealMemory", "ThreadsPerCore")
+    gres = parse_gres(fields.get("Gres", ""))
+    return Node(
+        gres_totals(gres),
+        parse_count(fields["CPUTot"]),
+        parse_count(fields["Sockets"]) if "Sockets" in fields else None,
+        parse_count(fields["ThreadsPerCore"]),
+        parse_count(fields["RealMemory"]),
+        tuple(entry.tres for entry in gres if entry.no_consume),
+        tuple(filter(None, fields.get("AvailableFeatures", "").split(","))),
+        fields.get("NodeAddr"),
+    )
+
+
+def _partition(record: Record) -> Partition:
+    fields = record.fields
+    _require(record, "TotalNodes")
+    return Partition(
+        expand_hosts(fields["Nodes"]) if "Nodes" in fields else (),
+        fields.get("Default") == "YES",
+        fields.get("OverSubscribe") == "EXCLUSIVE" or fields.get("Exclusive") in ("NODE", "TOPO"),
+        parse_tres(fields.get("TRES", "")),
+        _defaults(fields),
+        parse_billing_weights(fields.get("TRESBillingWeights", "")),
+    )
+
+
+def _require(record: Record, *keys: str) -> None:
+    if missing := set(keys) - set(record.fields):
+        raise ValueError(f"no {min(missing)}; save the whole output of `scontrol show {record.kind}`")
+
+
+def _defaults(fields: Mapping[str, str]) -> dict[str, int]:
+    pairs = [item.partition("=")[::2] for item in fields.get("JobDefaults", "").split(",")]
+    pairs += [(key, fields.get(key, "")) for key in ("DefMemPerCPU", "DefMemPerNode")]
+    return {key: int(value) for key, value in pairs if value.isdecimal() and len(value) < 19}
+
+
+def _time(text: str | None, zone: tzinfo | None) -> datetime | None:
+    """None for a format of the user's own (SLURM_TIME_FORMAT)."""
+    try:
+        time = datetime.fromtimestamp(int(text), UTC) if text and text.isdigit() else datetime.fromisoformat(text or "")
+        return time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        return None

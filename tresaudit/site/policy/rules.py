@@ -1,0 +1,73 @@
+"""The vocabulary of a [[policy]] table."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from tresaudit.site.toml import Settings
+from tresaudit.slurm.gres import parse_count
+from tresaudit.slurm.request.model import parse_mib
+
+Rule = Literal["cpus", "memory", "gpu-required", "exclusive-gets", "gres-limit", "exclusive-options", "refused-options"]
+Names = Annotated[tuple[str, ...], Meta(min_length=1)]
+Positive = Annotated[int, Meta(gt=0)]
+Amount = Annotated[int, Meta(ge=0)] | str
+GresName = Annotated[str, Meta(pattern=r"^[a-z0-9_][a-z0-9_.-]*$")]
+OptionName = Annotated[str, Meta(pattern=r"^--[A-Za-z0-9][\w-]*$")]
+
+
+class GresLimit(Settings, frozen=True):
+    """The most of a GRES that a shared job may ask for on a node."""
+
+    gres: GresName
+    max: Amount | None = None
+    """By default all that the node has."""
+    reserve_per_other_gpu: Amount = 0
+    """Kept back for each of the node's GPUs but one."""
+
+    def __post_init__(self) -> None:
+        for amount in self.max or 0, self.reserve_per_other_gpu:
+            parse_count(str(amount))
+
+
+class JudgeAs(Settings, frozen=True):
+    constraints: Names
+    partition: str
+
+
+class Policy(Settings, frozen=True):
+    partitions: Names
+    cluster: str | None = None
+    cores_per_gpu: Positive | Literal["share"] | None = None
+    mem_per_gpu: Positive | str | None = None
+    refuse_cpu_requests: bool = False
+    refuse_memory_requests: bool = False
+    default_memory: Literal["per-thread"] | None = None
+    require_gpu: bool = False
+    exclusive_gets: tuple[GresName, ...] = ()
+    gres_limits: tuple[GresLimit, ...] = ()
+    exclusive_options: tuple[OptionName, ...] = ()
+    refused_options: tuple[OptionName, ...] = ()
+    steps_exempt_from: tuple[Rule, ...] = ()
+    judge_as: tuple[JudgeAs, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.mem_per_gpu not in (None, "default"):
+            parse_mib(str(self.mem_per_gpu))
+
+
+def policy_for(policies: Iterable[Policy], partition: str, cluster: str | None) -> Policy | None:
+    """The first table that matches. One that names a cluster applies to that cluster only."""
+    for policy in policies:
+        if policy.cluster in (None, cluster) and any(fnmatchcase(partition, glob) for glob in policy.partitions):
+            return policy
+    return None
+
+
+def plugin_options(policies: Iterable[Policy]) -> tuple[str, ...]:
+    """The options that the rules name, for the request parser: those that are not Slurm's come from plugins."""
+    return tuple(
+        sorted({name[2:] for policy in policies for name in policy.exclusive_options + policy.refused_options})
+    )

@@ -1,0 +1,103 @@
+"""Gets the cluster's description, and the controller's view of jobs, from saved output or the live scontrol."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+
+from msgspec import structs
+
+from tresaudit.errors import TresauditError
+from tresaudit.site.inventory import Inventory, inventory_from_scontrol, merge_inventories
+from tresaudit.slurm.scontrol import parse_scontrol
+from tresaudit.slurm.scontrol_jobs import ShownJob, ShownStep, read_job, read_step
+from tresaudit.text import shortened
+
+TIMEOUT_S = 30.0
+
+
+@dataclass(frozen=True)
+class Description:
+    inventory: Inventory
+    jobs: tuple[ShownJob, ...] = ()
+    steps: tuple[ShownStep, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """scontrol is absent or failed, which is normal away from a cluster."""
+
+    reason: str
+
+
+def describe(text: str, zone: tzinfo | None = None) -> Description:
+    """Raises ValueError."""
+    shown = parse_scontrol(text)
+    return Description(
+        inventory_from_scontrol(shown, zone),
+        tuple(map(read_job, shown.of_kind("job"))),
+        tuple(map(read_step, shown.of_kind("step"))),
+    )
+
+
+def read_saved(paths: Iterable[Path], zone: tzinfo | None = None) -> Description:
+    """The files of --scontrol, which must all be of one cluster."""
+    whole = Description(Inventory())
+    for path in paths:
+        try:
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+            if "\0" in text:
+                raise ValueError("not UTF-8 text; decompress it, or save it as UTF-8")
+            part = describe(text, zone)
+            inventory = merge_inventories([whole.inventory, part.inventory])
+        except ValueError as error:
+            raise TresauditError(f"{path}: {error}") from error
+        whole = Description(inventory, whole.jobs + part.jobs, whole.steps + part.steps)
+    return whole
+
+
+def ask_live(jobs: bool = False, cluster: str | None = None, timeout_s: float = TIMEOUT_S) -> Description | Unavailable:
+    """With `jobs`, also the jobs and steps that the controller still has. Their times are epoch seconds."""
+    questions = [["show", "config"], ["--all", "show", "node"], ["--all", "show", "partition"]]
+    if jobs:
+        questions += [["--all", "-dd", "show", "job"], ["--all", "show", "step"]]
+    answers = []
+    for question in questions:
+        answer = run_scontrol([f"--clusters={cluster}", *question] if cluster else question, timeout_s)
+        if isinstance(answer, Unavailable):
+            return answer
+        answers.append(answer)
+    try:
+        live = describe("\n".join(answers))
+    except ValueError as error:
+        return Unavailable(f"scontrol's output could not be read: {error}")
+    return replace(
+        live, inventory=structs.replace(live.inventory, taken_at=live.inventory.taken_at or datetime.now(UTC))
+    )
+
+
+def run_scontrol(arguments: Sequence[str], timeout_s: float = TIMEOUT_S) -> str | Unavailable:
+    env = {name: value for name, value in os.environ.items() if not name.startswith("SCONTROL_")}
+    command = ["scontrol", *arguments]
+    try:
+        done = subprocess.run(
+            command,
+            env=env | {"SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout_s,
+        )
+    except FileNotFoundError:
+        return Unavailable("scontrol is not on PATH")
+    except OSError as error:
+        return Unavailable(f"scontrol could not be run: {error.strerror}")
+    except subprocess.TimeoutExpired:
+        return Unavailable(f"`{' '.join(command)}` gave no answer in {timeout_s:g} s")
+    if done.returncode:
+        said = (done.stderr.strip() or done.stdout.strip() or f"status {done.returncode}").splitlines()[-1]
+        return Unavailable(f"`{' '.join(command)}` failed: {shortened(said, 200)}")
+    return done.stdout

@@ -1,0 +1,105 @@
+"""The combinations of options that Slurm refuses on any cluster."""
+
+from collections.abc import Iterator
+
+from tresaudit.slurm.gres import GPU, SHARED, gres_name
+from tresaudit.slurm.request.counts import least_nodes
+from tresaudit.slurm.request.model import Request
+from tresaudit.slurm.request.options import Version
+
+MEMORY_OPTIONS = ("mem", "mem-per-cpu", "mem-per-gpu")
+
+
+def refusals(request: Request, version: Version) -> Iterator[str]:
+    yield from _conflicts(request, version)
+    yield from _tasks_per_gpu(request)
+    yield from _kinds(request)
+    for tres in request.gres:
+        yield from _arithmetic(request, tres, version)
+
+
+def _conflicts(request: Request, version: Version) -> Iterator[str]:
+    options = request.options
+    if len(memory := [f"--{name}" for name in MEMORY_OPTIONS if name in options]) > 1:
+        yield f"{' and '.join(memory)} are mutually exclusive"
+    if version >= (21, 8):
+        if request.cpus_per_gpu and request.cpus_per_task:
+            yield "--cpus-per-gpu and --cpus-per-task are mutually exclusive"
+        for name, value in ("cpus-per-gpu", request.cpus_per_gpu), ("mem-per-gpu", request.mem_per_gpu):
+            if value and not request.wants_gpus and not request.is_step:
+                yield f"--{name} needs a request for GPUs"
+    if version >= (26, 5) and "gpus-per-node" in options and "gpu" in options.get("gres", ""):
+        yield "--gpus-per-node and --gres=gpu are mutually exclusive"
+    per_task = options.get("tres-per-task", "")
+    for name, tres in ("gpus-per-task", "gpu"), ("cpus-per-task", "cpu"):
+        if name in options and tres in per_task:
+            yield f"--{name} and --tres-per-task={tres} are mutually exclusive"
+    if per_task and not all(item.startswith(("cpu", "gres", "license")) for item in per_task.split(",")):
+        yield "--tres-per-task takes only cpu, gres/NAME and license/NAME"
+    if version < (21, 8) and {"ntasks-per-gpu", "ntasks-per-tres"} <= set(options):
+        yield "--ntasks-per-gpu and --ntasks-per-tres are mutually exclusive"
+
+
+def _tasks_per_gpu(request: Request) -> Iterator[str]:
+    if not (each := request.ntasks_per_gpu):
+        return
+    options = request.options
+    if len({options[name].lstrip("0") for name in ("ntasks-per-gpu", "ntasks-per-tres") if name in options}) > 1:
+        yield "--ntasks-per-gpu and --ntasks-per-tres have different values"
+    for name in "gpus-per-task", "gpus-per-socket", "ntasks-per-node", "tres-per-task":
+        if name in options:
+            yield f"--{name} is mutually exclusive with --ntasks-per-gpu"
+    if not (request.names_gpus or request.ntasks or request.is_step or _fixed_nodes(request)):
+        yield "--ntasks-per-gpu needs a request for GPUs, --ntasks or a fixed --nodes"
+    if request.ntasks and request.ntasks % each and not request.names_gpus:
+        yield f"--ntasks={request.ntasks} is not a multiple of --ntasks-per-gpu={each}"
+    elif request.ntasks and not request.names_gpus and request.ntasks // each < least_nodes(request):
+        yield f"--ntasks={request.ntasks} with --ntasks-per-gpu={each} leaves a node without a GPU"
+
+
+def _kinds(request: Request) -> Iterator[str]:
+    names = {gres_name(tres) for tres in request.gres} | ({GPU} if request.wants_gpus else set())
+    if names & set(SHARED):
+        if len(mixed := sorted(_short(name) for name in names & {GPU, *SHARED})) > 1:
+            yield f"{' and '.join(mixed)} cannot be asked for together"
+        if "gpu-freq" in request.options:
+            yield "--gpu-freq cannot be used with mps or shard"
+    for name in sorted(names.intersection(request.gres)):
+        if any(tres.startswith(f"{name}:") for tres in request.gres):
+            yield f"{_short(name)} is asked for both with and without a type"
+
+
+def _arithmetic(request: Request, tres: str, version: Version) -> Iterator[str]:
+    name = _short(tres)
+    job, node, socket, task = (
+        counts.get(tres) for counts in (request.per_job, request.per_node, request.per_socket, request.per_task)
+    )
+    if socket and not request.sockets_per_node:
+        yield "--gpus-per-socket needs --sockets-per-node"
+    if job and socket and socket > job:
+        yield f"{socket} {name} per socket is more than {job} per job"
+    if job and job < least_nodes(request):
+        yield f"{job} {name} per job is fewer than one for each of {least_nodes(request)} nodes"
+    ratios = (
+        (job, "job", node, "node", request.min_nodes, request.max_nodes, "nodes"),
+        (job, "job", task, "task", request.ntasks, request.ntasks, "ntasks"),
+        (node, "node", socket, "socket", request.sockets_per_node, request.sockets_per_node, "sockets-per-node"),
+        (node, "node", task, "task", request.ntasks_per_node, request.ntasks_per_node, "ntasks-per-node"),
+        (socket, "socket", task, "task", request.ntasks_per_socket, request.ntasks_per_socket, "ntasks-per-socket"),
+    )
+    for whole, whole_unit, part, part_unit, low, high, option in ratios:
+        if whole and part and whole % part:
+            yield f"{whole} {name} per {whole_unit} is not a multiple of {part} per {part_unit}"
+        elif whole and part and low and high and not low <= whole // part <= high:
+            yield f"{whole} {name} per {whole_unit} at {part} per {part_unit} needs --{option}={whole // part}"
+    tasks_known = job or request.ntasks or request.ntasks_per_node or request.is_step or _fixed_nodes(request)
+    if task and not tasks_known and version >= (21, 8):
+        yield f"{name} per task needs --ntasks, --gpus or a fixed --nodes"
+
+
+def _fixed_nodes(request: Request) -> bool:
+    return bool(request.min_nodes) and request.min_nodes == request.max_nodes
+
+
+def _short(tres: str) -> str:
+    return tres.removeprefix("gres/")
