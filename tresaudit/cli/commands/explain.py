@@ -24,7 +24,7 @@ _LEVELS = ("requested", "job", "batch", "step")
 
 
 def explain(
-    line: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="An sbatch, srun or salloc line.")],
+    line: Annotated[list[str], typer.Argument(metavar="COMMAND", help="An sbatch, srun or salloc line, after --.")],
     slurm_version: Annotated[
         str | None, typer.Option(metavar="RELEASE", help="Answer for this release, such as 23.02. Default: the newest.")
     ] = None,

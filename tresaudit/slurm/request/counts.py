@@ -49,12 +49,13 @@ def expect(request: Request, node_gres: Counts | None = None) -> Expected:
 
 def gres_asked(request: Request, nodes: int | None, tasks: int | None) -> dict[str, int]:
     """The GRES that the request comes to on so many nodes with so many tasks, either of which may be unknown."""
-    counts = {
-        tres: request.per_job.get(tres)
-        or _times(request.per_node.get(tres), nodes)
-        or _times(request.per_task.get(tres), tasks)
-        for tres in request.gres
-    }
+    counts: dict[str, int | None] = {}
+    for tres in request.gres:
+        # Options that disagree, and sockets, leave the count to the scheduler.
+        totals = set(_totals(request, tres, nodes, tasks))
+        by_socket = tres in request.per_socket and tres not in request.per_node
+        by_open_nodes = tres in request.per_node and not nodes
+        counts[tres] = totals.pop() if len(totals) == 1 and not by_socket and not by_open_nodes else None
     if request.ntasks_per_gpu and tasks and not request.names_gpus:
         counts[GPU] = tasks // request.ntasks_per_gpu
     return _known(counts)
@@ -80,11 +81,13 @@ def node_count(request: Request) -> int | None:
 
 
 def task_count(request: Request, nodes: int | None) -> int | None:
-    if request.ntasks:
-        return request.ntasks
-    if request.ntasks_per_gpu:
-        gpus = gres_asked(request, nodes, None).get(GPU) if request.names_gpus else nodes
-        return _times(request.ntasks_per_gpu, gpus)
+    if request.ntasks_per_gpu and request.names_gpus:
+        # This overrides --ntasks.
+        return _times(request.ntasks_per_gpu, gres_asked(request, nodes, None).get(GPU))
+    if request.ntasks or request.ntasks_per_gpu:
+        return request.ntasks or _times(request.ntasks_per_gpu, nodes)
+    if request.per_task and (implied := implied_tasks(request)):
+        return implied
     for tres, count in request.per_task.items():
         if tres in request.per_job:
             return request.per_job[tres] // count
@@ -95,11 +98,35 @@ def task_count(request: Request, nodes: int | None) -> int | None:
     return None if {"ntasks-per-socket", "ntasks-per-core"} & set(request.options) else nodes
 
 
+def implied_tasks(request: Request) -> int | None:
+    """The tasks that Slurm multiplies a count per task by, before it looks at any other GRES option."""
+    if request.ntasks or request.min_nodes != request.max_nodes or (request.is_step and not request.min_nodes):
+        return request.ntasks
+    if request.ntasks_per_node:
+        return request.ntasks_per_node * (request.min_nodes or 1)
+    return None if request.cpus_per_task else request.min_nodes
+
+
+def _totals(request: Request, tres: str, nodes: int | None, tasks: int | None) -> list[int]:
+    per_node, per_task = request.per_node.get(tres), request.per_task.get(tres)
+    return list(filter(None, [request.per_job.get(tres), _times(per_node, nodes), _times(per_task, tasks)]))
+
+
 def _requested(request: Request, nodes: int, tasks: int | None) -> Counts:
-    counts = gres_asked(request, nodes, tasks)
-    if request.per_socket and request.sockets_per_node and GPU not in counts and not request.ntasks_per_socket:
-        counts |= with_totals({tres: n * request.sockets_per_node * nodes for tres, n in request.per_socket.items()})
-    return counts
+    """The largest total that any option comes to on the fewest nodes."""
+    if not request.names_gpus and request.ntasks_per_gpu:
+        return gres_asked(request, nodes, tasks)
+    if "gpus-per-node" in request.options and "gpu" in request.options.get("gres", ""):
+        return {}
+    if not request.min_nodes and (request.ntasks or 0) % (request.ntasks_per_node or 1):
+        return {}  # Slurm does not always count the last, partly filled node.
+    sockets = (request.sockets_per_node or 1) * nodes
+    return _known(
+        {
+            tres: max([*_totals(request, tres, nodes, tasks), request.per_socket.get(tres, 0) * sockets])
+            for tres in request.gres
+        }
+    )
 
 
 def _on_every_node(request: Request, nodes: int | None, tasks: int | None) -> Counts:
@@ -111,7 +138,7 @@ def _on_every_node(request: Request, nodes: int | None, tasks: int | None) -> Co
 def _min_cpus(request: Request, tasks: int | None, gpus: int | None) -> int | None:
     if "overcommit" in request.options:
         return None
-    return _times(request.cpus_per_gpu, gpus) or _times(request.cpus_per_task or 1, tasks)
+    return max(_times(request.cpus_per_gpu, gpus) or 0, _times(request.cpus_per_task or 1, tasks) or 0) or None
 
 
 def _known(counts: dict[str, int | None]) -> dict[str, int]:

@@ -16,7 +16,7 @@ def scontrol_fields(request: Request, version: Version = NEWEST) -> dict[str, st
         return [prefix + name + re.sub("^gres[:/]", "", item) for item in text.split(",") if item and text != "none"]
 
     def per_gpu(value: int | None) -> list[str]:
-        return [f"{prefix}gpu:{value}"] if value else []
+        return [f"{prefix}gpu:{value}"] if value is not None else []
 
     frequency = request.options.get("gpu-freq")
     fields = {

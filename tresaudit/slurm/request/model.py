@@ -69,7 +69,8 @@ class Request:
 
     @property
     def wants_gpus(self) -> bool:
-        return self.names_gpus or bool(self.ntasks_per_gpu)
+        """With fewer tasks than --ntasks-per-gpu, Slurm complains but runs the job without a GPU."""
+        return self.names_gpus or 0 < (self.ntasks_per_gpu or 0) <= (self.ntasks or _MAX_INT)
 
 
 def build_request(command: str, options: Mapping[str, str], problems: Collection[str] = ()) -> Request:

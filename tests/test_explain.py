@@ -1,0 +1,52 @@
+import shlex
+
+from tests.support import NEWEST, PAWSEY, ROOT, answer, described, refusal, run
+from tresaudit.explain import explain
+from tresaudit.site.scontrol import read_saved
+
+POLICY = ["--config", ROOT / "docs/examples/pawsey.toml"]
+
+
+def test_json_and_a_script_that_is_not_there():
+    got = answer("explain", "--slurm-version", "22.05", "--", "sbatch", "-N2", "--gres=mps:51", "absent.sh")
+    assert (got["valid"], got["tasks"], got["policy"]) == (True, 2, None)
+    assert [got["expected"][level] for level in ("job", "batch")] == [{"gres/mps": 102}, {"gres/mps": 51}]
+    assert got["scontrol"] == {"TresPerNode": "gres:mps:51"}
+    assert "absent.sh" in got["notes"][0]
+
+
+def test_table_of_a_heterogeneous_script(write):
+    script = write("job.sh", "#!/bin/sh\n#SBATCH -N2 --gres=gpu:2\n#SBATCH hetjob\n#SBATCH -G1\n")
+    done = run("explain", "--", "sbatch", script)
+    rows = [line.split() for line in done.stdout.splitlines() if line.startswith("gres/gpu")]
+    assert (done.returncode, rows) == (0, [["gres/gpu", "4", "4", "2", "4"], ["gres/gpu", "1", "1", "1"]])
+
+
+def test_a_refusal_states_the_allowance_and_verbose_traces():
+    done = run("explain", *POLICY, *described(PAWSEY[-1]), "-v", "--", "srun", "-p", "gpu", "-G1", "-c4", "true")
+    assert done.returncode == 1
+    assert "--cpus-per-task cannot be used: each GPU brings 8 cores" in done.stdout
+    assert "gpu-required passed" in done.stdout
+
+
+def test_csv_of_a_line_that_slurm_refuses():
+    done = run("explain", "--format", "csv", "srun --gres=gpu:1,mps:50 true")
+    assert (done.returncode, done.stdout.splitlines()[1]) == (1, ",slurm,valid,false")
+
+
+def test_what_cannot_be_explained():
+    assert "not sbatch, srun or salloc" in refusal("explain", "--", "qsub", "job.sh")
+    assert "--scontrol" in refusal("explain", *POLICY, "--", "srun", "true")
+
+
+def test_the_nodes_description_settles_whole_nodes_and_what_cannot_fit():
+    inventory = read_saved(described(NEWEST)[1::2]).inventory
+
+    def explained(options):
+        return explain(["sbatch", *shlex.split(options)], {}, inventory=inventory)
+
+    whole = explained("-w gpu02 --exclusive --gres=gpu:1")["expected"]
+    assert whole["job"] == {"gres/gpu": 4, "gres/gpu:a100": 4, "gres/tmp": 500 << 30}
+    assert whole["step"] == {"gres/gpu": 1}
+    assert explained("--exclusive --gres=gpu:1")["expected"]["job"] == {}
+    assert [explained(f"-p a100 {o}")["valid"] for o in ("-G8", "-G9", "--gres=gpu:5")] == [True, False, False]
