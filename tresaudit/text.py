@@ -16,3 +16,12 @@ def counted(count: int, noun: str) -> str:
 
 def shortened(text: str, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def literal(text: object) -> str:
+    """An SQL string, for the places where a parameter cannot stand."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

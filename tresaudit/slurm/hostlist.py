@@ -1,14 +1,15 @@
 """Host lists such as `gpu[01-04,07],old1`."""
 
 import re
-from functools import lru_cache
 from math import prod
+from typing import NamedTuple
 
-from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
+from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
 
 from tresaudit.text import shortened
 
-MAX_HOSTS = 1_000_000
+MAX_HOSTS = 250_000
+_MAX_BRACKETS_IN_A_NAME = 8
 
 _NAME = r"(?:[\w.:-]|\[\d{1,18}(?:-\d{1,18})?(?:,\d{1,18}(?:-\d{1,18})?)*+\])++"
 HOST_LIST = re.compile(rf"{_NAME}(?:,{_NAME})*+", re.ASCII)
@@ -19,21 +20,54 @@ def count_hosts(host_list: str) -> int:
     """How many names the list spells, without expanding it. Raises ValueError."""
     if not HOST_LIST.fullmatch(host_list):
         raise ValueError(f"{shortened(host_list)!r} is not a host list")
-    count = sum(prod(map(_range_size, re.findall(r"\[(.*?)\]", part))) for part in _PART.findall(host_list))
+    brackets = [re.findall(r"\[(.*?)\]", part) for part in _PART.findall(host_list)]
+    if max(map(len, brackets)) > _MAX_BRACKETS_IN_A_NAME:
+        raise ValueError(f"{shortened(host_list)!r} has more than {_MAX_BRACKETS_IN_A_NAME} ranges in one name")
+    count = sum(prod(map(_range_size, ranges)) for ranges in brackets)
     if count > MAX_HOSTS:
         raise ValueError(f"{shortened(host_list)!r} names more than {MAX_HOSTS:,} hosts")
     return count
 
 
-@lru_cache(maxsize=256)
+class HostRange(NamedTuple):
+    """The hosts prefix + number + suffix, for each number from low to high. With no digits, just the prefix."""
+
+    prefix: str
+    low: int = 0
+    high: int = 0
+    digits: int = 0
+    suffix: str = ""
+
+
+def host_ranges(host_list: str) -> list[HostRange]:
+    """The list as ranges, which SQL can expand without Python for each host. Raises ValueError."""
+    count_hosts(host_list)
+    return [span for part in _PART.findall(host_list) for span in _ranges(part)]
+
+
 def expand_hosts(host_list: str) -> tuple[str, ...]:
-    """The distinct names, sorted. Raises ValueError."""
-    if count_hosts(host_list) == 1 and "[" not in host_list:
-        return (host_list,)
-    try:
-        return tuple(NodeSet(host_list, resolver=RESOLVER_NOGROUP))
-    except NodeSetException as error:
-        raise ValueError(f"{shortened(host_list)!r} is not a host list") from error
+    """The distinct names, in the list's order. Raises ValueError."""
+    return tuple(dict.fromkeys(host for span in host_ranges(host_list) for host in _hosts(span)))
+
+
+def _ranges(part: str) -> list[HostRange]:
+    head, bracket, rest = part.rpartition("[")
+    if not bracket:
+        return [HostRange(part)]
+    numbers, _, suffix = rest.partition("]")
+    bounds = [span.partition("-")[::2] for span in numbers.split(",")]
+    return [
+        HostRange(prefix, int(low), int(high or low), len(low), suffix)
+        for outer in _ranges(head)
+        for prefix in _hosts(outer)
+        for low, high in bounds
+    ]
+
+
+def _hosts(span: HostRange) -> list[str]:
+    if not span.digits:
+        return [span.prefix]
+    return [f"{span.prefix}{number:0{span.digits}}{span.suffix}" for number in range(span.low, span.high + 1)]
 
 
 def fold_hosts(hosts: list[str]) -> str:

@@ -1,0 +1,96 @@
+"""Times as Slurm's commands take and print them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+from tresaudit.errors import TresauditError
+from tresaudit.text import shortened
+
+NO_TIME = ("", "Unknown", "None", "0", "4294967294", "4294967295")
+
+_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_HOURS = {"midnight": 0, "elevenses": 11, "noon": 12, "fika": 15, "teatime": 16}
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p", "%I%p")
+# Slurm's own short dates put the month first.
+_SLURM_DATES = ("%m/%d/%y", "%m.%d.%y", "%m%d%y", "%m/%d/%Y")
+_PLAIN_DAYS = ("%Y/%m/%d", "%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+_UNAMBIGUOUS = (*(f"{day} %H:%M:%S" for day in _PLAIN_DAYS), "%a %b %d %H:%M:%S %Y")
+
+
+def time_zone(name: str | None) -> ZoneInfo:
+    """The named zone, or the local one."""
+    from tzlocal import get_localzone_name
+
+    try:
+        return ZoneInfo(name or get_localzone_name() or "UTC")
+    except (KeyError, ValueError, OSError) as error:
+        problem = f"there is no time zone {name!r}" if name else "the local time zone has no name"
+        raise TresauditError(f"{problem}; give --timezone with a name such as Europe/Oslo or UTC") from error
+
+
+def parse_moment(text: str, zone: tzinfo, now: datetime) -> datetime:
+    """A time spelt as for sacct -S, such as 2025-03-01, now-7days, yesterday or 13:00. Raises ValueError."""
+    try:
+        moment = _moment(text.strip().lower(), now.astimezone(zone))
+        moment = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+        if 1969 <= moment.year < 9999:
+            return moment
+    except (ValueError, OverflowError, OSError):
+        pass
+    raise ValueError(f"{shortened(text)!r} is not a time such as 2025-03-01, 2025-03-01T08:00, yesterday or now-7days")
+
+
+def _moment(text: str, now: datetime) -> datetime:
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
+    if found := re.fullmatch(r"now(?:([+-]\d+) ?([a-z]*))?", text):
+        unit = next((seconds for name, seconds in _UNITS.items() if name.startswith(found[2] or "s")), None)
+        if unit is None:
+            raise ValueError(text)
+        return now.astimezone(UTC) + timedelta(seconds=int(found[1] or 0) * unit)
+    if text in _DAYS or text in _HOURS:
+        return midnight + timedelta(days=_DAYS.get(text, 0), hours=_HOURS.get(text, 0))
+    if text in ("this-month", "last-month"):
+        first = midnight.replace(day=1)
+        return first if text == "this-month" else (first - timedelta(days=1)).replace(day=1)
+    if found := re.fullmatch(r"uts(\d+)|(\d{9,10})", text):
+        return datetime.fromtimestamp(int(found[1] or found[2]), UTC)
+    if re.match(r"\d{4}-", text):
+        return datetime.fromisoformat(text.upper() + ("-01" if len(text) == len("2025-03") else ""))
+    if clock := _first_fit(text.replace(" ", ""), _CLOCKS):
+        return datetime.combine(midnight, clock.time())
+    day, _, time = text.partition("-")
+    date = _first_fit(day, _SLURM_DATES[:2]) or _first_fit(f"{day}/{now.year}", ("%m/%d/%Y", "%m.%d/%Y", "%m%d/%Y"))
+    date, clock = date or _first_fit(day, _SLURM_DATES[2:]), _first_fit(time or "00:00", _CLOCKS)
+    if not date or not clock:
+        raise ValueError(text)
+    return datetime.combine(date, clock.time())
+
+
+def parse_listed_time(text: str, pattern: str | None) -> datetime | None:
+    """A time in a listing, naive unless it says its offset. Raises ValueError."""
+    if text.capitalize() in NO_TIME:
+        return None
+    if re.fullmatch(r"\d{1,10}", text, re.ASCII):
+        return datetime.fromtimestamp(int(text), UTC)
+    moment = _first_fit(text, (pattern,)) if pattern else None
+    has_seconds = re.search(r"\d:\d\d:\d\d", text)
+    if not moment and has_seconds:
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text.upper().replace(" UTC", "Z"))
+        moment = moment or _first_fit(re.sub(r"(?<=\d)T", " ", text), _UNAMBIGUOUS)
+    if moment and 1969 <= moment.year < 9999:
+        return moment
+    if re.match(r"\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
+        raise ValueError(f"{text!r} could be day or month first; say which with --time-format '%d/%m/%Y %H:%M:%S'")
+    lack = "lacks its seconds" if re.search(r"\d:\d\d", text) and not has_seconds else "is not a time"
+    raise ValueError(f"{shortened(text)!r} {lack}; export again, or give its spelling with --time-format")
+
+
+def _first_fit(text: str, patterns: tuple[str, ...]) -> datetime | None:
+    for pattern in patterns:
+        with suppress(ValueError, re.error):
+            return datetime.strptime(text, pattern)
+    return None

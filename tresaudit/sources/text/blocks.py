@@ -1,0 +1,116 @@
+"""Cuts a text stream into blocks of whole records, each with the layout of the header above it."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import TextIO
+
+from tresaudit.errors import TresauditError
+from tresaudit.sources.text import fields
+from tresaudit.sources.text.layout import Layout, TextOptions, find_layout, parse_header
+
+BLOCK_CHARACTERS = 8 << 20
+MAX_RECORD_CHARACTERS = 16 << 20
+_UNQUOTED_DELIMITER = "\x1f"
+_ROWS_UNQUOTED_AT_ONCE = 20_000
+_HEADER_MARKS = ("JobID", "jobid", "JOBID")
+
+
+@dataclass(frozen=True)
+class Block:
+    text: str
+    """Whole lines, each with its newline."""
+    first_line: int
+    layout: Layout
+
+
+def cut_blocks(stream: TextIO, name: str, options: TextOptions) -> Iterator[Block]:
+    chunks = _whole_lines(stream, name)
+    head = next(chunks, "")
+    opening = find_layout(head, name, options)
+    layout, line = opening.layout, opening.lines_to_skip + 1
+    chunks = chain([head.split("\n", opening.lines_to_skip)[-1]], chunks)
+    del head
+    if opening.is_quoted:
+        chunks = _unquoted(chunks, layout.delimiter, name, line)
+        layout = replace(layout, delimiter=_UNQUOTED_DELIMITER)
+
+    carried = ""
+    for chunk in chunks:
+        *closed, (text, layout) = _split_at_headers(carried + chunk, layout)
+        cut = _last_record_boundary(text, layout)
+        carried = text[cut:]
+        for part, part_layout in [*closed, (text[:cut], layout)]:
+            if part:
+                yield Block(part, line, part_layout)
+                line += part.count("\n")
+        if len(carried) > MAX_RECORD_CHARACTERS + BLOCK_CHARACTERS:
+            raise TresauditError(f"{name}: no record begins in the 16 MiB after line {line}; check --columns")
+    if carried:
+        yield Block(carried, line, layout)
+
+
+def _whole_lines(stream: TextIO, name: str) -> Iterator[str]:
+    while chunk := stream.read(BLOCK_CHARACTERS):
+        rest = stream.readline(MAX_RECORD_CHARACTERS)
+        if len(rest) == MAX_RECORD_CHARACTERS:
+            raise TresauditError(f"{name} has a line of more than 16 MiB, so it is not sacct's parsable output")
+        yield chunk + rest + ("" if (rest or chunk).endswith("\n") else "\n")
+
+
+def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int) -> Iterator[str]:
+    """CSV as sacct would print it with a delimiter that no cell holds. Every line keeps its number."""
+    csv.field_size_limit(MAX_RECORD_CHARACTERS)
+    lines = (line for chunk in chunks for line in re.findall(".*\n", chunk))
+    rows = csv.reader(lines, delimiter=delimiter, strict=True)
+    try:
+        while text := "".join(_UNQUOTED_DELIMITER.join(row) + "\n" for row in islice(rows, _ROWS_UNQUOTED_AT_ONCE)):
+            yield text
+    except csv.Error as error:
+        line = first_line + rows.line_num - 1
+        raise TresauditError(f"{name}, line {line}: broken CSV quoting ({error}); export it again") from error
+
+
+def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
+    """`cat` leaves headers inside a file. Each becomes a blank line, and one with other columns starts a new part."""
+    parts, pieces, position = [], [], 0
+    for start in sorted({text.rfind("\n", 0, found) + 1 for mark in _HEADER_MARKS for found in _find_all(text, mark)}):
+        end = text.index("\n", start)
+        header = parse_header(text[start:end], layout.delimiter)
+        if header and (header.names == layout.names or sum(name in fields.SHAPES for name in header.names) > 1):
+            pieces.append(text[position:start])
+            position = end
+            if header != layout:
+                parts.append(("".join(pieces), layout))
+                pieces, layout = [], header
+    return [*parts, ("".join([*pieces, text[position:]]), layout)]
+
+
+def _find_all(text: str, mark: str) -> Iterator[int]:
+    found = text.find(mark)
+    while found >= 0:
+        yield found
+        found = text.find(mark, text.index("\n", found))
+
+
+def _last_record_boundary(text: str, layout: Layout) -> int:
+    """The start of the last line that surely begins a record, or 0."""
+    end, below = len(text) - 1, None
+    while end > 0:
+        start = text.rfind("\n", 0, end) + 1
+        cells = text[start:end].split(layout.delimiter)
+        is_whole = len(cells) >= len(layout.names) and fields.ID.pattern.fullmatch(cells[layout.id_column])
+        if is_whole and not layout.shapes[0].is_free and _all_cells_fit(cells, layout):
+            return start
+        if is_whole and below:  # Text that opens a record could have begun on the line above.
+            return below
+        end, below = start - 1, start if is_whole else None
+    return 0
+
+
+def _all_cells_fit(cells: list[str], layout: Layout) -> bool:
+    return len(cells) == len(layout.names) and all(
+        shape.is_free or shape.pattern.fullmatch(cell) for cell, shape in zip(cells, layout.shapes, strict=True)
+    )

@@ -1,0 +1,165 @@
+"""Works out a listing's columns and delimiter from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from tresaudit.errors import TresauditError
+from tresaudit.slurm.job_id import JOB_OR_STEP
+from tresaudit.sources.text import fields
+
+SACCT_COMMAND = (
+    "sacct -a -D --parsable2 --noconvert -S now-1days -o JobID,JobIDRaw,DBIndex,Cluster,User,Account,Partition,State,"
+    "Submit,Start,End,ElapsedRaw,Timelimit,NNodes,NodeList,NTasks,ReqTRES,AllocTRES,JobName,SubmitLine"
+)
+PROMPT = re.compile(r"(?:[^|]*[$#%>] )(?:\w+=\S+ |sudo )*\S*sacct\b.*|(?:\[\S+@.*\]|\S+@\S+)[$#] ?|\$ ?")
+
+_DEFAULT_COLUMNS = ("JobID", "ReqTRES", "AllocTRES")
+_SPREADSHEET_DELIMITERS = ("\t", ",", ";")
+_LINES_SAMPLED = 200
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    zone: ZoneInfo
+    columns: tuple[str, ...] = ()
+    delimiter: str | None = None
+    cluster_name: str | None = None
+    time_format: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: tuple[str, ...]
+    """Canonical where sacct has such a field. The empty cell after --parsable's last delimiter has an empty name."""
+    delimiter: str
+    is_padded: bool = False
+
+    @cached_property
+    def shapes(self) -> tuple[fields.Shape, ...]:
+        shapes = [fields.SHAPES.get(name, fields.TEXT if name else fields.WORD) for name in self.names]
+        return (*shapes[:-1], shapes[-1] if self.names[-1] else fields.NOTHING)
+
+    @cached_property
+    def id_column(self) -> int:
+        return self.names.index("JobID" if "JobID" in self.names else "JobIDRaw")
+
+    def is_blank(self, line: str) -> bool:
+        """Also a spreadsheet's empty row, and a rule drawn under the header."""
+        return not line.replace(self.delimiter, "").strip(' \t"-\x1a\ufeff')
+
+
+@dataclass(frozen=True)
+class Opening:
+    layout: Layout
+    lines_to_skip: int
+    is_quoted: bool
+
+
+def find_layout(head: str, name: str, options: TextOptions) -> Opening:
+    if "\0" in head[:4096]:
+        raise TresauditError(f"{name} is binary or UTF-16; give sacct's text, with --encoding if it is not UTF-8")
+    if not head.strip():
+        raise TresauditError(f"{name} is empty, so nothing was audited; check the command that wrote it")
+    lines = head.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED]
+    for index, line in enumerate(lines):
+        if re.match(r'\s*(?:\[\s*)?\{\s*(?:"|$)', line):
+            raise TresauditError(f"{name} is JSON, which is not read; run instead: {SACCT_COMMAND}")
+        if layout := _header(line, options.delimiter):
+            if layout.delimiter == " " and re.search(r"  |^-+ ", "\n".join(lines[index : index + 2]), re.M):
+                break
+            # Rows above the header are not a title, and must not vanish with one.
+            row = re.compile(rf"{JOB_OR_STEP}{re.escape(layout.delimiter)}.*\w")
+            skip = next((number for number in range(index) if row.match(lines[number])), index + 1)
+            return Opening(layout, skip, _is_quoted(lines[index:], layout))
+        if re.fullmatch(rf"{JOB_OR_STEP}\|.*\|.*", line):
+            break
+    if any(re.fullmatch(r"-{3,}( -{3,})+ ?|\d[\w.+]* {2,}[^|\t]+", line) for line in lines[:10]):
+        raise TresauditError(f"{name} is fixed-width text, which cuts values short; run instead: {SACCT_COMMAND}")
+    layout = _without_header([line for line in lines if line.strip() and not PROMPT.fullmatch(line)], name, options)
+    return Opening(layout, 0, _is_quoted(lines, layout))
+
+
+def parse_header(line: str, delimiter: str) -> Layout | None:
+    cells = [cell.strip('"\ufeff') for cell in line.split(delimiter)]
+    known = [fields.field_named(cell) for cell in cells]
+    if not {"JobID", "JobIDRaw"} & set(known) or sum(map(bool, known)) * 2 < sum(map(bool, cells)):
+        return None
+    names = tuple(field or cell.strip() for field, cell in zip(known, cells, strict=True))
+    return Layout(names, delimiter, any(cell != cell.strip() for cell in cells))
+
+
+def _header(line: str, delimiter: str | None) -> Layout | None:
+    if len(line) > 10_000 or PROMPT.fullmatch(line) or re.search(r"\bsacct ", line):
+        return None
+    runs = Counter(run.strip(" ") or " " for run in re.findall(r'[^A-Za-z0-9"]+', line))
+    candidates = [delimiter] if delimiter else ["|", *_SPREADSHEET_DELIMITERS, *(run for run, _ in runs.most_common(3))]
+    layouts = [layout for candidate in candidates if (layout := parse_header(line, candidate))]
+    # `|#` also splits at `|`, so of two that find as many fields the longer is the delimiter.
+    best = max(
+        layouts,
+        key=lambda x: (sum(name in fields.SHAPES for name in x.names), line.count(x.delimiter) * len(x.delimiter)),
+        default=None,
+    )
+    return best if best and (len(best.names) > 1 or line.strip().isalpha()) else None
+
+
+def _without_header(lines: list[str], name: str, options: TextOptions) -> Layout:
+    names = tuple(map(_column_named, options.columns)) or _DEFAULT_COLUMNS
+    if not {"JobID", "JobIDRaw"} & set(names):
+        raise TresauditError("--columns must include JobID or JobIDRaw")
+    delimiters = [options.delimiter] if options.delimiter else ["|", *_SPREADSHEET_DELIMITERS]
+    layouts = [Layout(each, delimiter) for delimiter in delimiters for each in (names, (*names, ""))]
+    fitting = {layout: sum(_fits(line, layout, bool(options.columns)) for line in lines) for layout in layouts}
+    best = max(layouts, key=fitting.__getitem__)
+    if fitting[best]:
+        return best
+    if not options.columns:
+        hint = f" that splits at {options.delimiter!r}" if options.delimiter else ""
+        raise TresauditError(f"{name} has no header with JobID{hint}; give --columns, or run: {SACCT_COMMAND}")
+    # Every row may hold a delimiter or a newline in its text. If none can be placed, the reader says so.
+    for layout in layouts[::2]:
+        if any(layout.delimiter in line for line in lines):
+            return layout
+    raise TresauditError(f"{name} does not split into the {len(names)} columns of --columns; give --delimiter")
+
+
+def _column_named(text: str) -> str:
+    matches = [field] if (field := fields.field_named(text)) else fields.fields_starting_with(text.partition("%")[0])
+    if len(matches) != 1:
+        problem = f"could be {' or '.join(matches[:4])}" if matches else "is not a field of sacct"
+        raise TresauditError(f"--columns: {text!r} {problem}; `sacct --helpformat` lists them")
+    return matches[0]
+
+
+def _fits(line: str, layout: Layout, is_named: bool) -> bool:
+    is_quoted = layout.delimiter in _SPREADSHEET_DELIMITERS and '"' in line and len(line) < csv.field_size_limit()
+    cells = next(csv.reader([line], delimiter=layout.delimiter)) if is_quoted else line.split(layout.delimiter)
+    if len(cells) != len(layout.names):
+        return False
+    checked = [layout.id_column, -1] if is_named else range(len(cells))
+    return all(layout.shapes[i].is_free or layout.shapes[i].pattern.fullmatch(cells[i]) for i in checked)
+
+
+def _is_quoted(lines: list[str], layout: Layout) -> bool:
+    """sacct never quotes, so a quote is syntax only in what a spreadsheet or a CSV library wrote."""
+    if len(layout.delimiter) != 1:
+        return False
+    if lines[0].startswith('"') or layout.delimiter in ",;":
+        return lines[0].startswith('"') or _quotes_are_well_formed(lines, layout)
+    cell = re.compile(rf'(?:^|{re.escape(layout.delimiter)})"[^"]*(?:=\w+,|""|{re.escape(layout.delimiter)}|$)')
+    return layout.delimiter == "\t" and any(map(cell.search, lines)) and _quotes_are_well_formed(lines, layout)
+
+
+def _quotes_are_well_formed(lines: list[str], layout: Layout) -> bool:
+    sizes: Counter[int] = Counter()
+    try:
+        sizes.update(len(row) for row in csv.reader(lines, delimiter=layout.delimiter, strict=True) if row)
+    except csv.Error:
+        if len(lines) < _LINES_SAMPLED:  # A full sample may merely end inside a cell.
+            return False
+    return sizes[len(layout.names)] * 2 > sizes.total()
