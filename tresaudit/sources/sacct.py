@@ -1,0 +1,164 @@
+"""Runs sacct so that nothing is hidden, cut or rounded."""
+
+import os
+import secrets
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tresaudit import progress
+from tresaudit.errors import TresauditError
+from tresaudit.sources.listing import Listing
+from tresaudit.sources.sacct_site import ask_site, slurm_environment
+from tresaudit.sources.selection import Selection
+from tresaudit.sources.text import TextOptions, read_stream
+from tresaudit.text import shortened
+
+FIELDS = (
+    *("JobID", "JobIDRaw", "DBIndex", "Cluster", "State", "Submit", "Eligible", "Start", "End", "ElapsedRaw"),
+    *("Suspended", "TimelimitRaw", "NNodes", "NodeList", "NTasks", "ReqTRES", "AllocTRES", "User", "Account"),
+    *("Partition", "QOS", "Reservation", "JobName", "Constraints", "SubmitLine"),
+)
+_IDS_IN_A_CALL = 1000
+_POLL_S = 1.0
+_UNFINISHED = ("PENDING", "RUNNING", "SUSPENDED")
+
+
+class Sacct:
+    def __init__(self, timeout_s: float, slice_hours: float) -> None:
+        if not shutil.which("sacct"):
+            raise TresauditError("sacct is not on PATH; give a file of its output or --db, or try `tresaudit demo`")
+        self._timeout_s, self._slice = timeout_s, timedelta(hours=slice_hours)
+        self._site = ask_site(timeout_s)
+        self._fields = [field for field in FIELDS if not self._site.fields or field.lower() in self._site.fields]
+        # No job can hold a delimiter that did not exist when it was submitted.
+        self._text = TextOptions(ZoneInfo("UTC"), delimiter=f"<{secrets.token_hex(6)}>")
+        self._lines = 0
+
+    def read(self, selection: Selection, now: datetime, wait_s: float | None = None) -> Listing:
+        known = self._site.clusters
+        if unknown := [cluster for cluster in selection.clusters if known and cluster not in known]:
+            raise TresauditError(f"slurmdbd has no cluster {unknown[0]!r}; it has {', '.join(known)}")
+        listing = Listing("sacct", "sacct", slurm_version=self._site.version, hidden=self._site.hidden)
+        if wait_s is not None:
+            self._wait(selection, wait_s)
+            now = datetime.now(UTC).replace(microsecond=0)
+        listing.observed_at = now
+        # Without the clusters' names, all are read in one window that suits the one that is furthest behind.
+        behind = min(selection.resume_at, key=selection.resume_at.__getitem__, default="")
+        listing.windows = {name: selection.window(name or behind, now) for name in selection.clusters or known or [""]}
+        listing.batches = self._batches(listing, selection)
+        return listing
+
+    def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
+        seen: set[str] = set()
+        for cluster, (start, end) in list(listing.windows.items()):
+            scope = [f"--clusters={cluster}" if cluster else "--allclusters", *_filters(selection)]
+            again = {str(job) for name, jobs in selection.unfinished.items() if cluster in ("", name) for job in jobs}
+            if selection.jobs:
+                # With -j there is no need of a window, which would only cut steps.
+                batches = self._by_id(listing, scope, selection.jobs)
+            else:
+                batches = self._window(listing, scope, start, end, again)
+            for batch in batches:
+                seen.update(pc.unique(batch["cluster"]).drop_null().to_pylist())
+                yield batch
+        if window := listing.windows.pop("", None):
+            listing.windows = dict.fromkeys(seen | set(selection.resume_at), window)
+
+    def _window(
+        self, listing: Listing, scope: list[str], start: datetime, end: datetime, again: set[str]
+    ) -> Iterator[pa.RecordBatch]:
+        slices = [start + self._slice * index for index in range(-((start - end) // self._slice))]
+        with progress.task("Asking sacct", len(slices)) as report:
+            for done, first in enumerate(slices):
+                window = [f"--starttime={_moment(first)}", f"--endtime={_moment(min(first + self._slice, end))}"]
+                for batch in self._call(listing, [*scope, *window]):
+                    jobs = batch.filter(batch["step"].is_null())
+                    again.update(
+                        map(str, jobs.filter(_crosses(jobs, start, end))["job_id_raw"].drop_null().to_pylist())
+                    )
+                    yield batch
+                report(done + 1)
+        yield from self._by_id(listing, scope, sorted(again))
+
+    def _by_id(self, listing: Listing, scope: list[str], jobs: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        for first in range(0, len(jobs), _IDS_IN_A_CALL):
+            yield from self._call(listing, [*scope, f"--jobs={','.join(jobs[first : first + _IDS_IN_A_CALL])}"])
+
+    def _wait(self, selection: Selection, wait_s: float) -> None:
+        deadline = time.monotonic() + wait_s
+        scope = [f"--clusters={','.join(selection.clusters)}" if selection.clusters else "--allclusters"]
+        while True:
+            batches = self._by_id(Listing("sacct", "sacct"), scope, selection.jobs)
+            rows = [row for batch in batches for row in batch.to_pylist()]
+            if not (lacking := next(filter(None, (_awaited(job, rows) for job in selection.jobs)), None)):
+                return
+            if time.monotonic() > deadline:
+                raise TresauditError(f"{lacking} after {wait_s:g} s; give --wait more time")
+            time.sleep(_POLL_S)
+
+    def _call(self, listing: Listing, arguments: list[str]) -> Iterator[pa.RecordBatch]:
+        """Nothing is read until sacct has succeeded, because it prints its header before it fails."""
+        command = ["sacct", "--allusers", "--duplicates", "--parsable", "--noconvert"]
+        command += [f"--delimiter={self._text.delimiter}", f"--format={','.join(self._fields)}", *arguments]
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="\n") as output:
+            try:
+                done = subprocess.run(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=subprocess.PIPE,
+                    env=slurm_environment(),
+                    timeout=self._timeout_s,
+                )
+            except subprocess.TimeoutExpired as error:
+                remedy = "raise --timeout, or lower source.slice_hours"
+                raise TresauditError(f"sacct gave no answer in {self._timeout_s:g} s; {remedy}") from error
+            said = done.stderr.decode(errors="replace").strip().splitlines()
+            if done.returncode or not os.fstat(output.fileno()).st_size:
+                cause = shortened("; ".join(said[-2:]) or f"status {done.returncode}", 300)
+                raise TresauditError(f"sacct failed ({cause}); check that slurmdbd is up and that `sacct -a` works")
+            listing.notes += [note for line in said[:3] if (note := f"sacct said: {line}") not in listing.notes]
+            output.seek(0)
+            for batch in read_stream(output, listing, self._text, self._lines):
+                self._lines = batch["line"][-1].as_py() if len(batch) else self._lines
+                yield batch
+
+
+def _filters(selection: Selection) -> list[str]:
+    lists = {"user": selection.users, "accounts": selection.accounts, "partition": selection.partitions}
+    return [f"--{option}={','.join(values)}" for option, values in lists.items() if values]
+
+
+def _moment(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S")
+
+
+def _crosses(jobs: pa.RecordBatch, start: datetime, end: datetime) -> pa.Array:
+    """The window may have cut the steps of these jobs, or their records from before a resize."""
+    began_before = pc.or_kleene(pc.less_equal(jobs["start_time"], start), pc.equal(jobs["state"], "RESIZING"))
+    ends_after = pc.and_(jobs["start_time"].is_valid(), pc.greater_equal(jobs["end_time"].fill_null(end), end))
+    return pc.or_kleene(began_before, ends_after)
+
+
+def _awaited(job: str, rows: list[dict[str, object]]) -> str | None:
+    own = [row for row in rows if job in (row["job_id"], str(row["job_id_raw"]), _number(str(row["job_id"])))]
+    if not own:
+        return f"job {job} is not in the accounting"
+    if any(row["state"] in _UNFINISHED for row in own):
+        return f"job {job} has not ended"
+    if any(row["step"] is None and not row["req_tres_text"] for row in own):
+        return f"the ReqTRES of job {job} has not arrived"
+    return None
+
+
+def _number(job_id: str) -> str:
+    return job_id.replace("+", "_").partition("_")[0]
