@@ -2,14 +2,59 @@
 
 import os
 from pathlib import Path
+from typing import Annotated, Literal
 
+from msgspec import Meta, field
+
+from tresaudit.site.expectations import Expectation
 from tresaudit.site.policy import Policy
 from tresaudit.site.toml import Settings, read_toml
+from tresaudit.site.waivers import Waiver
 
 SYSTEM_CONFIG = Path("/etc/tresaudit/tresaudit.toml")
 
+Hours = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class SourceSettings(Settings, frozen=True):
+    """The source when the command line names none. With no database named here, that is sacct."""
+
+    db: str | None = None
+    slurmdbd_conf: Path | None = None
+    db_option_file: Path | None = None
+    timeout_s: Annotated[float, Meta(gt=0, le=1e6)] = 600
+    slice_hours: Annotated[float, Meta(ge=0.001, le=1e6)] = 24
+    look_back_hours: Hours = 48
+
+
+class CheckSettings(Settings, frozen=True):
+    disable: tuple[str, ...] = ()
+    severity: dict[str, Literal["error", "warning", "info"]] = {}
+    folder: Path | None = None
+
+
+class QuerySettings(Settings, frozen=True):
+    folder: Path | None = None
+
+
+class StoreSettings(Settings, frozen=True):
+    submit_lines: bool = True
+
+
+class LimitSettings(Settings, frozen=True):
+    threads: Annotated[int, Meta(ge=1, le=4096)] | None = None
+    memory_mib: Annotated[int, Meta(ge=128, le=2**30)] = 1024
+
 
 class Config(Settings, frozen=True):
+    timezone: str | None = None
+    source: SourceSettings = field(default_factory=SourceSettings)
+    checks: CheckSettings = field(default_factory=CheckSettings)
+    queries: QuerySettings = field(default_factory=QuerySettings)
+    store: StoreSettings = field(default_factory=StoreSettings)
+    limits: LimitSettings = field(default_factory=LimitSettings)
+    expect: tuple[Expectation, ...] = ()
+    waiver: tuple[Waiver, ...] = ()
     policy: tuple[Policy, ...] = ()
 
 

@@ -1,5 +1,6 @@
 """Reads a TOML file into typed settings."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import TypeVar
@@ -16,9 +17,31 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 
 def read_toml(path: Path, shape: type[T]) -> T:
+    return _settings(_read(path), path, shape)
+
+
+def read_sql_file(path: Path, shape: type[T]) -> tuple[T, str]:
+    """The TOML in the comment that opens the file, and the SQL after it."""
+    found = re.fullmatch(r"\s*/\*(.*?)^\*/(.*)", _read(path), re.DOTALL | re.MULTILINE)
+    if not found:
+        raise TresauditError(f"{path} must open with its settings between /* and a line of */")
+    return _settings(found[1], path, shape), found[2].strip()
+
+
+def _read(path: Path) -> str:
     try:
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), shape)
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise TresauditError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+def _settings(text: str, path: Path, shape: type[T]) -> T:
+    def beside_the_file(kind: type, value: object) -> Path:
+        if not isinstance(value, str):
+            raise TypeError("Expected a path in quotes")
+        return path.parent / Path(value).expanduser()
+
+    try:
+        return msgspec.convert(tomllib.loads(text), shape, dec_hook=beside_the_file)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise TresauditError(f"{path}: {error}") from error

@@ -1,0 +1,1 @@
+"""Brings records into a workspace: read, join steps to jobs, merge with the store, select."""

@@ -1,0 +1,60 @@
+"""Numbers the distinct TRES strings and node lists, so that each is parsed once."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tresaudit.slurm.hostlist import HostRange, host_ranges
+from tresaudit.slurm.tres import Entry, parse_entry
+from tresaudit.workspace import Database
+
+_ENTRY = pa.schema(zip(Entry._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
+_RANGE = pa.schema(
+    zip(("node_set", *HostRange._fields), ["int32", "string", "int64", "int64", "int32", "string"], strict=True)
+)
+
+
+class Numbering:
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def number(self, texts: pa.Array) -> pa.Array:
+        coded = pc.dictionary_encode(texts)
+        known = self._numbers
+        numbers = [known.setdefault(text, len(known)) for text in coded.dictionary.to_pylist()]
+        return pa.array(numbers, pa.int32()).take(coded.indices)
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._numbers)
+
+
+def create_tres_tables(db: Database, texts: list[str]) -> pa.Array:
+    """Creates tres_texts and tres_entries, and returns each string's map."""
+    strings = pa.array(texts, pa.string())
+    split = pc.split_pattern(strings, ",")
+    coded = pc.dictionary_encode(split.flatten())
+    parsed = [parse_entry(text) if text else None for text in coded.dictionary.to_pylist()]
+    distinct = pa.Table.from_pylist([entry._asdict() if entry else {} for entry in parsed], _ENTRY)
+
+    sets, codes = pc.list_parent_indices(split).to_numpy(), coded.indices.to_numpy()
+    keys = pc.dictionary_encode(distinct["tres"].combine_chunks()).indices.fill_null(-1).to_numpy()[codes]
+    sets, codes, keys = sets[keys >= 0], codes[keys >= 0], keys[keys >= 0]
+    _, first, times = np.unique(sets * (len(parsed) + 1) + keys, return_index=True, return_counts=True)
+    # In the order of the names, so that equal counts make equal maps.
+    ranks = pc.rank(distinct["tres"], tiebreaker="dense").to_numpy()
+    order = np.lexsort((ranks[codes[first]], sets[first]))
+    first, times = first[order], times[order]
+
+    entries = distinct.take(codes[first]).combine_chunks().rename_columns({"amount": "count"})
+    entries = entries.append_column("set_id", pa.array(sets[first], pa.int32())).append_column("times", pa.array(times))
+    db.create("tres_entries", entries)
+    db.create("tres_texts", pa.table({"set_id": pa.array(np.arange(len(texts)), pa.int32()), "text": strings}))
+    offsets = pa.array(np.searchsorted(sets[first], np.arange(len(texts) + 1)), pa.int32())
+    names, counts = (entries[column].combine_chunks() for column in ("tres", "count"))
+    return pa.MapArray.from_arrays(offsets, names, counts, mask=pc.equal(strings, ""))
+
+
+def create_host_ranges(db: Database, texts: list[str]) -> None:
+    rows = [(number, *span) for number, text in enumerate(texts) for span in host_ranges(text)]
+    db.create_from_rows("host_ranges", _RANGE, rows)

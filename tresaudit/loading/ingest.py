@@ -1,0 +1,96 @@
+"""Puts observations into the working tables."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tresaudit.loading.distinct import Numbering
+from tresaudit.sources.listing import Listing
+from tresaudit.workspace import Database
+
+_LINES_IN_A_LISTING = 1 << 40
+_JOB_ONLY = [
+    *("user", "partition", "qos", "reservation", "constraints"),
+    *("submit_time", "eligible_time", "time_limit_s", "req_set"),
+]
+_IDENTITY = ["cluster", "job_id", "job_id_raw", "db_index", "account"]
+_PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason", pa.string()), ("id", pa.string())])
+
+
+class Ingestion:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.tres, self.node_lists = Numbering(), Numbering()
+        self.rows_read = 0
+        db.run("load/tables")
+
+    def add(self, number: int, listing: Listing) -> None:
+        above: pa.RecordBatch | None = None
+        for batch in listing.batches:
+            if len(batch):
+                self.rows_read += len(batch)
+                above = self._add_batch(number, listing, batch, above)
+        self._db.run(
+            "load/listing", listing=number, name=listing.name, source=listing.kind, observed_at=listing.observed_at
+        )
+        self._db.using(
+            pa.Table.from_pylist([problem._asdict() for problem in listing.problems], _PROBLEM),
+            """insert into problems select $listing, $first + line, $name, line, rejected, reason,
+            split_part(id, '.', 1), nullif(lower(split_part(id, '.', 2)), '') from incoming""",
+            listing=number,
+            first=number * _LINES_IN_A_LISTING,
+            name=listing.name,
+        )
+
+    def numbered(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """The batch with numbers in place of its TRES strings, and one for its node list."""
+        for text, column in ("req_tres_text", "req_set"), ("alloc_tres_text", "alloc_set"):
+            if text in batch.schema.names:
+                batch = batch.append_column(column, self.tres.number(batch[text])).drop_columns(text)
+        return batch.append_column("node_set", self.node_lists.number(batch["node_list"]))
+
+    def _add_batch(
+        self, number: int, listing: Listing, batch: pa.RecordBatch, above: pa.RecordBatch | None
+    ) -> pa.RecordBatch | None:
+        """Returns the last job row so far, whose steps may go on in the next batch."""
+        batch = batch.append_column("seq", pc.add(batch["line"], number * _LINES_IN_A_LISTING)).drop_columns("line")
+        batch = self.numbered(batch)
+        is_job = batch["step"].is_null()
+        jobs = batch.filter(is_job)
+        steps = batch.drop_columns(_JOB_ONLY).rename_columns({"job_name": "step_name"}).filter(pc.invert(is_job))
+        constants = {"listing": number, "source": listing.kind}
+        self._db.using(
+            jobs.drop_columns(["step", "tasks"]),
+            """insert into job_rows by name
+            select *, seq as run, $listing as listing, $source as source, true as was_read,
+            run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as run_id from incoming""",
+            **constants,
+        )
+        candidates = jobs.select([*_IDENTITY, "seq"])
+        candidates = candidates if above is None else pa.concat_batches([above, candidates])
+        if len(steps):
+            runs = _runs_of(steps, candidates)
+            insert = "insert into {} by name select *, $listing as listing, $source as source from incoming"
+            placed = steps.drop_columns(_IDENTITY).append_column("run", runs)
+            if runs.null_count:
+                self._db.using(steps.filter(runs.is_null()), insert.format("loose_steps"), **constants)
+                placed = placed.filter(runs.is_valid())
+            self._db.using(placed, insert.format("step_rows"), **constants)
+            self._db.using(
+                steps.select(["cluster", "start_time", "end_time"]),
+                """insert into listed_steps
+                select $listing, cluster, min(start_time), max(start_time), min(end_time)
+                from incoming group by cluster""",
+                listing=number,
+            )
+        return candidates.take([len(candidates) - 1]) if len(candidates) else None
+
+
+def _runs_of(steps: pa.RecordBatch, jobs: pa.RecordBatch) -> pa.Array:
+    """For each step, the job row right above it, if that is its job."""
+    position = np.searchsorted(jobs["seq"].to_numpy(), steps["seq"].to_numpy()) - 1
+    above = jobs.take(pa.array(position, mask=position < 0))
+    is_same = pc.equal(above["job_id"], steps["job_id"]).fill_null(False)
+    for column in "cluster", "db_index":
+        is_same = pc.and_(is_same, pc.equal(above[column], steps[column]).fill_null(True))
+    return pc.if_else(is_same, above["seq"], None)

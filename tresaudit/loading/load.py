@@ -1,0 +1,114 @@
+"""The order of a load."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.errors import TresauditError
+from tresaudit.loading import described, selecting, stored
+from tresaudit.loading.distinct import create_host_ranges, create_tres_tables
+from tresaudit.loading.ingest import Ingestion
+from tresaudit.loading.listings import open_listings
+from tresaudit.loading.request import Request
+from tresaudit.site.node_filter import select_nodes
+from tresaudit.slurm.scontrol_jobs import ShownJob
+from tresaudit.sources.listing import Listing
+from tresaudit.sources.selection import Selection
+from tresaudit.store import Store
+from tresaudit.text import identifier
+from tresaudit.workspace import Database
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A database whose working tables hold each run and step once. docs/development.md describes them."""
+
+    db: Database
+    request: Request
+    store: Store | None
+    listings: list[Listing]
+    selection: Selection
+    described: described.Described
+    shown_jobs: list[tuple[int, ShownJob]]
+    """What scontrol shows of a run, perhaps several times for one."""
+    tres_maps: pa.Array
+    """The map of each TRES string, by its number."""
+    rows_read: int
+    now: datetime
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.selection.is_filtered or bool(self.request.inputs.include or self.request.inputs.exclude)
+
+    @property
+    def windows(self) -> dict[str, tuple[datetime, datetime]]:
+        return {cluster: window for listing in self.listings for cluster, window in listing.windows.items()}
+
+
+def load(
+    db: Database,
+    request: Request,
+    store: Store | None = None,
+    listings: list[Listing] | None = None,
+    ask_controller: bool = True,
+) -> Loaded:
+    """Reads the request's source, unless the listings are given."""
+    inputs = request.inputs
+    site = described.read_described(request)
+    by_node = bool(inputs.include or inputs.exclude)
+    selection = request.selection(request.now)
+    if listings is None:
+        if store and not inputs.files:
+            selection = stored.resuming(db, store, selection, request.now, request.look_back)
+        listings = open_listings(request, selection)
+
+    ingestion = Ingestion(db)
+    for number, listing in enumerate(listings):
+        if store and listing.hidden:
+            raise TresauditError(f"nothing was stored, because {listing.hidden}")
+        ingestion.add(number, listing)
+    now = request.as_of or db.value("select max(observed_at) from listings") or request.clock
+    if inputs.files:
+        selection = request.selection(now)
+        selecting.require_columns(db, selection, by_node)
+    elif ask_controller or by_node:
+        site = described.ask_controllers(site, [name for listing in listings for name in listing.windows], request)
+
+    selecting.mark_selected(db, selection, listings)
+    if store:
+        stored.load_stored(db, store, ingestion)
+    else:
+        db.execute("insert into context_periods values ('-infinity', 'infinity')")
+    db.run("load/link")
+    selecting.mark_selected(db, selection, listings)
+    tres_maps = create_tres_tables(db, ingestion.tres.texts)
+    create_host_ranges(db, ingestion.node_lists.texts)
+    db.run("load/sets")
+    db.run("load/repeats")
+    if db.value("select count(*) from repeated_runs"):
+        db.run("load/merge")
+    shown_jobs = described.match_shown_jobs(db, site, request.zone)
+    if by_node:
+        nodes = select_nodes(site.slots, "@".join(inputs.include), "@".join(inputs.exclude))
+        selecting.keep_on_nodes(db, nodes, shown_jobs)
+    if store:
+        stored.apply_pruning(db, store)
+    db.run("load/finish")
+    db.create("tres_maps", pa.table({"set_id": pa.array(range(len(tres_maps)), pa.int32()), "counts": tres_maps}))
+    return Loaded(db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now)
+
+
+def records_sql(table: str, only_selected: bool) -> str:
+    """A SELECT of `jobs` or `steps`, in the schema's columns, from the working tables."""
+    rows, sides = ("runs", ("req", "alloc")) if table == "jobs" else ("run_steps", ("alloc",))
+    maps = {"req_tres": "req.counts", "alloc_tres": "alloc.counts"}
+    columns = ", ".join(f"{maps.get(n, identifier(n))} as {identifier(n)}" for n in schema.TABLES[table].names)
+    joins = " ".join(f"left join tres_maps {side} on {side}.set_id = {side}_set" for side in sides)
+    return f"select {columns} from {rows} {joins} {'where selected' if only_selected else ''}"
+
+
+def create_views(db: Database, only_selected: bool) -> None:
+    for table in "jobs", "steps":
+        db.execute(f"create or replace view {table} as {records_sql(table, only_selected)}")

@@ -1,0 +1,101 @@
+"""Turns options and settings into what a load needs."""
+
+import codecs
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from tresaudit.errors import TresauditError
+from tresaudit.inputs import Inputs
+from tresaudit.site.config import Config, load_config
+from tresaudit.slurm.job_id import parse_selected_job
+from tresaudit.slurm.times import parse_moment, time_zone
+from tresaudit.sources.selection import Selection
+from tresaudit.workspace import Limits
+
+
+@dataclass(frozen=True)
+class Request:
+    inputs: Inputs
+    config: Config
+    zone: ZoneInfo
+    clock: datetime
+    as_of: datetime | None
+
+    @classmethod
+    def of(cls, inputs: Inputs) -> "Request":
+        config = load_config(inputs.config)
+        request = cls(inputs, config, time_zone(inputs.timezone or config.timezone), _clock(), None)
+        request = replace(request, as_of=request.moment("--as-of", inputs.as_of, request.clock))
+        request.selection(request.now)  # A mistyped option is reported before anything is read.
+        return request
+
+    @property
+    def now(self) -> datetime:
+        return self.as_of or self.clock
+
+    @property
+    def limits(self) -> Limits:
+        configured = self.config.limits
+        return Limits(self.inputs.threads or configured.threads, self.inputs.memory_mib or configured.memory_mib)
+
+    @property
+    def timeout_s(self) -> float:
+        return self.inputs.timeout or self.config.source.timeout_s
+
+    @property
+    def look_back(self) -> timedelta:
+        return timedelta(hours=self.config.source.look_back_hours)
+
+    @property
+    def delimiter(self) -> str | None:
+        delimiter = self.inputs.delimiter
+        if delimiter is not None and (not delimiter or "\n" in delimiter or "\r" in delimiter):
+            raise TresauditError("--delimiter cannot be empty or hold a line end")
+        return "\t" if delimiter in (r"\t", "tab") else delimiter
+
+    @property
+    def encoding(self) -> str | None:
+        try:
+            "".encode(self.inputs.encoding or "utf-8")
+            name = codecs.lookup(self.inputs.encoding or "utf-8").name
+        except LookupError as error:
+            raise TresauditError(f"--encoding: {error}; give one such as utf-16 or cp1252") from error
+        return None if name == "utf-8" else name
+
+    def moment(self, option: str, text: str | None, now: datetime) -> datetime | None:
+        try:
+            return None if text is None else parse_moment(text, self.zone, now)
+        except ValueError as error:
+            raise TresauditError(f"{option}: {error}") from error
+
+    def selection(self, now: datetime) -> Selection:
+        inputs = self.inputs
+        start, end = self.moment("-S", inputs.starttime, now), self.moment("-E", inputs.endtime, now)
+        if start and end and start >= end:
+            raise TresauditError("-S must be before -E: the period includes its start and not its end")
+        try:
+            jobs = tuple(map(parse_selected_job, _listed("-j", inputs.jobs)))
+        except ValueError as error:
+            raise TresauditError(f"-j: {error}") from error
+        clusters = _listed("-M", inputs.clusters)
+        return Selection(
+            start,
+            end,
+            jobs,
+            () if "all" in clusters else tuple(map(str.lower, clusters)),
+            _listed("-u", inputs.user),
+            _listed("-A", inputs.accounts),
+            _listed("-r", inputs.partition),
+        )
+
+
+def _clock() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def _listed(option: str, text: str | None) -> tuple[str, ...]:
+    items = tuple(dict.fromkeys(filter(None, map(str.strip, (text or "").split(",")))))
+    if text is not None and not items:
+        raise TresauditError(f"{option} is empty; give a list with commas, or leave it out")
+    return items

@@ -1,0 +1,67 @@
+"""Marks the runs that are wanted. The others stay loaded, so that no selection can itself cause a finding."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from tresaudit.errors import TresauditError
+from tresaudit.loading.conditions import filters_sql, period_sql
+from tresaudit.site.node_filter import NodeSelection
+from tresaudit.slurm.hostlist import expand_hosts
+from tresaudit.slurm.scontrol_jobs import ShownJob
+from tresaudit.sources.listing import Listing
+from tresaudit.sources.selection import Selection
+from tresaudit.text import literal
+from tresaudit.workspace import Database
+
+
+def mark_selected(db: Database, selection: Selection, listings: Sequence[Listing]) -> None:
+    """Decides for the rows that have not been decided yet."""
+    period = period_sql(selection.start, selection.end)
+    if windows := {cluster: window for listing in listings for cluster, window in listing.windows.items()}:
+        period = " or ".join(
+            f"cluster = {literal(cluster)} and ({period_sql(*window)}"
+            f" or job_id_raw in (select unnest({list(selection.unfinished.get(cluster, ()))}::bigint[])))"
+            for cluster, window in windows.items()
+        )
+    is_wanted = f"({period}) and {filters_sql(selection)}"
+    db.execute(f"update job_rows set selected = coalesce({is_wanted}, false) where selected is null")
+
+
+def require_columns(db: Database, selection: Selection, by_node: bool) -> None:
+    """A filter on a column that the text lacks would select nothing, and look like a quiet day."""
+    needed = {
+        ("-M", "Cluster column, or --cluster-name", "cluster"): selection.clusters,
+        ("-u", "User column", '"user"'): selection.users,
+        ("-A", "Account column", "account"): selection.accounts,
+        ("-r", "Partition column", '"partition"'): selection.partitions,
+        ("-S or -E", "times", "coalesce(submit_time, start_time, end_time)"): selection.start or selection.end,
+        ("--include or --exclude", "NodeList column", "node_list"): by_node,
+    }
+    for (option, lack, column), is_used in needed.items():
+        if is_used and db.value(f"select count(*) > 0 and count({column}) = 0 from job_rows"):
+            raise TresauditError(f"{option} cannot select from records that have no {lack}")
+
+
+def keep_on_nodes(db: Database, nodes: NodeSelection, shown: Sequence[tuple[int, ShownJob]]) -> None:
+    """By GPU index where scontrol shows it, else by node."""
+    hosts = [host for host in db.column("select distinct node from node_hosts") if nodes.touches(host)]
+    lists = {row["run"]: row["node_list"] for row in db.rows(_NODE_LISTS, runs=[run for run, _ in shown])}
+    on_other_gpus = [run for run, job in shown if run in lists and not _touches(job, lists[run], nodes)]
+    db.using(
+        pa.table({"node": pa.array(hosts, pa.string())}),
+        """update job_rows set selected = false where selected and (
+            run in (select unnest($others::bigint[])) or not coalesce(
+                node_set in (select node_set from node_hosts semi join incoming using (node)), false))""",
+        others=on_other_gpus,
+    )
+
+
+_NODE_LISTS = (
+    "select run, node_list from job_rows where node_list is not null and run in (select unnest($runs::bigint[]))"
+)
+
+
+def _touches(job: ShownJob, node_list: str, nodes: NodeSelection) -> bool:
+    indices = {host: share.gpu_indices for share in job.shares for host in share.hosts}
+    return any(nodes.touches(host, indices.get(host)) for host in expand_hosts(node_list))

@@ -1,0 +1,158 @@
+"""Loads what the store knows of the selected runs, of their other runs, and of the runs that overlap them."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+
+from tresaudit import resources, schema
+from tresaudit.errors import TresauditError
+from tresaudit.loading.ingest import Ingestion
+from tresaudit.sources.selection import DEFAULT_WINDOW, Selection
+from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.workspace import Database
+
+_DERIVED = ("req_tres", "alloc_tres", "mem_mib", "gpus", "gpu_type", "mps", "shards", "billing")
+_OF_THE_JOB = ("user", "partition", "submit_time")
+_DAYS_LOADED_AT_ONCE = 16
+_FIRST_SEQ, _SEQS_IN_A_LOAD = -(1 << 62), 1 << 36
+_WIDEST_ZONE_GAP = timedelta(hours=26)
+_DOUBTS = {
+    "undated": "job {job_id} is stored without its submit time, so its runs cannot be told apart; use a new store",
+    "shifted": "job {job_id} is stored as submitted at {stored_time}, and now reads {new_time}; check --timezone",
+    "range": "task {job_id} may be part of a stored array range; export again with JobIDRaw",
+}
+
+
+def resuming(db: Database, store: Store, selection: Selection, now: datetime, look_back: timedelta) -> Selection:
+    """The selection that goes on from where the store ends. Slurm has no watermark, so it looks back as well."""
+    manifest = store.manifest
+    if selection.start or selection.jobs:
+        return selection
+    now = min(now, selection.end or now)
+    ends = {
+        cluster: min(time, now - DEFAULT_WINDOW + look_back) for cluster, time in manifest.latest.items() if cluster
+    }
+    starts = {cluster: min(time, now) - look_back for cluster, time in (ends | manifest.positions).items()}
+    days = [name for name, day in manifest.days.items() if day.unfinished]
+    unfinished = db.rows(
+        f"""select cluster, list(distinct job_id_raw) as jobs from {store.scan(db, "jobs", days)}
+        where not has_finished(state, end_time) and cluster is not null and job_id_raw is not null group by cluster"""
+    )
+    return replace(selection, resume_at=starts, unfinished={row["cluster"]: tuple(row["jobs"]) for row in unfinished})
+
+
+def load_stored(db: Database, store: Store, ingestion: Ingestion) -> None:
+    manifest = store.manifest
+    if not manifest.audits:
+        db.execute("insert into context_periods values ('-infinity', 'infinity')")
+        return
+    _refuse_unmatchable(db, store)
+    latest = {"clusters": list(manifest.latest), "latest": list(manifest.latest.values())}
+    db.insert("context_periods", db.table(resources.sql("load/stored_periods"), **latest))
+    submitted = db.column(
+        "select distinct to_timestamp(epoch(submit_time) // 86400 * 86400) from job_rows where selected"
+    )
+    periods = [(day - _WIDEST_ZONE_GAP, day + timedelta(days=1) + _WIDEST_ZONE_GAP) for day in submitted if day]
+    periods += [(row["period_start"], row["period_end"]) for row in db.rows("from context_periods")]
+    db.execute(
+        """create table wanted_numbers as
+        select job_number(job_id) as number from job_rows where selected
+        union select job_number(job_id) from loose_steps"""
+    )
+    days = sorted(store.days_during(_joined(periods)) | {UNKNOWN_DAY})
+    seqs = count(_FIRST_SEQ, _SEQS_IN_A_LOAD)
+    for first in range(0, len(days), _DAYS_LOADED_AT_ONCE):
+        _load_days(db, store, days[first : first + _DAYS_LOADED_AT_ONCE], ingestion, next(seqs))
+    db.run("load/adopt")
+    for doubt in db.rows(resources.sql("load/doubts")):
+        raise TresauditError(_DOUBTS[doubt["doubt"]].format(**doubt))
+
+
+def _joined(periods: list[tuple[datetime, datetime]]) -> list[tuple[datetime, datetime]]:
+    joined: list[tuple[datetime, datetime]] = []
+    for start, end in sorted(periods):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _refuse_unmatchable(db: Database, store: Store) -> None:
+    stored = {cluster for day in store.manifest.days.values() for cluster in day.jobs}
+    read = set(db.column("select distinct coalesce(cluster, '') from job_rows where selected"))
+    if stored and db.value("select count(*) > count(submit_time) from job_rows where selected"):
+        raise TresauditError(
+            "jobs without Submit cannot be matched with the stored ones; add Submit to sacct's --format"
+        )
+    if "" in read and (named := stored - {""}):
+        raise TresauditError(f"the store has cluster {min(named)}, and the input names none; give --cluster-name")
+    if "" in stored and read - {""}:
+        raise TresauditError("the store's jobs have no cluster name, so named ones cannot be matched; use a new store")
+
+
+def _load_days(db: Database, store: Store, days: list[str], ingestion: Ingestion, first_seq: int) -> None:
+    def numbered(table: pa.Table, first: int) -> pa.RecordBatch:
+        batch = pa.record_batch([column.combine_chunks() for column in table.columns], table.column_names)
+        return ingestion.numbered(batch.append_column("seq", pa.array(np.arange(first, first + len(table)))))
+
+    def columns(table: pa.Schema, *left_out: str) -> str:
+        return ", ".join(f's."{name}"' for name in table.names if name not in (*_DERIVED, *left_out))
+
+    jobs = db.table(
+        f"""select {columns(schema.JOBS)} from {store.scan(db, "jobs", days)} s
+        where job_number(job_id) in (from wanted_numbers) or exists (
+            from context_periods where start_time < period_end and coalesce(end_time, 'infinity') >= period_start)"""
+    )
+    db.using(
+        numbered(jobs, first_seq),
+        """insert into job_rows by name
+        select *, seq as run, -1 as listing, false as was_read, false as selected from incoming""",
+    )
+    found = db.column(
+        "select distinct day_of(submit_time) from job_rows where seq between $first and $last",
+        first=first_seq,
+        last=first_seq + len(jobs),
+    )
+    steps = db.table(
+        f"""select {columns(schema.STEPS, *_OF_THE_JOB)}, run
+        from {store.scan(db, "steps", set(days) & {*found, UNKNOWN_DAY})} s
+        left join (select run_id, run from job_rows where listing < 0) using (run_id)
+        where run is not null or ends_with(run_id, ':orphan')"""
+    )
+    batch = numbered(steps, first_seq + len(jobs))
+    db.using(
+        batch,
+        """insert into step_rows by name
+        select * exclude (run_id, cluster, job_id, job_id_raw, db_index, account), -1 as listing
+        from incoming where run is not null""",
+    )
+    db.using(
+        batch.filter(batch["run"].is_null()),
+        """insert into loose_steps by name
+        select * exclude (run, run_id), run_id as stored_run_id, -1 as listing from incoming""",
+    )
+
+
+def apply_pruning(db: Database, store: Store) -> None:
+    """What `prune` took out does not come back with the next reading."""
+    manifest = store.manifest
+    if manifest.pruned_before:
+        db.execute("update job_rows set selected = false where end_time < $before", before=manifest.pruned_before)
+    if not manifest.erased_users:
+        return
+    for user in db.column('select distinct "user" from job_rows where "user" is not null'):
+        if erased_at := manifest.erased_users.get(manifest.user_key(user)):
+            db.execute(
+                """update job_rows set erased = true where "user" = $user and coalesce(submit_time <= $time, true)""",
+                user=user,
+                time=erased_at,
+            )
+    blanks = ", ".join(f'"{name}" = null' for name in schema.PERSONAL if name in schema.JOBS.names)
+    db.execute(f"update job_rows set {blanks} where erased")
+    db.execute(
+        "update step_rows set step_name = null, submit_line = null where run in (select run from job_rows where erased)"
+    )

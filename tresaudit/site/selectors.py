@@ -1,0 +1,45 @@
+"""Which jobs an expectation or a waiver is about."""
+
+from tresaudit.site.toml import Settings
+from tresaudit.text import literal
+
+Globs = str | tuple[str, ...] | None
+
+
+class Selectors(Settings, frozen=True, kw_only=True):
+    """All that are given must match. Each is a glob or a list of globs."""
+
+    job: int | str | tuple[int | str, ...] | None = None
+    name: Globs = None
+    partition: Globs = None
+    account: Globs = None
+    user: Globs = None
+    cluster: Globs = None
+
+    def globs(self) -> dict[str, tuple[str, ...]]:
+        values = {key: getattr(self, key) for key in ("job", "name", "partition", "account", "user", "cluster")}
+        return {key: as_globs(value) for key, value in values.items() if value is not None}
+
+    @property
+    def label(self) -> str:
+        return " ".join(f"{key}={','.join(globs)}" for key, globs in self.globs().items()) or "every job"
+
+    def sql(self) -> str:
+        """A condition on a row of jobs or of findings."""
+        return (
+            " and ".join(matches(_COLUMNS.get(key, (f'"{key}"',)), globs) for key, globs in self.globs().items())
+            or "true"
+        )
+
+
+# 12 also selects the tasks of array 12 and the components of heterogeneous job 12.
+_COLUMNS = {"job": ("job_id", "job_number(job_id)"), "name": ("job_name",)}
+
+
+def as_globs(value: object) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, tuple) else (str(value),)
+
+
+def matches(columns: tuple[str, ...], globs: tuple[str, ...]) -> str:
+    tests = [f"{column} {test} {literal(glob)}" for column in columns for glob in globs for test in ("=", "glob")]
+    return f"coalesce({' or '.join(tests) or 'false'}, false)"

@@ -1,0 +1,51 @@
+"""Findings that the site has accepted."""
+
+import fnmatch
+from collections.abc import Collection
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Annotated
+
+from msgspec import Meta
+
+from tresaudit.errors import TresauditError
+from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
+from tresaudit.text import literal
+
+
+class Waiver(Selectors, frozen=True, kw_only=True):
+    check: str | tuple[str, ...]
+    reason: Annotated[str, Meta(pattern=r"\S")]
+    node: Globs = None
+    tres: Globs = None
+    expires: date | None = None
+    """The last day on which it holds."""
+    before: date | None = None
+    """It covers only what happened before this day."""
+
+    def __post_init__(self) -> None:
+        if not self.expires and not self.before:
+            raise ValueError("a waiver needs `expires = DATE`, or `before = DATE` if it accepts history")
+
+    def globs(self) -> dict[str, tuple[str, ...]]:
+        own = {key: as_globs(value) for key in ("node", "tres") if (value := getattr(self, key)) is not None}
+        return super().globs() | own
+
+    @property
+    def title(self) -> str:
+        return f"{','.join(as_globs(self.check))} for {self.label}" + (f" before {self.before}" if self.before else "")
+
+    def require_check_among(self, check_ids: Collection[str]) -> None:
+        for glob in as_globs(self.check):
+            if not fnmatch.filter(check_ids, glob):
+                raise TresauditError(f"a waiver names a check {glob!r} that there is not; see `tresaudit checks`")
+
+    def has_expired(self, now: datetime, zone: tzinfo) -> bool:
+        return self.expires is not None and now.astimezone(zone).date() - self.expires >= timedelta(days=1)
+
+    def covers_sql(self, zone: tzinfo) -> str:
+        """A condition on a row of findings."""
+        conditions = [matches(("check_id",), as_globs(self.check)), self.sql()]
+        if self.before:
+            limit = datetime.combine(self.before, time(), zone)
+            conditions.append(f"coalesce(occurred_at, first_seen) < {literal(limit.isoformat())}::timestamptz")
+        return " and ".join(conditions)

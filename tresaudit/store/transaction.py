@@ -1,0 +1,150 @@
+"""Writing a store: all of a change or none of it, whenever the process dies.
+
+Every new file is written under `.staging` and flushed. Renaming that folder to `.committed` is the commit. The files
+are then moved into place, the manifest last, and the next writer finishes the moving if this one does not.
+"""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+
+from tresaudit import files, schema
+from tresaudit.errors import TresauditError
+from tresaudit.store.folder import LOCK, MANIFEST, UNKNOWN_DAY, Store
+from tresaudit.store.manifest import FORMAT
+
+LOCK_WAIT_S = 900
+_STAGING, _COMMITTED, _DROPPED = ".staging", ".committed", "dropped"
+_PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
+_NEARLY_UNIQUE = ("run_id", "job_id", "job_id_raw", "db_index", "finding_id")
+
+
+class Transaction:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._staging = store.path / _STAGING
+        self._dropped: list[Path] = []
+
+    def put(self, table: str, day: str, rows: pa.Table) -> None:
+        """Replaces one day of a table. Several threads may do so at once."""
+        from pyarrow import parquet
+
+        name = Store.file_of(table, day)
+        if table == "jobs":
+            self.store.manifest.describe_day(day, rows)
+        # Every table keeps one file, if only of no rows, from which readers take its columns.
+        if not len(rows) and day != UNKNOWN_DAY:
+            self._dropped.append(name)
+            return
+        path = self._staged(name)
+        parquet.write_table(
+            rows.replace_schema_metadata(_metadata(table)),
+            path,
+            compression="zstd",
+            use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in _NEARLY_UNIQUE],
+            write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
+        )
+        self._seal(path)
+
+    def put_file(self, name: Path, content: bytes) -> None:
+        path = self._staged(name)
+        path.write_bytes(content)
+        self._seal(path)
+
+    def commit(self) -> None:
+        for table, columns in schema.TABLES.items():
+            name = Store.file_of(table, UNKNOWN_DAY)
+            if not (self.store.path / name).exists() and not (self._staging / name).exists():
+                self.put(table, UNKNOWN_DAY, columns.empty_table())
+        self.put_file(Path(_DROPPED), "\n".join(map(str, self._dropped)).encode())
+        self.put_file(Path(MANIFEST), self.store.manifest.to_json())
+        for folder in [self._staging, *(path for path in self._staging.rglob("*") if path.is_dir())]:
+            files.flush(folder)
+        self._staging.rename(self.store.path / _COMMITTED)
+        files.flush(self.store.path)
+        self._dropped = []
+        _apply_committed(self.store.path)
+
+    def _staged(self, name: Path) -> Path:
+        files.make_folder((self._staging / name).parent)
+        return self._staging / name
+
+    def _seal(self, path: Path) -> None:
+        path.chmod(files.FILE_MODE)
+        files.flush(path)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Transaction]:
+    """Holds the store's lock, waiting for another writer if need be. What is not committed is discarded."""
+    from filelock import FileLock, Timeout
+
+    is_ours = any((path / name).exists() for name in (MANIFEST, _COMMITTED))
+    if not is_ours and any((path / table).exists() for table in schema.TABLES):
+        raise TresauditError(f"{path} has tables but no {MANIFEST}; restore that file, or use an empty folder")
+    files.make_folder(path)
+    try:
+        lock = FileLock(path / LOCK, mode=files.FILE_MODE).acquire(LOCK_WAIT_S)
+    except Timeout as error:
+        raise TresauditError(f"another tresaudit has been writing {path} for too long; try when it is done") from error
+    with lock:
+        Store(path)  # A newer format is refused before anything is touched.
+        shutil.rmtree(path / _STAGING, ignore_errors=True)
+        _apply_committed(path)
+        for stale in path.glob(".*.tmp"):
+            stale.unlink()
+        try:
+            yield Transaction(Store(path))
+        except OSError as error:
+            if error.filename or not error.errno:
+                raise
+            raise TresauditError(f"cannot write {path}: {error.strerror}; what it held is intact") from error
+        finally:
+            shutil.rmtree(path / _STAGING, ignore_errors=True)
+
+
+def _apply_committed(store: Path) -> None:
+    committed = store / _COMMITTED
+    if not committed.exists():
+        return
+    if (committed / MANIFEST).exists():
+        # Jobs go in before their steps, so that a reader meets no step without its job.
+        for path in sorted(path for path in committed.glob("*/**/*") if path.is_file()):
+            _move(path, store / path.relative_to(committed))
+        for name in (committed / _DROPPED).read_text().splitlines():
+            (store / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                (store / name).parent.rmdir()
+        _move(committed / MANIFEST, store / MANIFEST)
+    shutil.rmtree(committed)
+
+
+def _move(path: Path, target: Path) -> None:
+    if not target.parent.exists():
+        files.make_folder(target.parent)
+        files.flush(target.parent.parent)
+    path.replace(target)
+    files.flush(target.parent)
+
+
+def _leaves(columns: pa.Schema) -> Iterator[str]:
+    for column in columns:
+        is_map = pa.types.is_map(column.type)
+        yield from (f"{column.name}.key_value.{leaf}" for leaf in ("key", "value")) if is_map else [column.name]
+
+
+@cache
+def _metadata(table: str) -> dict[str, str]:
+    """Without pandas' own notes it reads integers with nulls as floats, which loses the digits of a db_index."""
+    columns = [
+        {"name": c.name, "field_name": c.name, "pandas_type": kind.lower(), "numpy_type": kind, "metadata": None}
+        for c in schema.TABLES[table]
+        if (kind := _PANDAS_TYPES.get(c.type))
+    ]
+    pandas = {"index_columns": [], "column_indexes": [], "columns": columns}
+    return {"pandas": json.dumps(pandas), "tresaudit_format": str(FORMAT)}
