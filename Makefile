@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint docs setup
 
 demo: setup
 	$(BIN)/tresaudit demo

@@ -3,11 +3,18 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import pyarrow as pa
+
+from tresaudit.audit import auditing
+from tresaudit.inputs import Inputs
+from tresaudit.loading.request import Request
+from tresaudit.query import querying
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests/data"
@@ -57,3 +64,27 @@ def refusal(*args, **options):
 
 def alarms(findings):
     return [finding for finding in findings if finding["severity"] != "info"]
+
+
+def audited(*files, store=None, **options):
+    """An audit in this process: its summary, checks and findings as the JSON has them. Options are `Inputs` fields."""
+    with auditing(Request.of(Inputs(files=files, **options)), store) as audit:
+        summary, checks = msgspec.to_builtins((audit.summary, audit.checks))
+        return {"summary": summary, "checks": checks, "findings": list(audit.findings())}
+
+
+def queried(sql, *files, store=None, parameters=None, anonymize=False, **options):
+    """The rows of a query in this process, as tuples."""
+    with querying(sql, Request.of(Inputs(files=files, **options)), store, parameters or {}, anonymize) as result:
+        return [tuple(row.values()) for row in result.read_all().to_pylist(maps_as_pydicts="strict")]
+
+
+def blamed(findings):
+    """The numbers of the jobs with an error or a warning; "site" for one that names no job."""
+    return {re.match(r"\d+", f["job_id"])[0] if f["job_id"] else "site" for f in alarms(findings)}
+
+
+def slurm_errors(capture, fault=""):
+    """The jobs of a healthy capture that Slurm itself recorded wrongly."""
+    errors = read_table(DATA / "slurm-errors.tsv")
+    return {row["job_id"] for row in errors if row["capture"] == capture.name and fault in row["fault"]}

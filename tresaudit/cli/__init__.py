@@ -1,14 +1,21 @@
 """The command line: options in, text out. Commands import what they use late, so that --help stays quick."""
 
+import io
 import os
 import sys
+import warnings
 
+from tresaudit import progress
 from tresaudit.cli.app import app
+from tresaudit.cli.output import warn
 from tresaudit.errors import TresauditError
-from tresaudit.text import printable
 
 
 def main() -> None:
+    progress.is_wanted = sys.stderr.isatty()
+    warnings.showwarning = lambda message, *_, **__: warn(f"tresaudit: warning: {message}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tresaudit")
     except TresauditError as error:
@@ -22,5 +29,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    print(f"tresaudit: {printable(message)}", file=sys.stderr)
+    warn(f"tresaudit: {message}")
     sys.exit(2)

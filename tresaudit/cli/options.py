@@ -13,6 +13,12 @@ class Format(StrEnum):
     csv = "csv"
 
 
+class Severity(StrEnum):
+    error = "error"
+    warning = "warning"
+    info = "info"
+
+
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the results.")]
 ConfigOption = Annotated[
     Path | None,
@@ -23,3 +29,11 @@ ScontrolOption = Annotated[
     Option("--scontrol", metavar="FILE", help="Saved `scontrol show` node, partition, config, -dd job or step."),
 ]
 HostfileOption = Annotated[Path | None, Option("--hostfile", metavar="FILE", help="Lines of HOST slots=GPUS.")]
+StoreOption = Annotated[Path | None, Option("--store", metavar="DIR", help="The folder of Parquet tables.")]
+HtmlOption = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the report here.")]
+FailOnOption = Annotated[
+    Severity, Option("--fail-on", case_sensitive=False, help="Exit 1 for findings of this severity or a graver one.")
+]
+AnonymizeOption = Annotated[
+    bool, Option("--anonymize", help="Replace users, accounts and free text with keyed pseudonyms.")
+]

@@ -2,8 +2,10 @@
 
 import csv
 import json
+import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from itertools import chain, islice
@@ -33,8 +35,21 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: Format) -> Non
         _print_table(columns, rows)
 
 
+@contextmanager
+def reader_may_leave() -> Iterator[None]:
+    """`| head` ends the output quietly, and leaves the exit status as it would have been."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def to_json(value: object) -> str:
-    return json.dumps(value, default=_plain, allow_nan=False)
+    try:
+        return json.dumps(value, default=_plain, allow_nan=False)
+    except ValueError:  # JSON has no NaN or infinity.
+        return json.dumps(json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None))
 
 
 def write_json_list(rows: Iterable[Row]) -> None:

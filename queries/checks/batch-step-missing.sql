@@ -1,0 +1,18 @@
+/*
+summary = "A batch job that ran has no batch step."
+severity = "warning"
+needs = ["steps", "SubmitLine"]
+why = "Step records are the first that the controller drops when its queue to slurmdbd is full. Jobs may be next."
+exceptions = """
+Jobs of srun and salloc, later components of a heterogeneous job, records that a resize opened, launches that failed, \
+and jobs from before or after the steps that were listed, which a window or a purge explains."""
+remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log. Under AccountingStorageEnforce=nosteps, disable this check."
+*/
+select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
+    'the job was submitted with sbatch and ran, but has no batch step' as message
+from job_rows left join step_kinds using (run)
+where has_batch is not true and steps_listed and regexp_matches(submit_line, '^(\S*/)?sbatch( |$)')
+    and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY') and (start_time is not null or node_list is not null or submit_time is null)
+        or numbered_steps > 0)
+    and (not contains(job_id, '+') or ends_with(job_id, '+0')) and run not in (from resized_runs)
+    and has_settled(source, observed_at, start_time)

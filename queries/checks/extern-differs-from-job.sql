@@ -1,0 +1,16 @@
+/*
+summary = "The extern step differs from its job."
+severity = "error"
+needs = ["AllocTRES", "steps"]
+why = """
+The extern step is a copy of the job's AllocTRES at its start, so the job's record has changed since. Slurm 26.05 \
+overwrites the record from before a resize with the smaller allocation from after it."""
+exceptions = "Energy. A difference in billing alone is a warning, since new weights can change it while a job runs."
+remedy = "Bill the extern step's counts for this record, unless someone corrected the job with `sacctmgr modify job`."
+*/
+select run_id, step, tres, coalesce(step_count, 0) as expected, 'AllocTRES of the extern step' as expected_from,
+    coalesce(job_count, 0) as actual, if(tres = 'billing', 'warning', 'error') as severity,
+    if(job_state = 'RESIZING', overwritten_by_resize(), 'The extern step differs from its job') as cause,
+    format('the extern step has {}={}, but the job has {}', tres, expected, actual) as message
+from step_differences
+where step = 'extern' and not (tres = 'mem' and (job_count is null or coalesce(step_count, 0) = 0))

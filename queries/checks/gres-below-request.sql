@@ -1,0 +1,25 @@
+/*
+summary = "A job is recorded with less of a GRES than it requested."
+severity = "error"
+needs = ["ReqTRES", "AllocTRES"]
+why = """
+Slurm starts a job only with all that it asked for. From 23.02.4 it records too few for a job that holds a GRES both on \
+nodes that give it a type and on nodes that do not: two GPUs are booked as one."""
+exceptions = """
+A job that shrank. A no_consume GRES. With --gpus-per-socket a job can really get fewer GPUs than its ReqTRES, though \
+never fewer than one a node. That option may be in a script, so a shortfall that it could explain is `info`, or a \
+warning if the command line asks for GPUs in another way."""
+remedy = "Bill the requested count, and give every node's GRES a Type in gres.conf."
+*/
+select run_id, tres, requested as expected, 'ReqTRES' as expected_from, allocated as actual,
+    case
+        when name <> 'gres/gpu' or type is null and allocated < allocated_nodes then 'error'
+        when regexp_matches(submit_line, ' (--gres[= ]\S*gpu|--gpus(-per-node|-per-task)?[= ]|-G)') then 'warning'
+        else 'info'
+    end as severity,
+    if(allocated_nodes > 1 and severity = 'error', booked_too_low(name), format('Less {} is recorded than was requested', name)) as cause,
+    format('ReqTRES has {}={}, but AllocTRES has {}', tres, requested, allocated) as message
+from request_differences
+where starts_with(name, 'gres/') and allocated between 1 and requested - 1 and not was_resized
+    and not (severity <> 'error' and coalesce(contains(submit_line, ' --gpus-per-s'), false))
+qualify type is null or not bool_or(type is null) over (partition by run, name)

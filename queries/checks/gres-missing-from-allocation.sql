@@ -1,0 +1,18 @@
+/*
+summary = "A GRES or licence that was requested is missing from the allocation."
+severity = "error"
+needs = ["ReqTRES", "AllocTRES"]
+why = "A job does not start without what it asked for, so it held this and is not charged for it."
+exceptions = """
+A no_consume GRES is there with a count of 0. A resize can give up the nodes of one type. Licences can be \
+alternatives, so they are a warning, and only when none is allocated."""
+remedy = "Bill the requested count. Check that AccountingStorageTRES has the untyped name, and did not change while the job waited."
+*/
+select run_id, tres, requested as expected, 'ReqTRES' as expected_from, 0 as actual,
+    if(starts_with(name, 'gres/'), 'error', 'warning') as severity,
+    format('{} was requested but is not in AllocTRES', name) as cause,
+    format('ReqTRES has {}={}, and AllocTRES has none', tres, requested) as message
+from request_differences d join tres_sets alloc on alloc.set_id = alloc_set
+where requested > 0 and (allocated is null or allocated = 0 and is_device(name)) and not (was_resized and type is not null)
+    and (starts_with(name, 'gres/') or starts_with(name, 'license/') and not contains(alloc.text, 'license/'))
+qualify type is null or not bool_or(type is null) over (partition by run, name)

@@ -1,0 +1,33 @@
+/*
+summary = "Two runs of one job overlap in time."
+severity = "error"
+needs = ["Start"]
+blames_neighbours = true
+why = """
+The overlap is charged twice. Slurm 22.05 can give the record that a resize opens the start time of the one that it \
+closed. If the earlier run is still open, it is a runaway."""
+exceptions = """
+Jobs of different clusters share ids, so without a Cluster column an overlap is a warning unless the earlier run was \
+resized or requeued."""
+remedy = "Subtract the overlap from the later run. Close a runaway with `sacctmgr show runawayjobs`."
+*/
+with started as (
+    select *, coalesce(job_id_raw::varchar, job_id) as id from runs
+    where start_time is not null and times_exact and state is distinct from 'REVOKED'
+), ordered as (
+    select *, coalesce(end_time, if(has_finished(state, end_time) is false and state is not null, observed_at, null)) as held_until,
+        lag({run_id: run_id, state: state, start_time: start_time, end_time: end_time, held_until: held_until})
+            over (partition by cluster, id order by submit_time, start_time, seq) as earlier
+    from started where id in (select id from started group by id having count(*) > 1)
+)
+select if(earlier.end_time is null, earlier.run_id, run_id) as run_id, start_time as occurred_at,
+    if(gpus > 0, 'gres/gpu', 'cpu') as tres, earlier.held_until as expected, 'the end of the earlier run' as expected_from,
+    start_time as actual,
+    seconds_between(greatest(start_time, earlier.start_time), least(earlier.held_until, held_until)) as overlap,
+    if(gpus > 0, gpus, cpus) * (overlap / 3600) as hours_at_stake,
+    if(cluster is not null or earlier.state in ('RESIZING', 'REQUEUED'), 'error', 'warning') as severity,
+    case when earlier.end_time is null then 'A run is still open although its id has run again'
+        when earlier.state = 'RESIZING' then 'The time before a resize is counted twice'
+        else 'Two runs of one job overlap' end as cause,
+    format('two runs of the job overlap by {} s', overlap) as message
+from ordered where start_time < earlier.held_until and overlap > 0

@@ -1,0 +1,31 @@
+/*
+summary = "A job's step numbers have a gap."
+severity = "warning"
+needs = ["steps"]
+why = "Steps are numbered from 0 without gaps, so the missing ones were lost on their way to slurmdbd."
+exceptions = """
+The components of a heterogeneous job share one counter, and the records of a resized job too. A step that may have \
+ended before the earliest listed one is explained by sacct's window or by a purge; without Start and End that is any \
+step before the first."""
+remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log."
+*/
+with numbers as (
+    select run, split_part(step, '+', 1)::bigint as number, min(start_time) as start_time, max(end_time) as end_time
+    from step_rows where is_numbered(step) group by all
+), gaps as (
+    select run, number, start_time, coalesce(lag(number) over by_number, -1) as before,
+        lag(start_time) over by_number as start_before, lag(end_time) over by_number as end_before
+    from numbers where run in (select run from numbers group by run having max(number) >= count(*))
+    window by_number as (partition by run order by number)
+    qualify number > before + 1
+)
+select run_id, before + 1 as step, 'a step' as expected, 'the next step''s number' as expected_from, 'none' as actual,
+    gaps.start_time as occurred_at,
+    if(number = before + 2, format('step {} is missing', before + 1), format('steps {} to {} are missing', before + 1, number - 1)) as message
+from gaps join job_rows j using (run)
+where not is_placeholder and not contains(job_id, '+') and steps_listed and case
+    when before < 0 then run not in (from resized_runs) and j.start_time >= steps_since
+    -- A step that followed one which is listed ended later than that one.
+    else coalesce(start_before >= steps_since or end_before <= gaps.start_time, true)
+        or (select min(job_id) = max(job_id) from job_rows)
+end

@@ -1,0 +1,22 @@
+with of_runs as (
+    select count(*) filter (not is_placeholder) as jobs, coalesce(list(distinct cluster) filter (cluster is not null), []) as clusters,
+        min(coalesce(submit_time, start_time, end_time)) as period_start,
+        max(greatest(submit_time, start_time, end_time, if(end_time is null, observed_at, null))) + to_seconds(1) as period_end
+    from job_rows where selected
+), of_findings as (
+    select count(*) filter (counts and severity = 'error') as errors, count(*) filter (counts and severity = 'warning') as warnings,
+        count(*) filter (counts and severity = 'info') as infos, count(*) filter (status = 'new') as new,
+        count(*) filter (in_this_audit and status = 'waived') as waived,
+        count(*) filter (status = 'resolved' and was <> 'resolved') as resolved
+    from (select *, in_this_audit and status <> 'waived' as counts from all_findings)
+)
+select of_runs.*, of_findings.*, row_counts.*,
+    (select count(*) from step_rows where run in (select run from job_rows where selected)) as steps,
+    (select count(*) from problems where rejected) as rows_rejected,
+    (select coalesce(sum(hours), 0) from stakes where tres = 'gres/gpu') as gpu_hours_at_stake
+from of_runs, of_findings, (
+    select rows_merged,
+        (select count(*) from job_rows where was_read and not selected and not is_placeholder)
+            + (select count(*) from step_rows where run in (select run from job_rows where was_read and not selected)) as rows_not_selected
+    from merge_counts
+) row_counts

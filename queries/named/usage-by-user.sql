@@ -1,0 +1,8 @@
+/*
+summary = "CPU, GPU and billing hours by user; with gpu_type, only jobs and GPUs of those types."
+parameters = { gpu_type = { default = "" } }
+*/
+select "user", count(*) as runs, sum(gpus_of_type(alloc_tres, gpus, $gpu_type) * seconds) / 3600 as gpu_hours,
+    sum(cpus * seconds) / 3600 as cpu_hours, sum(billing * seconds) / 3600 as billing_hours
+from usage where $gpu_type = '' or gpus_of_type(alloc_tres, gpus, $gpu_type) > 0
+group by all order by gpu_hours desc, cpu_hours desc, 1

@@ -1,0 +1,57 @@
+"""A check is one SQL file: a manual in TOML between /* and */, then a SELECT of the offending rows."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from tresaudit import resources
+from tresaudit.errors import TresauditError
+from tresaudit.site.config import CheckSettings
+from tresaudit.site.toml import Settings, read_sql_file
+
+
+class Manual(Settings, frozen=True):
+    summary: str
+    severity: Literal["error", "warning", "info"]
+    """Unless a row has its own."""
+    why: str = ""
+    exceptions: str = ""
+    remedy: str = ""
+    needs: tuple[str, ...] = ()
+    rechecked: str = "true"
+    """A condition on a stored finding, `finding`, under which this check's silence resolves it."""
+    blames_neighbours: bool = False
+    """Whether it compares runs, and so can blame a stored run that this audit has not read."""
+    quotes_users: bool = False
+    """Whether its findings' text can hold names, paths or other words of users. --anonymize then replaces that text."""
+
+
+class Check(msgspec.Struct, frozen=True):
+    id: str
+    path: Path
+    manual: Manual
+    sql: str
+    is_disabled: bool = False
+    fixed_severity: str | None = None
+    """The site's choice, which overrides the check's."""
+
+    @property
+    def severity(self) -> str:
+        return self.fixed_severity or self.manual.severity
+
+
+def load_catalogue(settings: CheckSettings) -> dict[str, Check]:
+    if settings.folder and not settings.folder.is_dir():
+        raise TresauditError(f"checks.folder: {settings.folder} is not a folder")
+    checks: dict[str, Check] = {}
+    for folder in filter(None, (resources.QUERIES / "checks", settings.folder)):
+        for path in sorted(folder.glob("*.sql")):
+            if path.stem in checks:
+                raise TresauditError(f"{path}: a built-in check has that id; rename the file")
+            manual, sql = read_sql_file(path, Manual)
+            disabled, severity = path.stem in settings.disable, settings.severity.get(path.stem)
+            checks[path.stem] = Check(path.stem, path, manual, sql, disabled, severity)
+    if unknown := {*settings.disable, *settings.severity} - set(checks):
+        raise TresauditError(f"the config names a check {min(unknown)!r} that there is not; see `tresaudit checks`")
+    return dict(sorted(checks.items()))

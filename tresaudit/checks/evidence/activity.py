@@ -1,0 +1,53 @@
+"""The periods for which every job was asked, and how many jobs the store's history leads one to expect in them."""
+
+from datetime import datetime, timedelta
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.checks.needs import Need
+from tresaudit.loading.load import Loaded
+from tresaudit.store import UNKNOWN_DAY, Manifest
+
+NEEDS = {
+    "whole period": Need(
+        "exists (from periods)", "a file or a filtered read need not hold every job; use --sacct or --db", of_jobs=False
+    )
+}
+
+_PERIOD = pa.schema({"cluster": pa.string(), "first": schema.TIME, "last": schema.TIME, "usual_jobs": pa.float64()})
+_DAY = timedelta(days=1)
+_DAYS_COMPARED = 28
+_FEWEST_DAYS_COMPARED = 3
+# An audit an hour after the last one still judges a day, since a quiet hour says nothing.
+_SHORTEST_PERIOD = timedelta(hours=20)
+
+
+def load(loaded: Loaded) -> None:
+    manifest = loaded.store.manifest if loaded.store else Manifest()
+    rows = []
+    for cluster, (start, end) in ({} if loaded.is_filtered else _windows(loaded, manifest)).items():
+        end = min(end, loaded.now + timedelta(seconds=1))
+        if not loaded.selection.start and (read_until := manifest.read_until.get(cluster)):
+            start = max(start, min(read_until, end - _SHORTEST_PERIOD))
+        per_day = _usual_jobs_per_day(manifest, cluster, start) if end - start >= _SHORTEST_PERIOD else None
+        rows.append((cluster or None, start, end, per_day and per_day * ((end - start) / _DAY)))
+    loaded.db.create_from_rows("periods", _PERIOD, rows)
+
+
+def _windows(loaded: Loaded, manifest: Manifest) -> dict[str, tuple[datetime, datetime]]:
+    """A file stands for a whole period only if it has no job at all: then the store's clusters had an empty day."""
+    if loaded.windows or loaded.rows_read:
+        return loaded.windows
+    return dict.fromkeys(manifest.latest, (loaded.now - _DAY, loaded.now))
+
+
+def _usual_jobs_per_day(manifest: Manifest, cluster: str, before: datetime) -> float | None:
+    """The lower quartile of the days before, so that weekends count as usual."""
+    days = sorted(name for name, day in manifest.days.items() if name != UNKNOWN_DAY and cluster in day.jobs)
+    days = [name for name in days if name < before.date().isoformat()][-_DAYS_COMPARED:]
+    if len(days) < _FEWEST_DAYS_COMPARED:
+        return None
+    span = (datetime.fromisoformat(days[-1]) - datetime.fromisoformat(days[0])).days + 1
+    counts = sorted([manifest.days[name].jobs[cluster] for name in days] + [0] * min(span - len(days), _DAYS_COMPARED))
+    return counts[len(counts) // 4]

@@ -1,0 +1,28 @@
+"""The [[waiver]] tables. How many findings each covers is filled in once the other checks have run."""
+
+import pyarrow as pa
+
+from tresaudit.checks.needs import Need
+from tresaudit.loading.load import Loaded
+
+NEEDS = {"waivers": Need("exists (from waivers)", "the config has no waivers", of_jobs=False)}
+
+_WAIVER = pa.schema(
+    {
+        "waiver": "int32",
+        "title": "string",
+        "reason": "string",
+        "expires": "date32",
+        "has_expired": "bool",
+        "uses": "int64",
+    }
+)
+
+
+def load(loaded: Loaded) -> None:
+    request = loaded.request
+    rows = [
+        (number, waiver.title, waiver.reason, waiver.expires, waiver.has_expired(request.now, request.zone), None)
+        for number, waiver in enumerate(request.config.waiver)
+    ]
+    loaded.db.create_from_rows("waivers", _WAIVER, rows)

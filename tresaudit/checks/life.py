@@ -1,0 +1,76 @@
+"""A finding's life: new, known, resolved, waived."""
+
+from collections.abc import Mapping, Sequence
+
+import duckdb
+
+from tresaudit import schema
+from tresaudit.checks.catalogue import Check
+from tresaudit.errors import TresauditError
+from tresaudit.loading.load import Loaded
+from tresaudit.store import Transaction
+from tresaudit.text import identifier
+from tresaudit.workspace import Database, first_line
+
+COLUMNS = ", ".join(map(identifier, schema.FINDINGS.names))
+
+
+def load_stored_findings(loaded: Loaded) -> None:
+    if loaded.store:
+        loaded.db.execute(f"create table stored_findings as from {loaded.store.scan(loaded.db, 'findings')}")
+    else:
+        loaded.db.create_empty("stored_findings", schema.FINDINGS)
+
+
+def decide_statuses(loaded: Loaded, checks: Sequence[Check], coverage: Mapping[str, str]) -> None:
+    """`checks` are those that ran, and `coverage` says for each which runs had what it needs."""
+    db, request = loaded.db, loaded.request
+    neighbourly = [check.id for check in checks if check.manual.blames_neighbours]
+    db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
+    _find_resolvable(db, checks, coverage)
+    db.run("findings/life", now=request.now)
+    for number, waiver in enumerate(request.config.waiver if checks else ()):
+        covered = f"resolved_at is null and {waiver.covers_sql(request.zone)}"
+        db.execute(
+            f"update waivers set uses = (select count(*) from all_findings where {covered}) where waiver = {number}"
+        )
+        if not waiver.has_expired(request.now, request.zone):
+            db.execute(f"update all_findings set waiver = coalesce(waiver, $why) where {covered}", why=waiver.reason)
+    db.run("findings/status", audit=(loaded.store.manifest.audits if loaded.store else 0) + 1)
+
+
+def _find_resolvable(db: Database, checks: Sequence[Check], coverage: Mapping[str, str]) -> None:
+    """Missing evidence never resolves a finding: its own record must have been checked again, by its own check."""
+    db.execute(
+        """create or replace table resolvable (finding_id varchar);
+        create or replace table silent as
+        from stored_findings anti join current_findings using (finding_id) where status <> 'resolved'"""
+    )
+    silent = set(db.column("select distinct check_id from silent"))
+    for check in (check for check in checks if check.id in silent):
+        in_context = "exists (from context_periods where finding.occurred_at between period_start and period_end)"
+        try:
+            db.execute(
+                f"""insert into resolvable select finding_id from silent finding
+                where check_id = $id and ({check.manual.rechecked}\n) and (run_id is null
+                    or run_id in (from adopted_orphans)
+                    or run_id in (select run_id from runs where selected and {coverage[check.id]}))
+                and {in_context if check.manual.blames_neighbours else "true"}""",
+                id=check.id,
+            )
+        except duckdb.ProgrammingError as error:
+            raise TresauditError(f"{check.path}: rechecked: {first_line(error)}") from error
+
+
+def save_findings(db: Database, transaction: Transaction) -> None:
+    """Writes the days on which any finding has changed."""
+    changed = db.column(
+        f"""select distinct day_of(submit_time) from (
+            (select {COLUMNS} from all_findings except from stored_findings)
+            union all (from stored_findings except select {COLUMNS} from all_findings))"""
+    )
+    for day in changed:
+        rows = db.table(
+            f"select {COLUMNS} from all_findings where day_of(submit_time) = $day order by finding_id", day=day
+        )
+        transaction.put("findings", day, rows.cast(schema.FINDINGS))

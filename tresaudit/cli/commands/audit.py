@@ -1,0 +1,60 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tresaudit import progress
+from tresaudit.cli.inputs import takes_inputs
+from tresaudit.cli.options import AnonymizeOption, FailOnOption, Format, FormatOption, HtmlOption, Severity
+from tresaudit.cli.output import reader_may_leave
+from tresaudit.inputs import Inputs
+
+
+@takes_inputs("files", "live", "period", "filters", "expected")
+def audit(
+    inputs: Inputs,
+    store: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the records and findings here, and write DIR/report.html.")
+    ] = None,
+    html: HtmlOption = None,
+    metrics: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write Prometheus textfile metrics here.")
+    ] = None,
+    form: FormatOption = Format.table,
+    fail_on: FailOnOption = Severity.error,
+    quiet: Annotated[
+        bool, typer.Option("--quiet", "-q", help="Print, and exit 1 for, only what no earlier --quiet run has told.")
+    ] = False,
+    anonymize: AnonymizeOption = False,
+) -> None:
+    """Read accounting records, check them and print the findings.
+
+    Exits 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the audit could not be done.
+
+    \b
+    Examples:
+      tresaudit audit --sacct -S now-7days --html week.html
+      tresaudit audit jobs.psv.gz --expect counts.toml --format json
+      tresaudit audit --sacct -j 4711 --wait 120
+      tresaudit audit --store /var/lib/tresaudit --quiet
+    """
+    from tresaudit.audit import auditing
+    from tresaudit.cli.results import print_audit, print_digest
+    from tresaudit.loading.request import Request
+    from tresaudit.tables import present_audit
+
+    progress.is_wanted &= not quiet
+    with auditing(Request.of(inputs), store) as done:
+        present_audit(done, anonymize)
+        if not quiet:
+            with reader_may_leave():
+                print_audit(done, form)
+            raise typer.Exit(done.has_findings(fail_on))
+        with done.telling(fail_on) as untold:
+            if untold and form is Format.table:
+                print_digest(done, "untold")
+            elif untold:
+                print_audit(done, form, "untold")
+            sys.stdout.flush()
+        raise typer.Exit(bool(untold))

@@ -1,0 +1,132 @@
+"""Users' SQL, and the named queries."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from tresaudit import resources, schema
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.site.config import Config
+from tresaudit.site.toml import Settings, read_sql_file
+from tresaudit.slurm.hostlist import expand_hosts
+from tresaudit.tables import opened
+from tresaudit.text import literal, shortened
+from tresaudit.workspace import Database, first_line
+
+VIEWS = (*schema.TABLES, "tres", "usage", "daily_usage", "stakes")
+
+
+class Parameter(Settings, frozen=True):
+    default: str | None = None
+    is_time: bool = False
+    """Spelt as for -S."""
+
+
+class Heading(Settings, frozen=True):
+    summary: str
+    parameters: dict[str, Parameter] = {}
+
+
+@dataclass(frozen=True)
+class Query:
+    heading: Heading
+    sql: str
+
+
+def named_queries(config: Config) -> dict[str, Query]:
+    """A site's query takes the place of a built-in one of the same name."""
+    own = config.queries.folder
+    if own and not own.is_dir():
+        raise TresauditError(f"queries.folder: {own} is not a folder")
+    paths = {
+        path.stem: path for folder in filter(None, (resources.QUERIES / "named", own)) for path in folder.glob("*.sql")
+    }
+    return {name: Query(*read_sql_file(paths[name], Heading)) for name in sorted(paths)}
+
+
+def find_query(text: str, config: Config) -> Query:
+    if not re.fullmatch(r"[\w.-]+", text):
+        return Query(Heading(""), text)
+    queries = named_queries(config)
+    if text not in queries:
+        close = difflib.get_close_matches(text, queries, n=1)
+        hint = f"did you mean {close[0]}?" if close else "`tresaudit query` lists them"
+        raise TresauditError(f"there is no query named {shortened(text)!r}; {hint}")
+    return queries[text]
+
+
+@contextmanager
+def querying(
+    text: str, request: Request, store: Path | None, parameters: Mapping[str, object], anonymize: bool = False
+) -> Iterator[pa.RecordBatchReader]:
+    query = find_query(text, request.config)
+    with_findings = bool(re.search("findings|stakes|audits", query.sql, re.IGNORECASE))
+    with opened(request, store, anonymize, with_findings) as db:
+        if re.search(r"\bhosts\s*\(", query.sql, re.IGNORECASE):
+            db.connection.create_function("hosts", _hosts, ["varchar"], "varchar[]", type="arrow")  # type: ignore[call-overload]
+        db.execute(f"set allowed_directories = [{literal(store.absolute()) if store else ''}]")
+        db.execute(
+            "set enable_external_access = false; set preserve_insertion_order = true; set lock_configuration = true"
+        )
+        yield run_query(db, query, request, parameters)
+
+
+def run_query(db: Database, query: Query, request: Request, parameters: Mapping[str, object]) -> pa.RecordBatchReader:
+    try:
+        sql = db.one_select(query.sql)
+        values = _values(query, db.connection.extract_statements(sql)[0].named_parameters, parameters, request)
+        reader = db.reader(sql, values)
+    except (duckdb.BinderException, duckdb.CatalogException) as error:
+        raise TresauditError(first_line(error) + _names_to_choose_from(db, query.sql, error)) from error
+    except (
+        duckdb.ProgrammingError,
+        duckdb.DataError,
+        duckdb.NotSupportedError,
+        duckdb.PermissionException,
+        ValueError,
+    ) as error:
+        raise TresauditError(first_line(error)) from error
+    return pa.RecordBatchReader.from_batches(reader.schema, _batches(reader))
+
+
+def _hosts(node_lists: pa.ChunkedArray) -> pa.Array:
+    coded = node_lists.combine_chunks().dictionary_encode()
+    return pa.array(map(expand_hosts, coded.dictionary.to_pylist()), pa.list_(pa.string())).take(coded.indices)
+
+
+def _batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    try:
+        yield from reader
+    except (OSError, pa.ArrowException, duckdb.Error) as error:
+        raise TresauditError(first_line(error)) from error
+
+
+def _values(query: Query, used: set[str], given: Mapping[str, object], request: Request) -> dict[str, object]:
+    if unknown := set(given) - used:
+        raise TresauditError(f"the query has no parameter {min(unknown)!r}; it has {', '.join(sorted(used)) or 'none'}")
+    values = {}
+    for name in used:
+        declared = query.heading.parameters.get(name, Parameter())
+        value = given.get(name, declared.default)
+        if value is None:
+            raise TresauditError(f"the query needs --param {name}=VALUE")
+        values[name] = (
+            request.moment(name, value, request.now) if declared.is_time and isinstance(value, str) else value
+        )
+    return values
+
+
+def _names_to_choose_from(db: Database, sql: str, error: duckdb.Error) -> str:
+    if isinstance(error, duckdb.CatalogException):
+        return f" The tables are {', '.join(VIEWS)}." if "Table" in first_line(error) else ""
+    if "column" not in first_line(error).lower():
+        return ""
+    used = [view for view in VIEWS if re.search(rf"\b(from|join|,)\s*\"?{view}\b", sql, re.IGNORECASE)]
+    return "".join(f" {view} has {', '.join(db.connection.view(view).columns)}." for view in used)

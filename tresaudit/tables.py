@@ -1,0 +1,147 @@
+"""The tables as queries, reports and the API see them: of a store or of an audit, selected, perhaps anonymized."""
+
+import os
+import secrets
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tresaudit import schema
+from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.loading.conditions import filters_sql, period_sql
+from tresaudit.loading.request import Request
+from tresaudit.sources.selection import Selection
+from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.text import counted, literal
+from tresaudit.workspace import Database
+
+if TYPE_CHECKING:
+    from tresaudit.audit import Audit
+
+KEY_VARIABLE = "TRESAUDIT_ANONYMIZE_KEY"
+_PSEUDONYMS = {
+    name: name.removesuffix("_name").replace("submit_line", "line") for name in (*schema.PERSONAL, "account", "qos")
+}
+_FINDING_TEXTS = ("rule", "cause", "expected", "expected_from", "actual", "message")
+_EVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+
+
+@contextmanager
+def opened(
+    request: Request, store: Path | None, anonymize: bool = False, with_findings: bool = True
+) -> Iterator[Database]:
+    """The store's tables; or without one the source's, which are checked only if findings are wanted."""
+    if store and request.inputs.names_source:
+        raise TresauditError("give either --store or a source; `tresaudit audit` puts a source into a store")
+    if store:
+        with Database(request.limits) as db:
+            present_store(db, Store(store), request, request.selection(request.now), anonymize)
+            yield db
+        return
+    from tresaudit.audit import auditing
+
+    with auditing(request, run_the_checks=with_findings) as audit:
+        present_audit(audit, anonymize)
+        _tell_of_missing_rows(audit)
+        yield audit.db
+
+
+def present_store(db: Database, store: Store, request: Request, selection: Selection, anonymize: bool = False) -> None:
+    """A finding is in the period if it happened in it."""
+    days, has_period = _days_of(store, selection), bool(selection.start or selection.end)
+    in_period, wanted = period_sql(selection.start, selection.end), filters_sql(selection)
+    jobs = f"from {store.scan(db, 'jobs', days)} where {in_period} and {wanted}"
+    by_node = bool(request.inputs.include or request.inputs.exclude)
+    if by_node:
+        jobs += f" and node_list in (select unnest({_node_lists_kept(db, jobs, request)}::varchar[]))"
+    of_jobs = f"run_id in (select run_id {jobs})"
+    steps = [wanted, *([f"({of_jobs} or submit_time is null and {in_period})"] if has_period else [])]
+    findings = [of_jobs if selection.jobs else filters_sql(selection)]
+    for bound, test in (selection.start, ">="), (selection.end, "<"):
+        findings += [f"coalesce(occurred_at, first_seen) {test} {literal(bound.isoformat())}"] if bound else []
+    on_nodes = [of_jobs] if by_node else []
+    sources = {
+        "jobs": jobs,
+        "steps": f"from {store.scan(db, 'steps', days)} where {' and '.join(steps + on_nodes)}",
+        "findings": f"from {store.scan(db, 'findings', days if selection.jobs else None)}"
+        f" where {' and '.join(findings + on_nodes)}",
+        "audits": f"from {store.scan(db, 'audits')}",
+    }
+    _present(db, sources, request, selection, _key(store.manifest.salt) if anonymize else None)
+
+
+def _days_of(store: Store, selection: Selection) -> set[str]:
+    days = store.days_during([(selection.start or _EVER[0], selection.end or _EVER[1])])
+    if selection.jobs:
+        days &= store.days_with_jobs([int(job.replace("+", "_").partition("_")[0]) for job in selection.jobs])
+    # Without a selection the folders are listed, since a commit that was cut short can have days beyond the manifest's.
+    return {UNKNOWN_DAY, *(days if selection.start or selection.end or selection.jobs else store.days("jobs"))}
+
+
+def present_audit(audit: "Audit", anonymize: bool = False) -> None:
+    from tresaudit.loading.load import records_sql
+
+    sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
+    sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
+    key = _key(audit.loaded.store.manifest.salt if audit.loaded.store else secrets.token_hex(16)) if anonymize else None
+    _present(audit.db, sources, audit.loaded.request, audit.loaded.selection, key)
+
+
+def _tell_of_missing_rows(audit: "Audit") -> None:
+    if rejected := audit.summary.rows_rejected:
+        first = audit.db.value(
+            "select format('{}, line {}: {}', file, line, reason) from problems where rejected order by seq"
+        )
+        warnings.warn(f"{counted(rejected, 'row')} could not be read, such as {first}", RowsMissing, stacklevel=1)
+    if audit.summary.hidden:
+        warnings.warn(audit.summary.hidden, RowsMissing, stacklevel=1)
+
+
+def _key(fallback: str) -> str:
+    return os.environ.get(KEY_VARIABLE) or "pseudonyms of " + fallback
+
+
+def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
+    from tresaudit.loading.described import read_described
+    from tresaudit.site.node_filter import select_nodes
+    from tresaudit.slurm.hostlist import expand_hosts
+
+    nodes = select_nodes(
+        read_described(request).slots, "@".join(request.inputs.include), "@".join(request.inputs.exclude)
+    )
+    lists = db.column(f"select distinct node_list {runs} and node_list is not null")
+    return "[" + ", ".join(literal(text) for text in lists if any(map(nodes.touches, expand_hosts(text)))) + "]"
+
+
+def _present(db: Database, sources: Mapping[str, str], request: Request, selection: Selection, key: str | None) -> None:
+    for name, bound in ("period_start", selection.start), ("period_end", selection.end):
+        db.execute(f"set variable {name} = {literal(bound.isoformat()) if bound else 'null'}::timestamptz")
+    db.execute(f"set TimeZone = {literal(request.zone.key)}")
+    if key:
+        digest = f"left(sha256(sha256(text || {literal(key)}) || kind), 10)"
+        db.execute(f"create or replace macro pseudonym(kind, text) as kind || '-' || {digest}")
+    for table, rows in sources.items():
+        replaced = ", ".join(_pseudonyms(table)) if key else ""
+        db.execute(f"create or replace view {table} as select * {replaced and f'replace ({replaced})'} from ({rows})")
+    db.run("views/derived")
+    db.run("views/usage")
+
+
+def _pseudonyms(table: str) -> Iterator[str]:
+    from tresaudit.checks.catalogue import load_catalogue
+    from tresaudit.site.config import CheckSettings
+
+    for name, kind in (_PSEUDONYMS | {"waiver": "waiver"}).items():
+        if name in schema.TABLES[table].names:
+            yield f'''pseudonym('{kind}', "{name}") as "{name}"'''
+    if table == "findings":
+        # A site's own checks can quote anything.
+        silent = [
+            literal(check.id) for check in load_catalogue(CheckSettings()).values() if not check.manual.quotes_users
+        ]
+        for name in _FINDING_TEXTS:
+            is_safe = f"check_id in ({', '.join(silent)}) or try_cast({name} as double) is not null"
+            yield f"if({is_safe}, {name}, pseudonym(check_id, {name})) as {name}"
