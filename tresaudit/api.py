@@ -1,0 +1,181 @@
+"""The Python interface. `tresaudit.__all__` names what is public."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import msgspec
+import pandas as pd
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.audit import FINDINGS_ORDER, auditing
+from tresaudit.errors import TresauditError
+from tresaudit.inputs import Inputs
+from tresaudit.loading.request import Request
+from tresaudit.query import querying
+from tresaudit.slurm import tres
+from tresaudit.store import Store
+from tresaudit.tables import opened, present_audit
+from tresaudit.workspace import Database
+
+FilePath = str | PathLike[str]
+Names = str | int | Sequence[str | int]
+_NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype(), pa.bool_(): pd.BooleanDtype()}
+_PATHS = ("slurmdbd_conf", "db_option_file", "config", "expect", "hostfile")
+_LISTS = ("columns", "jobs", "clusters", "user", "accounts", "partition")
+
+
+class Options(TypedDict, total=False):
+    """The command line's options, with underscores. A list can be a sequence, and a time a date or a datetime."""
+
+    sacct: bool
+    db: str
+    slurmdbd_conf: FilePath
+    db_option_file: FilePath
+    timeout: float
+    wait: float
+    columns: Names
+    delimiter: str
+    timezone: str
+    time_format: str
+    encoding: str
+    cluster_name: str
+    starttime: str | date
+    endtime: str | date
+    as_of: str | date
+    jobs: Names
+    clusters: Names
+    user: Names
+    accounts: Names
+    partition: Names
+    include: Names
+    exclude: Names
+    config: FilePath
+    expect: FilePath
+    hostfile: FilePath
+    scontrol: FilePath | Sequence[FilePath]
+    threads: int
+    memory_mib: int
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    jobs: pd.DataFrame
+    steps: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class AuditResult(Records):
+    findings: pd.DataFrame
+    checks: pd.DataFrame
+    summary: Mapping[str, Any]
+
+
+class StoreReader:
+    """Each access reads the store as it is then."""
+
+    def __init__(self, path: Path, request: Request) -> None:
+        Store(path)
+        self._path, self._request = path, request
+
+    def query(self, name_or_sql: str, /, **parameters: object) -> pd.DataFrame:
+        """A named query or one SELECT, with a value for each `$parameter`."""
+        with querying(name_or_sql, self._request, self._path, parameters) as result:
+            return _frame(result.read_all())
+
+    @property
+    def jobs(self) -> pd.DataFrame:
+        return self.query("from jobs")
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        return self.query("from steps")
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        return self.query("from findings")
+
+    @property
+    def audits(self) -> pd.DataFrame:
+        return self.query("from audits")
+
+
+def read_records(*files: FilePath, **options: Unpack[Options]) -> Records:
+    """A source's jobs and steps, unchecked. Rows that cannot be read are a `RowsMissing` warning."""
+    with opened(_request(files, options), None, with_findings=False) as db:
+        return Records(*_records(db))
+
+
+def run_audit(*files: FilePath, store: FilePath | None = None, **options: Unpack[Options]) -> AuditResult:
+    """Audits a source. With a store, it is also kept there; the report is `tresaudit report`'s to write."""
+    with auditing(_request(files, options), Path(store) if store else None) as audit:
+        present_audit(audit)
+        findings = _frame(audit.db.table(f"from findings {FINDINGS_ORDER}").cast(schema.FINDINGS))
+        checks = pd.DataFrame(msgspec.to_builtins(audit.checks)).astype({"jobs_checked": "Int64"})
+        return AuditResult(*_records(audit.db), findings, checks, msgspec.structs.asdict(audit.summary))
+
+
+def open_store(path: FilePath, **options: Unpack[Options]) -> StoreReader:
+    """A store, or the part of it that the options select."""
+    return StoreReader(Path(path), _request((), options))
+
+
+def parse_tres(text: str) -> dict[str, int]:
+    """`cpu=2,mem=1.50G` is `{"cpu": 2, "mem": 1536}`: exact counts, with memory in MiB."""
+    try:
+        return tres.parse_tres(text)
+    except ValueError as error:
+        raise TresauditError(f"not a TRES string: {error}") from error
+
+
+def widen_tres(frame: pd.DataFrame, column: str, prefix: str = "") -> pd.DataFrame:
+    """The frame with an Int64 column for each TRES in `column`, which holds TRES strings or this package's maps.
+
+    A TRES that a row lacks is 0, and all are missing where the row has no TRES at all.
+    """
+    codes, distinct = pd.factorize(frame[column].map(_as_text, na_action="ignore"))
+    counts = [parse_tres(text) for text in distinct] + [{}]  # The code of a missing value is -1.
+    names = sorted({name for each in counts for name in each})
+    if taken := [prefix + name for name in names if prefix + name in frame.columns]:
+        raise TresauditError(f"the frame already has a column {taken[0]!r}; give a prefix")
+    columns = {name: pd.array([each.get(name, 0) if each else None for each in counts], "Int64") for name in names}
+    return frame.assign(**{prefix + name: values[codes] for name, values in columns.items()})
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ",".join(f"{name}={int(count)}" for name, count in dict(value).items())
+
+
+def _records(db: Database) -> tuple[pd.DataFrame, pd.DataFrame]:
+    order = "order by submit_time, cluster, job_id_raw, run_id"
+    jobs, steps = db.table(f"from jobs {order}"), db.table(f"from steps {order}, start_time, step")
+    return _frame(jobs.cast(schema.JOBS)), _frame(steps.cast(schema.STEPS))
+
+
+def _frame(table: pa.Table) -> pd.DataFrame:
+    # DuckDB sums integers as 128-bit decimals, which pandas would hold as objects.
+    whole = [field.with_type(pa.int64()) if field.type == pa.decimal128(38, 0) else field for field in table.schema]
+    frame: pd.DataFrame = table.cast(pa.schema(whole)).to_pandas(types_mapper=_NULLABLE.get, maps_as_pydicts="strict")
+    return frame
+
+
+def _request(files: Sequence[FilePath], options: Mapping[str, Any]) -> Request:
+    if unknown := set(options) - set(Options.__annotations__):
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    values: dict[str, Any] = {"files": [Path(file) for file in files]}
+    for name, value in options.items():
+        if value is None:
+            continue
+        items = [value] if isinstance(value, str | int | PathLike) else value
+        if name in _PATHS:
+            value = Path(value)
+        elif name in _LISTS:
+            value = ",".join(map(str, items))
+        elif name in ("scontrol", "include", "exclude"):
+            value = [Path(str(item)) if name == "scontrol" else str(item) for item in items]
+        values[name] = value.isoformat() if isinstance(value, date) else value
+    return Request.of(Inputs(**values))

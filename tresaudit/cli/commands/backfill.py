@@ -1,0 +1,32 @@
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tresaudit.cli.inputs import takes_inputs
+from tresaudit.inputs import Inputs
+
+
+@takes_inputs("live", "period")
+def backfill(
+    inputs: Inputs,
+    store: Annotated[
+        Path, typer.Option(metavar="DIR", help="The store to fill, on a file system that jobs can reach.")
+    ],
+    slice_days: Annotated[float, typer.Option(metavar="DAYS", min=0, max=1e5, help="What each task reads.")] = 30,
+    throttle: Annotated[int, typer.Option(metavar="N", min=1, help="How many tasks ask slurmdbd at once.")] = 2,
+) -> None:
+    """Print a script that reads years of history in a Slurm job array, and merges it into the store.
+
+    It submits nothing. The script's own arguments go to sbatch.
+
+    \b
+    Examples:
+      tresaudit backfill --store /shared/tresaudit -S 2021-01-01 > backfill.sh
+      sh backfill.sh --partition=cpu --time=2:00:00
+    """
+    from tresaudit.backfill import backfill_script
+    from tresaudit.loading.request import Request
+
+    print(backfill_script(Request.of(inputs), store, timedelta(days=slice_days), throttle), end="")

@@ -1,0 +1,47 @@
+from dataclasses import asdict, replace
+from typing import Annotated
+
+import typer
+
+from tresaudit.cli.inputs import takes_inputs
+from tresaudit.cli.options import AnonymizeOption, Format, FormatOption, StoreOption
+from tresaudit.cli.output import print_rows, reader_may_leave, write_json_list
+from tresaudit.inputs import Inputs
+
+
+@takes_inputs("from", "live", "period", "filters", "expected", without=["jobs"])
+def show(
+    inputs: Inputs,
+    job_id: Annotated[str, typer.Argument(metavar="JOBID", help="Such as 48, 48_3 or 48+1.")],
+    store: StoreOption = None,
+    form: FormatOption = Format.table,
+    anonymize: AnonymizeOption = False,
+) -> None:
+    """Show every run of a job: its counts beside its steps', and its findings with their remedies.
+
+    \b
+    Examples:
+      tresaudit show 48 --store DIR
+      tresaudit show 48 --from jobs.psv --expect counts.toml
+      tresaudit show 4711_3 --sacct --format json
+    """
+    from tresaudit.cli.job_view import print_runs
+    from tresaudit.loading.request import Request
+    from tresaudit.show import show_job
+    from tresaudit.tables import opened
+
+    request = Request.of(replace(inputs, jobs=job_id))
+    with opened(request, store, anonymize) as db:
+        runs = show_job(db, request)
+    with reader_may_leave():
+        if form is Format.table:
+            print_runs(runs, request.zone)
+        elif form is Format.json:
+            write_json_list(map(asdict, runs))
+            print()
+        else:
+            columns = ("run_id", "record", "tres", "count", "expected", "differs")
+            cells = (
+                {"run_id": (run.job or run.steps[0])["run_id"], **vars(cell)} for run in runs for cell in run.cells
+            )
+            print_rows(columns, cells, form)

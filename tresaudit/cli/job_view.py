@@ -1,0 +1,107 @@
+"""A job's runs in 80 columns."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from functools import partial
+from itertools import groupby
+
+from tresaudit.cli import results
+from tresaudit.show import JOB, REQUESTED, Cell, Row, Run, like_steps
+from tresaudit.text import counted, printable, shortened
+
+WIDTH = 80
+_RUNS_SHOWN, _STEP_COLUMNS_SHOWN, _FINDINGS_SHOWN, _WIDEST_NAME = 20, 24, 20, 26
+
+say = partial(results.say, width=WIDTH)
+
+
+def print_runs(runs: Sequence[Run], zone: tzinfo) -> None:
+    kept = sorted(sorted(range(len(runs)), key=lambda index: not runs[index].findings)[:_RUNS_SHOWN])
+    for index in kept:
+        if index != kept[0]:
+            say()
+        run = runs[index]
+        _print_heading(run, f", run {index + 1} of {len(runs)}" if len(runs) > 1 else "", zone)
+        _print_counts(run)
+        _print_findings(run.findings)
+    if len(runs) > len(kept):
+        say()
+        say(f"{counted(len(runs) - len(kept), 'more run')}: name one task, or use --format json.")
+
+
+def _print_heading(run: Run, place: str, zone: tzinfo) -> None:
+    if not (job := run.job):
+        say(f"Steps of job {run.steps[0]['job_id']}, whose own record is missing")
+        return
+    say(f"{shortened(job['job_name'] or '')}{place}".removeprefix(", "), label=f"Job {job['job_id']} ", style="bold")
+    facts = {key: job[key] for key in ("cluster", "user", "account", "partition", "state")} | {
+        "nodes": job["node_list"]
+    }
+    times = {key: job[f"{key}_time"] for key in ("submit", "start", "end")}
+    spelt = {key: time.astimezone(zone).strftime("%Y-%m-%dT%H:%M:%S") for key, time in times.items() if time}
+    for values in facts, spelt, {"command": job["submit_line"]}:
+        if shown := [f"{key}={shortened(value, 220)}" for key, value in values.items() if value]:
+            say(" ".join(shown), 2)
+
+
+def _print_counts(run: Run) -> None:
+    cells = {(cell.record, cell.tres): cell for cell in run.cells}
+    names = sorted({cell.tres for cell in run.cells}, key=lambda tres: (not tres.startswith("gres/"), tres))
+    if not names:
+        return
+
+    def column(heading: str, record: str) -> list[str]:
+        return [heading + " ", *(_text(cells.get((record, tres)), record != JOB) for tres in names)]
+
+    columns = []
+    if run.job:
+        expected = [cell.expected if (cell := cells.get((JOB, tres))) else None for tres in names]
+        columns += [column("requested", REQUESTED), column("allocated", JOB)]
+        columns += [["expected ", *("" if count is None else f"{count} " for count in expected)]]
+    groups = like_steps(run)
+    flagged = {cell.record for cell in run.cells if cell.differs}
+    shown = set(sorted(range(len(groups)), key=lambda index: groups[index][0] not in flagged)[:_STEP_COLUMNS_SHOWN])
+    for first, *rest in (groups[index] for index in sorted(shown)):
+        columns.append(
+            column(f"{first}-{rest[-1]}" if rest else f"step {first}" if first[0].isdigit() else first, first)
+        )
+
+    labels = ["", *(shortened(printable(name), _WIDEST_NAME) for name in names)]
+    margin = [f"  {label:{max(map(len, labels))}}" for label in labels]
+    lines = margin
+    for values in columns:
+        width = max(map(len, values)) + 1
+        if len(lines[0]) + width > WIDTH and lines is not margin:
+            print("", *map(str.rstrip, lines), sep="\n")
+            lines = margin
+        lines = [line + value.rjust(width) for line, value in zip(lines, values, strict=True)]
+    print("", *map(str.rstrip, lines), sep="\n")
+    notes = ["* differs; a step's expected count is in brackets."] if flagged else []
+    notes += ["mem is in MiB."] if "mem" in names else []
+    notes += [f"{len(groups) - len(shown):,} more steps: use --format csv."] if len(groups) > len(shown) else []
+    if notes:
+        say(" ".join(notes), 2)
+
+
+def _text(cell: Cell | None, with_expected: bool) -> str:
+    count = "-" if cell is None or cell.count is None else str(cell.count)
+    if not cell or not cell.differs:
+        return count + " "
+    return f"({cell.expected}) {count}*" if with_expected and cell.expected is not None else count + "*"
+
+
+def _print_findings(findings: Sequence[Row]) -> None:
+    say()
+    if not findings:
+        say("No findings.", 2)
+    for _, group in groupby(findings[:_FINDINGS_SHOWN], lambda row: (row["check_id"], row["severity"], row["status"])):
+        rows = list(group)
+        first = rows[0]
+        status = f" ({first['status']})" if first["status"] in ("waived", "resolved") else ""
+        say(first["check_id"] + status, 2, f"{first['severity'].upper()} ", results.COLOURS[first["severity"]])
+        for row in rows:
+            say(shortened(row["message"], 400), 4)
+        if first["remedy"] and not status:
+            say(first["remedy"], 4, "Next: ", "bold")
+    if len(findings) > _FINDINGS_SHOWN:
+        say(f"{len(findings) - _FINDINGS_SHOWN:,} more findings: use --format json.", 2)
