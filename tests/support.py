@@ -32,7 +32,7 @@ def read_table(path, delimiter="\t"):
 
 def read_text(path):
     """The text of a capture's file, compressed or not."""
-    return pa.input_stream(str(path)).read().decode()
+    return pa.input_stream(str(path)).read().decode(errors="replace")
 
 
 def described(capture):

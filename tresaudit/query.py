@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import duckdb
@@ -93,7 +94,11 @@ def run_query(db: Database, query: Query, request: Request, parameters: Mapping[
         ValueError,
     ) as error:
         raise TresauditError(first_line(error)) from error
-    return pa.RecordBatchReader.from_batches(reader.schema, _batches(reader))
+    names: list[str] = []
+    for name in reader.schema.names:  # Two columns of one name would be one key of a JSON object.
+        names.append(next(new for n in count() if (new := f"{name}_{n}" if n else name) not in names))
+    columns = pa.schema([field.with_name(name) for field, name in zip(reader.schema, names, strict=True)])
+    return pa.RecordBatchReader.from_batches(columns, (batch.rename_columns(names) for batch in _batches(reader)))
 
 
 def _hosts(node_lists: pa.ChunkedArray) -> pa.Array:

@@ -5,7 +5,7 @@ import re
 from tresaudit.text import shortened
 
 # sacct cuts a long range with three dots, with or without its closing bracket. Valid in both re and RE2.
-JOB = r"\d{1,10}(?:_\d{1,10}|_\[[0-9,:%.x-]+\]?|\+\d{1,10})?"
+JOB = r"\d{1,10}(?:_\d{1,10}|_\[(?:[0-9,:%.x-]+\]|[0-9,:-]+\.\.\.(?:%\d+)?)|\+\d{1,10})?"
 STEP = r"(?:\d{1,10}|(?i:batch|extern|interactive|TBD))(?:\+\d{1,10})?"
 JOB_OR_STEP = rf"{JOB}(?:\.{STEP})?"
 

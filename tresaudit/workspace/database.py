@@ -44,6 +44,8 @@ class Database:
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
+                # In DuckDB 2.0.1 it takes two joins with one table for the same, and so gives `tres` wrong rows.
+                "disabled_optimizers": "common_subplan",
             }
         )
         self.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")

@@ -15,10 +15,11 @@ class Shape:
     is_free: bool = False
     is_telling: bool = True
     """Whether a value that fits is evidence that it stands in its own column."""
+    is_never_blank: bool = False
 
 
-def _typed(pattern: str, punctuation: str = "", is_telling: bool = True) -> Shape:
-    return Shape(re.compile(rf" *(?:{pattern}|) *", re.ASCII), punctuation, is_telling=is_telling)
+def _typed(pattern: str, punctuation: str = "", is_telling: bool = True, is_never_blank: bool = False) -> Shape:
+    return Shape(re.compile(rf" *(?:{pattern}|) *", re.ASCII), punctuation, False, is_telling, is_never_blank)
 
 
 def _free(opening: str = "") -> Shape:
@@ -31,15 +32,15 @@ STATES = (
 )
 STATE = rf"(?i:{STATES})(?i: by \S+)?|[A-Z]+(?:ED|ING|_[A-Z_]+)|\?"
 
-ID = Shape(re.compile(rf" *{JOB_OR_STEP} *", re.ASCII), ",:")
+ID = Shape(re.compile(rf" *{JOB_OR_STEP} *", re.ASCII), ",:", is_never_blank=True)
 TRES = _typed(r"[^\s,=|]+=[\w.]+(?:,[^\s,=|]+=[\w.]+)*,?", ",:")
 NOTHING = _typed("", is_telling=False)
 WORD = _typed(r"[^\n]*", is_telling=False)
 TEXT = _free()
 _NUMBER = _typed(r"-?\d[\d.]*[KMGTP?]?[cn]?")
-_TIME = _typed(r"[^\n|=]*\d:\d\d[^\n|=]*|\d{1,10}|(?i:Unknown|None)", ": ")
+_TIME = _typed(r"[^\n|=]*\d:\d\d[^\n|=]*|\d{1,10}|(?i:Unknown|None)", ": ", is_never_blank=True)
 _DURATION = _typed(r"[\d-]+:[\d:.]+|(?i:UNLIMITED|INVALID|Partition_Limit)", ":")
-_LIST = _typed(r"[^\s,]+(?:,[^\s,]+)*|(?i:None assigned)", ", :", is_telling=False)
+_LIST = _typed(r"(?:[^\s=\[\]]|\[[\d,-]+\])++(?<!,)|(?i:None assigned)", ", :", is_telling=False)
 _USAGE = _typed(r"[^\s,=]+=[^\s,]*(?:,[^\s,=]+=[^\s,]*)*", ",:")
 
 _MEASURES = ("DiskRead", "DiskWrite", "Pages", "RSS", "VMSize")
@@ -55,7 +56,7 @@ _NAMES_BY_SHAPE = {
         AveCPUFreq MinCPUTask PlannedCPURAW ResvCPURAW """
     + " ".join(f"Ave{measure} Max{measure} Max{measure}Task" for measure in _MEASURES),
     _USAGE: " ".join(f"{usage} {usage}Node {usage}Task" if usage[-3] == "M" else usage for usage in _USAGES),
-    _typed(STATE, " "): "State",
+    _typed(STATE, " ", is_never_blank=True): "State",
     _typed(r"\d+:\d+", ":"): "ExitCode DerivedExitCode",
     _typed(r"\d+|(?i:UNLIMITED|Partition_Limit|INVALID)"): "TimelimitRaw",
     _typed(r"[A-Z][A-Za-z]{3,}"): "Layout",

@@ -151,8 +151,10 @@ def _is_quoted(lines: list[str], layout: Layout) -> bool:
         return False
     if lines[0].startswith('"') or layout.delimiter in ",;":
         return lines[0].startswith('"') or _quotes_are_well_formed(lines, layout)
-    cell = re.compile(rf'(?:^|{re.escape(layout.delimiter)})"[^"]*(?:=\w+,|""|{re.escape(layout.delimiter)}|$)')
-    return layout.delimiter == "\t" and any(map(cell.search, lines)) and _quotes_are_well_formed(lines, layout)
+    needs_its_quotes = re.compile(r'(?:^|\t)"[^"]*(?:=\w+,|""|\t).*"(?:\t|$)')
+    return (
+        layout.delimiter == "\t" and any(map(needs_its_quotes.search, lines)) and _quotes_are_well_formed(lines, layout)
+    )
 
 
 def _quotes_are_well_formed(lines: list[str], layout: Layout) -> bool:

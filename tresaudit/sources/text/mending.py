@@ -76,7 +76,7 @@ class Mender:
         if index not in self._faults:
             return False
         hits, misses = self._evidence(index)
-        return (hits < 3 or misses * 2 > hits) and not self._placers[0].place(self._lines[index])
+        return (hits < 3 or misses > 0) and not self._placers[0].place(self._lines[index])
 
     def _record_above(self, index: int) -> Record | None:
         above = index - 1
@@ -138,7 +138,7 @@ class Mender:
         hits, misses, may_be_shifted = 0, 0, False
         for position, (cell, shape) in enumerate(zip(cells, self._layout.shapes, strict=False)):
             may_be_shifted |= shape.is_free and len(cells) != len(self._layout.names)
-            if not cell or not shape.is_telling:
+            if not shape.is_telling or (not cell and shape is not fields.ID):
                 continue
             if shape.pattern.fullmatch(cell):
                 hits += 1

@@ -22,7 +22,7 @@ class Placer:
 
     def __init__(self, layout: Layout, is_strict: bool) -> None:
         """When not strict, only the fields that are used must have their shape, so that an odd one does no harm."""
-        self._delimiter = layout.delimiter
+        self._delimiter, self._is_strict = layout.delimiter, is_strict
         self._shapes = [
             shape if is_strict or not name else _relaxed(name, shape)
             for name, shape in zip(layout.names, layout.shapes, strict=True)
@@ -57,6 +57,8 @@ class Placer:
         shape, spans = self._shapes[column], []
         for first in firsts:
             piece = pieces[column + first]
+            if not piece and shape.is_never_blank and self._is_strict:
+                continue
             if shape.is_free:
                 if shape.pattern.match(piece):
                     spans.append((first, range(first, extra + 1)))

@@ -1,0 +1,93 @@
+"""Whatever the free text holds, no record is lost, shifted or misread. HYPOTHESIS_PROFILE=long runs a fuzzing pass."""
+
+import io
+from zoneinfo import ZoneInfo
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tresaudit.errors import TresauditError
+from tresaudit.sources.listing import Listing
+from tresaudit.sources.text import TextOptions, read_stream
+
+TYPED = {"JobID": "{n}", "State": "FAILED", "Start": "2025-03-01T08:00:0{n}", "AllocTRES": "cpu={n},node=1"}
+FREE = {"JobName": "job_name", "Constraints": "constraints"}
+WORDS = st.sampled_from(
+    ["|", "|", "\n", "\n", "a", "7", " ", '"', ",", ";", "é", "\t", "cpu=1", "FAILED", "\x1f", "\r"]
+)
+TEXTS = st.lists(WORDS, max_size=5).map(lambda words: f"x{''.join(words)}y")
+
+
+def read(text, **options):
+    listing = Listing("file", "test")
+    batches = read_stream(io.StringIO(text, newline="\n"), listing, TextOptions(ZoneInfo("UTC"), **options))
+    return [row for batch in batches for row in batch.to_pylist()], listing.problems
+
+
+@given(
+    st.permutations([*TYPED, *FREE]),
+    st.lists(st.fixed_dictionaries(dict.fromkeys(FREE, TEXTS)), min_size=1, max_size=4),
+    st.sampled_from(["|", "^~^", "|\n"]),
+)
+def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
+    delimiter, end = ("|", style) if "\n" in style else (style, "\n")
+    rows = [{name: value.format(n=n) for name, value in TYPED.items()} | own for n, own in enumerate(texts, 1)]
+    records, problems = read(
+        "".join(delimiter.join(cells) + end for cells in [names, *(map(row.get, names) for row in rows)])
+    )
+    if any(problem.rejected for problem in problems):
+        # Only text that can pass for the job id, between two texts, may cost a row; and then it is reported.
+        assert any("|7|" in text for own in texts for text in own.values())
+        return
+    assert len(records) == len(rows)
+    for record, row in zip(records, rows, strict=True):
+        assert (record["job_id"], record["start_time"].second) == (row["JobID"], int(row["JobID"]))
+        values = {**FREE, "AllocTRES": "alloc_tres_text", "State": "state"}
+        assert all(record[column] in (row[name], None) for name, column in values.items())
+        assert all(record[column] for column in values.values()) or record["line"] in [p.line for p in problems]
+
+
+FRAGMENTS = st.sampled_from(
+    [
+        *'|||\n\n\n,;\t" .[]_+-:=\0é9',
+        "JobID",
+        "1",
+        "1.batch",
+        "cpu=1",
+        "mem=1.5G",
+        "FAILED",
+        "Unknown",
+        "n[1-2]",
+        "1740816000",
+    ]
+    + ["2025-03-01T08:00:00", "9999-99-99T99:99:99", "1-00:00:00", "9" * 25, "٣"]
+)
+HEADERS = st.lists(
+    st.sampled_from(
+        [
+            "JobIDRaw",
+            "State",
+            "Start",
+            "End",
+            "Elapsed",
+            "ElapsedRaw",
+            "TimelimitRaw",
+            "DBIndex",
+            "NNodes",
+            "NodeList",
+            "AllocTRES",
+            "JobName",
+        ]
+    ),
+    max_size=3,
+)
+
+
+@given(HEADERS, st.sampled_from("|,\t"), st.lists(FRAGMENTS, max_size=30), st.booleans())
+def test_any_text_gives_records_or_one_clear_error(names, delimiter, fragments, has_header):
+    header = delimiter.join(["JobID", *names]) + "\n" if has_header else ""
+    try:
+        records, _ = read(header + "".join(fragments), columns=() if has_header else ("JobID", *names))
+    except TresauditError:
+        return
+    assert all(record["job_id"][0].isdigit() for record in records)

@@ -1,0 +1,267 @@
+import csv
+import gzip
+import io
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pytest
+
+from tests.support import NEWEST, audited, queried, read_text
+from tresaudit.errors import TresauditError
+from tresaudit.sources.text import blocks
+
+HEADER = ["JobID", "JobName", "State", "Start", "Elapsed", "NodeList", "ReqTRES", "AllocTRES"]
+ROWS = [
+    [
+        "7",
+        "café",
+        "CANCELLED by 5",
+        "2025-03-01T08:00:00",
+        "1-01:00:00",
+        "n[1,3]",
+        "cpu=2,gres/gpu=3",
+        "cpu=2,gres/gpu=3,mem=1.50G",
+    ],
+    ["7.batch", "batch", "CANCELLED", "2025-03-01T08:00:00", "01:00:00", "n1", "", "cpu=1,gres/gpu=2"],
+    ["8_[1,3-9%2]", "b", "PENDING", "Unknown", "00:00:00", "None assigned", "cpu=1", ""],
+]
+COLUMNS = "job_id, state, start_time, elapsed_s, node_list, gpus, mem_mib"
+EVERYTHING = (
+    f"select {COLUMNS}, job_name, req_tres from jobs union all select {COLUMNS}, step, null from steps order by all"
+)
+START = datetime(2025, 3, 1, 8, tzinfo=UTC)
+WANTED = [
+    ("7", "CANCELLED", START, 3600, "n1", 2, None, "batch", None),
+    ("7", "CANCELLED", START, 90000, "n[1,3]", 3, 1536, "café", {"cpu": 2, "gres/gpu": 3}),
+    ("8_[1,3-9%2]", "PENDING", None, 0, None, None, None, "b", {"cpu": 1}),
+]
+
+
+def text(delimiter="|", rows=(HEADER, *ROWS), end="\n"):
+    return "".join(delimiter.join(row) + end for row in rows)
+
+
+def sheet(delimiter=",", rows=(HEADER, *ROWS), **options):
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter, **options).writerows(rows)
+    return out.getvalue()
+
+
+CLEAN = text()
+AS_SAVED = {
+    "clean": (CLEAN, {}),
+    "--parsable": (text(end="|\n"), {}),
+    "no last newline": (CLEAN.rstrip("\n"), {}),
+    "BOM and CRLF": ("\ufeff" + text(end="\r\n"), {}),
+    "CR": (text(end="\r"), {}),
+    "blank lines": ("\n" + text(end="\n\n  \n"), {}),
+    "prompts": ("[me@head ~]$ sacct -P -o User,JobID,State\n" + CLEAN + "[me@head ~]$ ", {}),
+    "a title": ("GPU jobs, March\n\n" + CLEAN, {}),
+    "cat": (text(rows=[HEADER, *ROWS[:2]]) + "\ufeff" + text(rows=[HEADER, ROWS[2]]), {}),
+    "cat of other columns": (text(rows=[HEADER, *ROWS[:2]]) + text(rows=[HEADER[::-1], ROWS[2][::-1]]), {}),
+    "upper-case header": (text(rows=[list(map(str.upper, HEADER)), *ROWS]), {}),
+    "spelt-out header": (CLEAN.replace("JobID|JobName", "job_id|Job Name"), {}),
+    "a column of the user's": (text(rows=[[*row, "mine"] for row in (HEADER, *ROWS)]), {}),
+    "reversed columns": (text(rows=[row[::-1] for row in (HEADER, *ROWS)]), {}),
+    "steps first": (text(rows=[HEADER, *ROWS[::-1]]), {}),
+    "tabs": (text("\t"), {}),
+    "a long delimiter": (text("^~^"), {}),
+    "a delimiter that begins like another": (text("|#"), {}),
+    "a snowman": (text("☃"), {}),
+    "letters for a delimiter": (text("XYZ"), {"delimiter": "XYZ"}),
+    "commas without quotes": (text(","), {}),
+    "padding": (text(" | "), {}),
+    "a spreadsheet": (sheet(), {}),
+    "a spreadsheet with semicolons": ("sep=;\n" + sheet(";"), {}),
+    "a spreadsheet with a title and empty rows": (sheet(rows=[["March"] + [""] * 7, HEADER, [""] * 8, *ROWS]), {}),
+    "every cell quoted": (sheet("|", quoting=csv.QUOTE_ALL), {}),
+    "quoted tabs": (text("\t").replace("cpu=2,gres/gpu=3\t", '"cpu=2,gres/gpu=3"\t'), {}),
+    "no header": (text(rows=ROWS), {"columns": "jobid%20,JobName,stat,Start,Elapsed,NodeList,ReqTRES,AllocTRES"}),
+    "no header, --parsable": (text(rows=ROWS, end="|\n"), {"columns": ",".join(HEADER)}),
+    "epoch": (CLEAN.replace("2025-03-01T08:00:00", "1740816000"), {"timezone": "Asia/Tokyo"}),
+    "local time": (CLEAN.replace("T08:", "T09:"), {"timezone": "Europe/Oslo"}),
+    "an offset": (CLEAN.replace("T08:00:00", "T10:00:00+02:00"), {"timezone": "Asia/Tokyo"}),
+    "a space in times": (CLEAN.replace("01T08", "01 08"), {}),
+    "dotted dates": (CLEAN.replace("2025-03-01T08", "01.03.2025 8"), {}),
+    "a stated time format": (CLEAN.replace("2025-03-01T", "01/03/25 "), {"time_format": "%d/%m/%y %H:%M:%S"}),
+    "hours without a zero": (CLEAN.replace("|01:00:00", "|1:00:00"), {}),
+    "UTF-16": (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
+}
+
+
+@pytest.mark.parametrize("how", AS_SAVED)
+def test_a_file_as_people_pass_it_around_reads_as_the_clean_one(write, how):
+    content, options = AS_SAVED[how]
+    assert queried(EVERYTHING, write("jobs", content), **options) == WANTED
+
+
+@pytest.mark.parametrize(
+    ("name", "packed"), [("a.gz", gzip.compress(CLEAN.encode())), ("a.zst", pa.compress(CLEAN.encode(), "zstd", True))]
+)
+def test_compressed_files_are_read_and_cut_ones_refused(write, name, packed):
+    assert queried(EVERYTHING, write(name, packed)) == WANTED
+    with pytest.raises(TresauditError, match="cannot read"):
+        audited(write(name, packed[:-9]))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("", {}, "is empty"),
+        (text(rows=[HEADER]), {}, "has no records"),
+        (bytes(range(256)), {}, "binary"),
+        (CLEAN.encode("utf-16"), {}, "--encoding"),
+        (read_text(NEWEST / "sacct-default.txt"), {}, "fixed-width.*sacct -a -D --parsable2"),
+        (read_text(NEWEST / "sacct-fixed-tres.txt").split("\n", 2)[2], {}, "fixed-width"),
+        (read_text(NEWEST / "sacct.json.zst"), {}, "JSON.*sacct -a -D --parsable2"),
+        (text(rows=ROWS), {}, "--columns"),
+        ("1|COMPLETED|n1\n", {}, "--columns"),
+        (text(rows=ROWS), {"columns": "JobID,State"}, "8 fields where 2"),
+        (text(rows=ROWS), {"columns": "JobID,Stat,Wrong"}, "'Wrong' is not a field"),
+        (text(rows=ROWS), {"columns": "State"}, "must include JobID"),
+        ("JobID|Start\n1|01/03/2025 08:00:00\n", {}, "day or month first.*--time-format"),
+        ("JobID|Start\n1|2025-03-01 08:00\n", {}, "lacks its seconds"),
+        ("JobID,DBIndex\n1,1.32785E+19\n", {}, "rounded by a spreadsheet"),
+        ("JobID|NodeList\n1|n[1-999999999]\n", {}, "more than 250,000 hosts"),
+        ("JobID,JobName\n1,a\n2,b\n3,c\n" + "4,d\n" * 300 + '5,"e"f\n', {}, "line 305: broken CSV quoting"),
+        (CLEAN, {"timezone": "Mars/Olympus"}, "no time zone"),
+        (CLEAN, {"user": "bob"}, "no User column"),
+        (CLEAN, {"starttime": "soon"}, "-S: 'soon' is not a time"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(write, content, options, cause):
+    with pytest.raises(TresauditError, match=cause):
+        audited(write("jobs", content), **options)
+
+
+def test_a_line_without_end_is_refused(write):
+    with pytest.raises(TresauditError, match="more than 16 MiB"):
+        audited(write("jobs", "JobID|JobName\n1|" + "x" * (25 << 20)))
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("JobID|JobName|State\n1|a|b|FAILED\n2|c|FAILED\n", ["a|b", "c"]),
+        ("JobID|JobName|State\n1|a\n\nb|FAILED\n2|c|FAILED\n", ["a\n\nb", "c"]),
+        ("JobID|JobName|State\n1|run\n2|FAILED\n3|c|FAILED\n", ["run\n2", "c"]),
+        ("JobID|JobName|State\n1|a|b\nc|FAILED\n2|d|FAILED\n", ["a|b\nc", "d"]),
+        ("JobID|JobName|State\n1|a|FAILED|COMPLETED\n", ["a|FAILED"]),
+        ("JobID|State|JobName\n1|FAILED|a|b\nc\n\nd\n2|FAILED|e\n\n", ["a|b\nc\n\nd", "e"]),
+        ("JobName|JobID|State\nz|1|FAILED\na\nb|2|FAILED\nc|d|3|FAILED\n", ["z", "a\nb", "c|d"]),
+        ("JobName|JobID|Comment\nz|1|x\ny\nb|2|x\nc|3|x\n", ["z", None, "c"]),
+        ("JobID|JobName|SubmitLine\n1|a|b|sbatch -J a|b\n2|c|srun x|y\n", ["a|b", "c"]),
+        ("JobID|JobName|State|\n1|a|\nb|FAILED|\n2|c|FAILED|\n", ["a|\nb", "c"]),
+        ('JobID,JobName,State\n1,"a,""b""\nc",FAILED\n', ['a,"b"\nc']),
+        ('JobID\tJobName\tState\n1\t"a\tFAILED\n2\tb"\tFAILED\n', ['"a', 'b"']),
+        (b"JobID|JobName\n1|\xff\n", ["\ufffd"]),
+    ],
+)
+def test_text_that_holds_the_syntax_shifts_no_record(write, content, names):
+    file = write("jobs", content)
+    assert [name for (name,) in queried("select job_name from jobs order by job_id", file)] == names
+    assert audited(file)["summary"]["rows_rejected"] == 0
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        "2|COMPL",
+        "x2|COMPLETED|cpu=1|srun b",
+        "2|COMPLETED|cpu=one|srun b",
+        "sacct: error: connection lost",
+        "2|DONE?|cpu=1|srun b",
+    ],
+)
+def test_a_damaged_row_is_not_swallowed_by_the_text_above(write, damaged):
+    file = write("jobs", f"JobID|State|AllocTRES|SubmitLine\n1|FAILED|cpu=1|srun a\n{damaged}\n3|FAILED|cpu=1|srun c\n")
+    result = audited(file)
+    assert (result["summary"]["jobs"], result["summary"]["rows_rejected"]) == (2, 1)
+    assert [f["message"].partition(": ")[0] for f in result["findings"]] == [f"{file}, line 3"]
+
+
+def test_rows_above_the_first_header_are_not_taken_for_a_title(write):
+    assert queried("select job_id from jobs order by 1", write("jobs", "1|cpu=1\nJobID|AllocTRES\n2|cpu=1\n")) == [
+        ("1",),
+        ("2",),
+    ]
+
+
+def test_steps_of_an_unreadable_run_do_not_join_the_run_before(write):
+    file = write("jobs", "JobID|AllocTRES\n1|cpu=1\n1.0|cpu=1\n1|cpu=?\n1.0|cpu=8\n")
+    result = audited(file)
+    assert [finding["check_id"] for finding in result["findings"]] == ["unreadable-row"]
+    assert result["summary"]["steps"] == 2
+
+
+@pytest.mark.parametrize("size", [300, 2000])
+@pytest.mark.parametrize("form", ["text.psv", "all.psv.zst"])
+def test_records_do_not_depend_on_where_blocks_are_cut(write, monkeypatch, form, size):
+    file = write("jobs", "\n".join(read_text(NEWEST / f"sacct-{form}").split("\n")[:90]))
+    sql = (
+        "select run_id, null, submit_line from jobs union all select run_id, step, submit_line from steps order by all"
+    )
+    whole = queried(sql, file)
+    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", size)
+    assert queried(sql, file) == whole
+
+
+def test_ids_of_every_kind(write):
+    rows = ["12_4|15", "12_4.batch|15.batch", "12_[1,3,8,...]|12", "20+1|21", "20+1.0+1|21.0+1", "30_[1,3...%4]|30"]
+    file = write("jobs", "JobID|JobIDRaw\n" + "\n".join(rows))
+    assert queried("select job_id, job_id_raw from jobs order by 2", file) == [
+        ("12_[1,3,8,...]", 12),
+        ("12_4", 15),
+        ("20+1", 21),
+        ("30_[1,3...%4]", 30),
+    ]
+    assert queried("select job_id, step from steps order by 1", file) == [("12_4", "batch"), ("20+1", "0+1")]
+
+
+def test_the_lines_of_sacct_array_are_the_one_record_that_they_print(write):
+    file = write("jobs", "JobID|JobIDRaw|Submit\n" + "".join(f"9_{task}|9|1740816000\n" for task in (2, 10, 3)))
+    assert queried("select job_id from jobs", file) == [("9_[2,3,10]",)]
+    assert audited(file)["summary"]["rows_merged"] == 2
+
+
+def test_clusters_and_reused_ids_keep_their_own_steps(write):
+    rows = [
+        "1|a|1740816000|cpu=1",
+        "1|b|1740816000|cpu=2",
+        "1.0|a|1740816000|cpu=1",
+        "1|b|1750000000|cpu=3",
+        "1.0|b|1750000000|cpu=3",
+    ]
+    file = write("jobs", "JobID|Cluster|Submit|AllocTRES\n" + "\n".join(rows))
+    assert queried("select j.cpus, s.cpus from jobs j left join steps s using (run_id) order by 1", file) == [
+        (1, 1),
+        (2, None),
+        (3, 3),
+    ]
+
+
+def test_counts_of_a_record(write):
+    tres = [
+        "gres/gpu:k=2",
+        "gres/gpu:k=1,gres/gpu:1g.10gb=2,gres/gpu=4",
+        "gres/gpumem=40G,gres/gpuutil=99,gres/shard=3",
+        "",
+    ]
+    file = write("jobs", "JobID|AllocTRES\n" + "".join(f"{job}|{each}\n" for job, each in enumerate(tres)))
+    assert queried("select gpus, gpu_type, shards from jobs order by job_id", file) == [
+        (2, "k", 0),
+        (4, "1g.10gb,k", 0),
+        (0, None, 3),
+        (None, None, None),
+    ]
+    assert queried("select type, count, net_count from tres where job_id = '1' order by type", file) == [
+        ("1g.10gb", 2, 2),
+        ("k", 1, 1),
+        (None, 4, 1),
+    ]
+
+
+def test_a_job_that_spans_the_repeated_hour_keeps_its_order(write):
+    file = write("jobs", "JobID|Start|End\n1|2025-10-26T02:50:00|2025-10-26T02:10:00\n")
+    assert queried("select elapsed_s, times_exact from jobs", file, timezone="Europe/Oslo") == [(1200, False)]
