@@ -1,0 +1,124 @@
+"""Which description holds for which period of a cluster's history."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from itertools import groupby
+from typing import TypeVar
+
+from msgspec import structs
+
+from tresaudit.site.inventory import Inventory, Node, Partition
+from tresaudit.site.snapshots import Snapshot
+
+T = TypeVar("T")
+
+DAWN = datetime(1, 1, 1, tzinfo=UTC)
+NO_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+"""Stands for the date of an undated description, and for the start of a job without times."""
+
+
+@dataclass(frozen=True)
+class Era:
+    """It judges the jobs of `cluster` that started from `since` up to the next era."""
+
+    cluster: str | None
+    since: datetime
+    snapshots: tuple[Snapshot, ...]
+    """One; or where the description changed, those from before and after."""
+    source: str
+    doubt: str | None
+    """Why its findings are at most warnings."""
+    changes_after: datetime | None = None
+
+    @cached_property
+    def sides(self) -> list[Inventory]:
+        return [snapshot.inventory() for snapshot in self.snapshots]
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return self.sides[0] if len(self.sides) == 1 else _uncontested(*self.sides)
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """Sightings in a row of one description."""
+
+    snapshot: Snapshot
+    first: datetime
+    last: datetime
+
+    @property
+    def source(self) -> str:
+        return "the undated description" if self.first == NO_TIME else f"the description of {self.first:%Y-%m-%d}"
+
+
+def eras_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[Era]:
+    """`snapshots` are all of that cluster. Of two for one time the later in the list counts."""
+    stretches = _stretches(snapshots)
+    eras = []
+    for number, this in enumerate(stretches):
+        alone, is_dated = (this.snapshot,), this.first != NO_TIME
+        changes_after = this.last if this is not stretches[-1] else None
+        if number:
+            before = stretches[number - 1]
+            since, doubt = (
+                before.last + timedelta(seconds=1),
+                "the description has changed, at a time that is not known",
+            )
+            eras.append(Era(cluster, since, (before.snapshot, *alone), f"{before.source} and {this.source}", doubt))
+        else:
+            doubt = "the description is newer than the job" if is_dated else "the description may be newer than the job"
+            eras.append(Era(cluster, DAWN, alone, this.source, doubt, changes_after))
+        if is_dated:
+            eras.append(Era(cluster, this.first, alone, this.source, None, changes_after))
+    for last in stretches[-1:]:
+        eras.append(Era(cluster, NO_TIME, (last.snapshot,), last.source, "the description may be newer than the job"))
+    return list({era.since: era for era in eras}.values())
+
+
+def changed_by(stored: Sequence[Snapshot], sighted: Snapshot) -> list[Snapshot]:
+    """The snapshots to write, so that the store knows of one more dated sighting."""
+    own = [snapshot for snapshot in stored if snapshot.cluster == sighted.cluster]
+    seen: dict[str, set[datetime]] = defaultdict(set)
+    for stretch in _stretches([*own, sighted]):
+        seen[stretch.snapshot.name] |= {stretch.first, stretch.last}
+    by_name = {snapshot.name: snapshot for snapshot in [sighted, *own]}
+    updated = [structs.replace(snapshot, seen=tuple(sorted(seen[name]))) for name, snapshot in by_name.items()]
+    return [snapshot for snapshot in updated if snapshot not in own]
+
+
+def _stretches(snapshots: Sequence[Snapshot]) -> list[_Stretch]:
+    named = [(snapshot.name, snapshot) for snapshot in snapshots]
+    sightings, by_name = {time: name for name, snapshot in named for time in snapshot.seen}, dict(named)
+    runs = [(name, list(times)) for name, times in groupby(sorted(sightings), sightings.__getitem__)]
+    return [_Stretch(by_name[name], times[0], times[-1]) for name, times in runs]
+
+
+def _uncontested(old: Inventory, new: Inventory) -> Inventory:
+    """What holds whichever of the two was true. What they disagree on is left undescribed, and so judges nothing."""
+    config = _agreed(old.config, new.config, lambda a, b: a if a == b else None)
+    if old.tracked_tres and new.tracked_tres:
+        config["AccountingStorageTRES"] = ",".join(old.tracked_tres & new.tracked_tres)
+    nodes, partitions = _agreed(old.nodes, new.nodes, _node), _agreed(old.partitions, new.partitions, _partition)
+    return Inventory(new.cluster or old.cluster, None, nodes, partitions, config)
+
+
+def _agreed(old: Mapping[str, T], new: Mapping[str, T], common: Callable[[T, T], T | None]) -> dict[str, T]:
+    merged = {**old, **new, **{key: common(old[key], new[key]) for key in old.keys() & new.keys()}}
+    return {key: value for key, value in merged.items() if value is not None}
+
+
+def _node(old: Node, new: Node) -> Node | None:
+    if old == new:
+        return new
+    if old.gres == new.gres and old.cpus and new.cpus:
+        return structs.replace(new, cpus=max(old.cpus, new.cpus), mem_mib=max(old.mem_mib or 0, new.mem_mib or 0))
+    gpus = max(old.gpus, new.gpus)
+    return Node({"gres/gpu": gpus} if gpus else {})
+
+
+def _partition(old: Partition, new: Partition) -> Partition | None:
+    return new if old.billing_weights == new.billing_weights else None
