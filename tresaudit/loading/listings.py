@@ -1,5 +1,9 @@
 """Chooses the source and opens it."""
 
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.sources.listing import Listing
@@ -7,17 +11,19 @@ from tresaudit.sources.sacct import Sacct
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.text import TextOptions, read_file
 
+if TYPE_CHECKING:
+    from tresaudit.sources.slurmdbd.login import Login
+
 
 def open_listings(request: Request, selection: Selection) -> list[Listing]:
-    inputs, configured = request.inputs, request.config.source
+    inputs = request.inputs
     if bool(inputs.files) + inputs.sacct + inputs.names_database > 1:
         raise TresauditError("give one source: files, --sacct or --db")
-    is_configured = bool(configured.db or configured.slurmdbd_conf or configured.db_option_file)
-    from_database = inputs.names_database or (is_configured and not inputs.names_source)
+    from_database = inputs.names_database or (has_database(request) and not inputs.names_source)
     if inputs.wait is not None and (not selection.jobs or inputs.files or from_database):
         raise TresauditError("--wait needs --sacct and the jobs to wait for, with -j")
     if inputs.files:
-        return _files(request)
+        return read_files(request)
     return [read_database(request, selection) if from_database else read_sacct(request, selection)]
 
 
@@ -27,10 +33,30 @@ def read_sacct(request: Request, selection: Selection) -> Listing:
 
 
 def read_database(request: Request, selection: Selection) -> Listing:
-    raise TresauditError("reading the database is not available; use --sacct")
+    from tresaudit.sources.slurmdbd.reader import read_tables  # SQLAlchemy is slow to import.
+
+    return read_tables(database_login(request), request.timeout_s, selection, request.now)
 
 
-def _files(request: Request) -> list[Listing]:
+def has_database(request: Request) -> bool:
+    return any(_database_settings(request))
+
+
+def database_login(request: Request) -> "Login":
+    from tresaudit.sources.slurmdbd.login import find_login
+
+    return find_login(*_database_settings(request))
+
+
+def _database_settings(request: Request) -> tuple[str | None, Path | None, Path | None]:
+    """A database on the command line takes nothing from the config, whose password is for another server."""
+    inputs, configured = request.inputs, request.config.source
+    if inputs.names_database:
+        return inputs.db, inputs.slurmdbd_conf, inputs.db_option_file
+    return os.environ.get("TRESAUDIT_DB") or configured.db, configured.slurmdbd_conf, configured.db_option_file
+
+
+def read_files(request: Request) -> list[Listing]:
     inputs = request.inputs
     columns = tuple((inputs.columns or "").replace(",", " ").split())
     cluster = inputs.cluster_name and inputs.cluster_name.lower()

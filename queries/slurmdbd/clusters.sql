@@ -1,0 +1,1 @@
+select name, deleted, rpc_version div 256 from cluster_table order by name

@@ -1,0 +1,1 @@
+"""Reads slurmdbd's MySQL tables. The SQL is in queries/slurmdbd/."""

@@ -1,0 +1,89 @@
+"""From the notation of slurmdbd's tables to sacct's, for one distinct value at a time."""
+
+import pwd
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from tresaudit.slurm.tres import is_in_mib, parse_entry
+
+NO_VAL = 2**32 - 2
+SUSPENDED, RESIZING = 2, 8192
+_NO_VAL64, _INFINITE64 = 2**64 - 2, 2**64 - 1
+_STATES = (
+    *("PENDING", "RUNNING", "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL", "PREEMPTED"),
+    *("BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY"),
+)
+_STATE_FLAGS = {RESIZING: "RESIZING", 1024: "REQUEUED", 524288: "REVOKED"}
+_STEPS = {-3: "tbd", -4: "extern", -5: "batch", -6: "interactive"}
+_ENTRY = re.compile(r"(\d{1,10})=(\d{1,20})", re.ASCII)
+_MOST_CACHED = 2**17
+
+
+def state_name(state: int) -> str:
+    flagged = (name for flag, name in _STATE_FLAGS.items() if state & flag)
+    return next(flagged, _STATES[state & 0xFF] if state & 0xFF < len(_STATES) else "?")
+
+
+def step_name(step: int) -> str:
+    return _STEPS.get(step) or str(step % 2**32)
+
+
+@lru_cache(maxsize=_MOST_CACHED)
+def user_name(uid: int) -> str:
+    """Without an association, sacct too asks its own host."""
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        return str(uid)
+
+
+def task_ranges(mask: str) -> str:
+    """`0x3A` is `1,3-5`."""
+    if not re.fullmatch(r"0x[0-9A-Fa-f]+", mask):
+        return mask
+    tasks = [bit.start() for bit in re.finditer("1", f"{int(mask, 16):b}"[::-1])]
+    if len(tasks) > 5 and tasks[-1] - tasks[0] > 10:
+        stride = tasks[1] - tasks[0]
+        if stride > 1 and tasks == list(range(tasks[0], tasks[-1] + 1, stride)):
+            return f"{tasks[0]}-{tasks[-1]}:{stride}"
+    runs = ([task for _, task in run] for _, run in groupby(enumerate(tasks), lambda pair: pair[1] - pair[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+class Spelt(NamedTuple):
+    text: str
+    notes: str = ""
+    """What sacct would leave out, each token followed by a space."""
+    nodes: int = 0
+
+
+class TresNames:
+    """Spells `1=8,2=16000,1001=2` as `sacct --noconvert` does."""
+
+    def __init__(self, names: Mapping[int, str]) -> None:
+        self.names = names
+        self.spell = lru_cache(maxsize=_MOST_CACHED)(self._spell)
+        self._entry = lru_cache(maxsize=_MOST_CACHED)(self._spell_entry)
+
+    def _spell(self, stored: str) -> Spelt:
+        texts, notes, nodes = zip(*map(self._entry, stored.split(",")), strict=True)
+        return Spelt(",".join(sorted(filter(None, texts))), "".join(notes), max(nodes))
+
+    def _spell_entry(self, entry: str) -> Spelt:
+        # Slurm reads a count's leading digits and ignores what follows.
+        if not (found := _ENTRY.match(entry)):
+            return Spelt("", "unreadable-tres " if entry else "")
+        name, count = self.names.get(int(found[1])), int(found[2])
+        if count == _NO_VAL64:
+            return Spelt("")
+        if name is None:
+            return Spelt("", f"unknown-tres:{int(found[1])}={count} ")
+        text = f"{name}=NONE" if count == _INFINITE64 else f"{name}={count}{'M' if count and is_in_mib(name) else ''}"
+        try:
+            parse_entry(text)
+        except ValueError:
+            return Spelt("", "unreadable-tres ")
+        return Spelt(text, nodes=count if name == "node" and count < NO_VAL else 0)

@@ -1,0 +1,118 @@
+"""A connection that only reads, and that gives up in time."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pymysql
+from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from tresaudit import resources
+from tresaudit.errors import TresauditError
+from tresaudit.sources.slurmdbd.login import Login
+from tresaudit.text import shortened
+
+_LONGEST_CONNECT_S = 30
+_GRANT = "SELECT on the whole database is needed: GRANT SELECT ON {database}.* TO the user"
+_LOGIN = "check the user and the password, and whether the server requires TLS"
+_SLOW = "try again, or raise --timeout"
+_LOST = "the connection was lost or timed out; check the server and try again, or raise --timeout"
+_NOT_SLURMS = "check that this is slurmdbd's database, of Slurm 20.11 or later"
+_REMEDIES = {
+    **dict.fromkeys((1044, 1142, 1143), _GRANT),
+    **dict.fromkeys((1045, 1130, 1698, 3159), _LOGIN),
+    **dict.fromkeys((1205, 1969, 3024), _SLOW),
+    **dict.fromkeys((1053, 1317, 1927, 2006, 2013), _LOST),
+    **dict.fromkeys((1049, 1054, 1146), _NOT_SLURMS),
+}
+_UNREACHABLE = "check that the server is up, and the host, port, socket and TLS settings"
+
+
+def quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+class Server:
+    def __init__(self, connection: Connection, name: str) -> None:
+        self._connection, self.name = connection, name
+
+    def rows(self, query: str, /, **parts: object) -> Sequence[Sequence[Any]]:
+        """Runs `queries/slurmdbd/<query>.sql`. The parts are numbers, quoted names and SQL of our own."""
+        return self._connection.exec_driver_sql(_statement(query, parts)).all()
+
+    def column(self, query: str, /, **parts: object) -> Sequence[Any]:
+        return self._connection.exec_driver_sql(_statement(query, parts)).scalars().all()
+
+    def tables(self) -> set[str]:
+        return set(self._connection.exec_driver_sql("show tables").scalars())
+
+    def columns(self, table: str) -> set[str]:
+        return set(self._connection.exec_driver_sql(f"show columns from {quoted(table)}").scalars())
+
+    def indexes(self, table: str) -> dict[str, str]:
+        """For each column that leads an index, the index with the most columns."""
+        rows = self._connection.exec_driver_sql(f"show index from {quoted(table)}").mappings().all()
+        widths = {row["Key_name"]: row["Seq_in_index"] for row in rows}
+        leading = sorted((row for row in rows if row["Seq_in_index"] == 1), key=lambda row: widths[row["Key_name"]])
+        return {row["Column_name"]: row["Key_name"] for row in leading}
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """One view of all tables. Keep it short: while it is open, the server cannot drop old versions of rows."""
+        self._connection.exec_driver_sql("start transaction with consistent snapshot, read only")
+        yield
+        self._connection.exec_driver_sql("commit")
+
+
+def _statement(query: str, parts: dict[str, object]) -> str:
+    return resources.sql(f"slurmdbd/{query}").format_map(parts)
+
+
+@contextmanager
+def connected(login: Login, timeout_s: float) -> Iterator[Server]:
+    """Whatever the server or the network does inside the block becomes a TresauditError."""
+    engine = create_engine("mysql+pymysql://", creator=lambda: _connect(login, timeout_s), poolclass=NullPool)
+    try:
+        with engine.connect().execution_options(no_parameters=True) as connection:
+            yield Server(connection, login.name)
+    except DBAPIError as error:
+        code, *said = error.orig.args if error.orig and error.orig.args else (0,)
+        remedy = _REMEDIES.get(code, _UNREACHABLE).format(database=login.database)
+        cause = shortened(" ".join(map(str, said)) or str(code), 300)
+        raise TresauditError(f"cannot read {login.name} ({cause}); {remedy}") from None
+
+
+def _connect(login: Login, timeout_s: float) -> "pymysql.Connection[Any]":
+    try:
+        connection = pymysql.connect(
+            host=login.host,
+            port=int(login.port or 0),
+            unix_socket=login.socket,
+            user=login.user or None,
+            password=os.fsencode(login.password),
+            database=login.database,
+            ssl=login.tls,
+            autocommit=True,
+            connect_timeout=min(timeout_s, _LONGEST_CONNECT_S),
+            # The server's own limit comes first, and ends the statement there too.
+            read_timeout=timeout_s + 2,
+            write_timeout=timeout_s + 2,
+            program_name="tresaudit",
+        )
+    except (OSError, ValueError, RuntimeError) as error:  # A certificate file, or a package that the login needs.
+        raise TresauditError(f"cannot log in to {login.name} ({error}); check the login's TLS files") from None
+    is_mariadb = "mariadb" in connection.get_server_info().lower()
+    limit = f"max_statement_time = {timeout_s}" if is_mariadb else f"max_execution_time = {math.ceil(timeout_s * 1000)}"
+    with connection.cursor() as cursor:
+        cursor.execute("set session transaction isolation level repeatable read, read only")
+        cursor.execute(
+            f"set {limit}, lock_wait_timeout = {math.ceil(timeout_s)}, sql_mode = '', group_concat_max_len = {2**30}"
+        )
+        cursor.execute("show session status like 'Ssl_cipher'")
+        if login.tls and not any(cipher for _, cipher in cursor):
+            connection.close()
+            raise TresauditError(f"{login.name} does not offer TLS; enable it there, or drop the ssl options")
+    return connection
