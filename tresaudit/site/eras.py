@@ -66,7 +66,7 @@ def eras_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[Era]:
             before = stretches[number - 1]
             since, doubt = (
                 before.last + timedelta(seconds=1),
-                "the description has changed, at a time that is not known",
+                "the description may have changed before or after the job",
             )
             eras.append(Era(cluster, since, (before.snapshot, *alone), f"{before.source} and {this.source}", doubt))
         else:

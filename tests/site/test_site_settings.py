@@ -1,0 +1,106 @@
+"""Node filters and the config's check settings, through a whole audit."""
+
+import pytest
+
+from tests.support import FAULTY, NEWEST, audited, described, queried, read_text, refusal
+from tresaudit.errors import TresauditError
+
+JOBS = "JobID|NodeList|AllocTRES\n1|w0|cpu=1,node=1\n2|w1|cpu=1,node=1\n3|w[1-2]|cpu=2,node=2\n4|None assigned|\n"
+TOO_LARGE = "JobID|NodeList|AllocTRES\n1|w0|cpu=1,gres/gpu=5,node=1\n"
+
+
+@pytest.fixture
+def hostfile(write):
+    return write("hosts", "w0 slots=4\n\n# spare\nw[1-2] slots=4\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "selected"),
+    [
+        ({"include": ["w0@w2"]}, "13"),
+        ({"include": ["w0", "w2:1"]}, "13"),
+        ({"include": ["w[1-2]"]}, "23"),
+        ({"exclude": ["w1"]}, "13"),
+        ({"exclude": ["w0:0,1"]}, "123"),
+        ({"exclude": ["w0:0,1@w0:2,3"]}, "23"),
+    ],
+)
+def test_filters_select_the_jobs_that_touch_what_remains(write, hostfile, options, selected):
+    rows = queried("select job_id from jobs order by 1", write("jobs", JOBS), hostfile=hostfile, **options)
+    assert "".join(job for (job,) in rows) == selected
+
+
+def test_excluding_everything_says_that_nothing_was_selected(write, hostfile):
+    result = audited(write("jobs", JOBS), hostfile=hostfile, exclude=["w[0-2]"])
+    assert result["findings"] == []
+    assert any("Nothing was selected" in note for note in result["summary"]["notes"])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["-i", "jeff"], "jeff is not among"), (["-e", "w1:4"], "no slot 4"), (["-i", "w0", "-e", "w1"], "together")],
+)
+def test_bad_filters_are_refused(write, hostfile, options, cause):
+    assert cause in refusal("audit", write("jobs", JOBS), "--hostfile", hostfile, *options)
+
+
+def test_gpu_indices_select_where_scontrol_shows_them(write):
+    shown = write("shown", read_text(NEWEST / "scontrol-jobs.txt.zst"))
+
+    def selected(include, *more):
+        sql = "select job_id from jobs where gpus = 1 and node_list = 'gpu03'"
+        return set(
+            queried(sql, NEWEST / "sacct-text.psv", scontrol=[*described(NEWEST)[1::2], *more], include=[include])
+        )
+
+    first, second = selected("gpu03:0", shown), selected("gpu03:1", shown)
+    assert first | second == selected("gpu03:1")
+    assert first - second
+    assert second - first
+
+
+@pytest.mark.parametrize("options", [{"include": ["gpu01"]}, {"exclude": ["gpu01"]}, {"jobs": "1009,1013"}])
+def test_a_selection_causes_no_finding(options):
+    def found(**options):
+        result = audited(FAULTY[-1] / "sacct-text.psv", scontrol=described(FAULTY[-1])[1::2], **options)
+        return {finding["finding_id"] for finding in result["findings"]}
+
+    assert found(**options) < found()
+
+
+@pytest.fixture
+def audit_with(write, hostfile):
+    def audit_with(config):
+        result = audited(write("jobs", TOO_LARGE), hostfile=hostfile, config=write("site/tresaudit.toml", config))
+        return {finding["check_id"]: finding["severity"] for finding in result["findings"]}
+
+    return audit_with
+
+
+def test_a_check_can_be_disabled_or_given_another_severity(audit_with):
+    assert audit_with("") == {"job-exceeds-nodes": "warning"}
+    assert audit_with('[checks]\ndisable = ["job-exceeds-nodes"]') == {}
+    assert audit_with('[checks.severity]\njob-exceeds-nodes = "error"') == {"job-exceeds-nodes": "error"}
+
+
+def test_a_folder_beside_the_config_adds_checks(write, audit_with):
+    write(
+        "site/own/odd-gpus.sql",
+        '/*\nsummary = "Odd."\nseverity = "info"\n*/\nselect run_id from jobs where gpus % 2 = 1',
+    )
+    assert audit_with('[checks]\nfolder = "own"')["odd-gpus"] == "info"
+
+
+@pytest.mark.parametrize(
+    ("config", "named"),
+    [
+        ("[checks]\ndisabled = []", "disabled"),
+        ('[checks]\ndisable = ["job-exceeds"]', "job-exceeds"),
+        ('[checks.severity]\njob-exceeds-nodes = "fatal"', "fatal"),
+        ('[checks]\nfolder = "absent"', "absent"),
+        ('[[policy]]\npartitions = ["p"]\nrequire_gpus = true', "require_gpus"),
+    ],
+)
+def test_a_wrong_setting_is_named(audit_with, config, named):
+    with pytest.raises(TresauditError, match=named):
+        audit_with(config)
