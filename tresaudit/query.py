@@ -17,6 +17,7 @@ from tresaudit.loading.request import Request
 from tresaudit.site.config import Config
 from tresaudit.site.toml import Settings, read_sql_file
 from tresaudit.slurm.hostlist import expand_hosts
+from tresaudit.store.folder import as_pattern
 from tresaudit.tables import opened
 from tresaudit.text import literal, shortened
 from tresaudit.workspace import Database, first_line
@@ -72,9 +73,10 @@ def querying(
     with opened(request, store, anonymize, with_findings) as db:
         if re.search(r"\bhosts\s*\(", query.sql, re.IGNORECASE):
             db.connection.create_function("hosts", _hosts, ["varchar"], "varchar[]", type="arrow")  # type: ignore[call-overload]
-        db.execute(f"set allowed_directories = [{literal(store.absolute()) if store else ''}]")
+        folders = [literal(name) for name in (store.absolute(), as_pattern(store))] if store else []
         db.execute(
-            "set enable_external_access = false; set preserve_insertion_order = true; set lock_configuration = true"
+            f"""set allowed_directories = [{", ".join(folders)}]; set enable_external_access = false;
+            set preserve_insertion_order = true; set lock_configuration = true"""
         )
         yield run_query(db, query, request, parameters)
 

@@ -6,7 +6,11 @@ rechecked = """
 exists (
     from expectations e left join expected_runs using (expectation) left join job_rows j using (run)
     where starts_with(finding.rule, label || ': ') and (finding.run_id is null and not (select is_narrowed from expectation_facts)
-        or j.run_id = finding.run_id))"""
+        or j.run_id = finding.run_id)
+        and if(finding.tres is null, not ends_with(finding.rule, 'step_count') or step_count is not null, exists (
+            from expected_counts c
+            where (c.expectation, c.tres, label || ': ' || side) = (e.expectation, finding.tres, finding.rule)
+                and c.step is not distinct from finding.step)))"""
 quotes_users = true
 why = "The site has said what these jobs must be recorded with."
 exceptions = """

@@ -40,7 +40,7 @@ def test_tres_counts_are_exact(text, counts):
     "text", ["cpu", "cpu=", "=1", "cpu=two", "cpu=-1", "cpu=1.5", "cpu=1+", "mem=9999999999P", "1=8"]
 )
 def test_what_is_no_count_is_refused(text):
-    with pytest.raises(ValueError, match="NAME=COUNT|count"):
+    with pytest.raises(ValueError, match=r"NAME=COUNT|count"):
         parse_tres(text)
 
 
@@ -109,5 +109,5 @@ def test_host_lists_expand_as_clustershell_folds_them(hosts):
     "text", ["n[1-999999999]", "a[1-999]b[1-999]", "n[2-1]", "n[1", "a b", "@group", "n" + "[1]" * 5000]
 )
 def test_absurd_host_lists_are_refused_unexpanded(text):
-    with pytest.raises(ValueError, match="host|ranges"):
+    with pytest.raises(ValueError, match=r"host|ranges"):
         expand_hosts(text)

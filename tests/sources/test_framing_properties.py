@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tresaudit.errors import TresauditError
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.text import TextOptions, read_stream
+from tresaudit.sources.text.convert import USED_FIELDS
 
 TYPED = {"JobID": "{n}", "State": "FAILED", "Start": "2025-03-01T08:00:0{n}", "AllocTRES": "cpu={n},node=1"}
 FREE = {"JobName": "job_name", "Constraints": "constraints"}
@@ -47,40 +48,11 @@ def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
         assert all(record[column] for column in values.values()) or record["line"] in [p.line for p in problems]
 
 
+VALUES = ["JobID", "1", "1.batch", "cpu=1", "mem=1.5G", "FAILED", "Unknown", "n[1-2]", "1740816000", "1-00:00:00"]
 FRAGMENTS = st.sampled_from(
-    [
-        *'|||\n\n\n,;\t" .[]_+-:=\0é9',
-        "JobID",
-        "1",
-        "1.batch",
-        "cpu=1",
-        "mem=1.5G",
-        "FAILED",
-        "Unknown",
-        "n[1-2]",
-        "1740816000",
-    ]
-    + ["2025-03-01T08:00:00", "9999-99-99T99:99:99", "1-00:00:00", "9" * 25, "٣"]
+    [*'|||\n\n\n,;\t" .[]_+-:=\0é9٣', *VALUES, "2025-03-01T08:00:00", "9999-99-99T99:99:99", "9" * 25]
 )
-HEADERS = st.lists(
-    st.sampled_from(
-        [
-            "JobIDRaw",
-            "State",
-            "Start",
-            "End",
-            "Elapsed",
-            "ElapsedRaw",
-            "TimelimitRaw",
-            "DBIndex",
-            "NNodes",
-            "NodeList",
-            "AllocTRES",
-            "JobName",
-        ]
-    ),
-    max_size=3,
-)
+HEADERS = st.lists(st.sampled_from([*sorted(USED_FIELDS), "Comment"]), max_size=3)
 
 
 @given(HEADERS, st.sampled_from("|,\t"), st.lists(FRAGMENTS, max_size=30), st.booleans())

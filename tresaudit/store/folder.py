@@ -1,5 +1,6 @@
 """Reading a store. Readers take no lock: files are only ever replaced whole."""
 
+import re
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +16,11 @@ from tresaudit.workspace import Database
 UNKNOWN_DAY = "unknown"
 MANIFEST = "store.json"
 LOCK = ".lock"
+
+
+def as_pattern(path: Path) -> str:
+    """DuckDB would take the brackets and stars in a folder's name for a pattern."""
+    return re.sub(r"[\[*?]", r"[\g<0>]", str(path.absolute()))
 
 
 class Store:
@@ -53,8 +59,7 @@ class Store:
     def scan(self, db: Database, table: str, days: Collection[str] | None = None) -> str:
         """SQL to put after FROM for a table's rows, of all days or of some."""
         if files := self.files(table, days):
-            # DuckDB would take the brackets and stars in a folder's name for a pattern.
-            names = ("".join(f"[{c}]" if c in "[*?" else c for c in str(file.absolute())) for file in files)
+            names = (as_pattern(file) for file in files)
             return f"read_parquet([{', '.join(map(literal, names))}], hive_partitioning = false)"
         db.create_empty(f"no_{table}", schema.TABLES[table])
         return f"no_{table}"

@@ -59,6 +59,8 @@ class Database:
         self._spill.cleanup()
         if isinstance(error, duckdb.OutOfMemoryException):
             raise TresauditError("out of memory or temporary space; raise limits.memory_mib, or set TMPDIR") from error
+        if isinstance(error, duckdb.Error) and "data.parquet" in first_line(error):
+            raise TresauditError(f"{first_line(error)}; if the file is damaged, restore it from a backup") from error
         if isinstance(error, duckdb.IOException):
             raise TresauditError(first_line(error)) from error
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 from tresaudit.checks.needs import Need
 from tresaudit.loading.load import Loaded
 
-NEEDS = {"waivers": Need("exists (from waivers)", "the config has no waivers", of_jobs=False)}
+NEEDS = {"waivers": Need("(from waivers_matter)", "the config has no waivers", of_jobs=False)}
 
 _WAIVER = pa.schema(
     {
@@ -26,3 +26,5 @@ def load(loaded: Loaded) -> None:
         for number, waiver in enumerate(request.config.waiver)
     ]
     loaded.db.create_from_rows("waivers", _WAIVER, rows)
+    # With a store, the findings about a waiver must be resolved even when the last one is removed.
+    loaded.db.execute("create table waivers_matter as select $matter", matter=bool(rows or loaded.store))

@@ -1,0 +1,116 @@
+"""Nothing stored is lost, whenever a run dies."""
+
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from tests.conftest import require
+from tests.store.kit import HEADER, contents, job, snapshot, synthetic
+from tests.support import PROGRAM, audited, queried, refusal
+from tresaudit import schema
+from tresaudit.audit import auditing
+from tresaudit.errors import TresauditError
+from tresaudit.inputs import Inputs
+from tresaudit.loading.request import Request
+
+# One process imports everything and forks an audit for each N, which dies at its Nth call that changes the disk.
+KILLER = """
+import itertools, os, shutil, signal, sys
+from pathlib import Path
+import pandas, pyarrow.parquet
+import tresaudit.audit, tresaudit.cli as cli
+
+template, file, folder = sys.argv[1:]
+WRITES = ("os.rename", "os.remove", "os.rmdir", "os.chmod", "shutil.rmtree")
+for fatal in itertools.count(1):
+    store = f"{folder}/{fatal:03}"
+    if os.path.exists(template):
+        shutil.copytree(template, store)
+    if not os.fork():
+        steps = itertools.count(1)
+        def hook(event, arguments):
+            if event in WRITES and str(arguments[0]).startswith(store) and not os.path.isdir(arguments[0]) or (
+                event in ("os.rename", "shutil.rmtree") and str(arguments[0]).startswith(store)):
+                if next(steps) == fatal:
+                    os.kill(os.getpid(), signal.SIGKILL)
+        sys.addaudithook(hook)
+        sys.argv = ["tresaudit", "audit", file, "--store", store, "--quiet"]
+        sys.stdout = open(store + ".out", "w")
+        cli.main()
+    if not os.WIFSIGNALED(os.wait()[1]):
+        break
+"""
+FIRST, SECOND = HEADER + job(1) + job(2, state="RUNNING"), HEADER + job(2) + job(3, day=2, step_gpus=2)
+
+
+@pytest.mark.parametrize("has_history", [True, False])
+def test_a_kill_at_each_write_step_loses_nothing_and_swallows_no_alert(write, tmp_path, has_history):
+    first, second, template = write("first", FIRST), write("second", SECOND), tmp_path / "template"
+    for store in (template, tmp_path / "clean") if has_history else ():
+        audited(first, store=store)
+    audited(second, store=tmp_path / "clean")
+    wanted = contents(tmp_path / "clean")
+    (tmp_path / "killed").mkdir()
+    subprocess.run([sys.executable, "-c", KILLER, template, second, tmp_path / "killed"], check=True)
+    stores = sorted(path for path in (tmp_path / "killed").iterdir() if path.is_dir())
+    assert len(stores) > 15
+    for store in stores:
+        kept = queried("select job_id from jobs join steps using (run_id, job_id)", store=store)
+        if has_history:
+            assert {("1",), ("2",)} <= set(kept)
+            assert all(len(pd.read_parquet(store / table).columns) for table in schema.TABLES)
+        with auditing(Request.of(Inputs(files=[second])), store) as audit, audit.telling("error") as untold:
+            assert untold or "job 3" in store.with_suffix(".out").read_text()
+        assert contents(store) == wanted
+        assert [path.name for path in store.iterdir() if path.name.startswith(".")] == [".lock"]
+
+
+def test_a_full_disk_leaves_the_store_as_it_was(write, tmp_path):
+    require("mount")
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], capture_output=True).returncode:
+        pytest.skip("a small disk can be mounted only by root")
+    try:
+        store, more = disk / "store", write("more", synthetic(0, 60))
+        audited(write("first", synthetic(0, 20)), store=store)
+        before = snapshot(store)
+        for room in 0, 40_000:
+            (disk / "filler").write_bytes(b"")
+            (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - room))
+            assert "No space left" in refusal("audit", more, "--store", store)
+            assert snapshot(store) == before
+        (disk / "filler").unlink()
+        audited(more, store=store)
+        assert queried("select count(*) from jobs", store=store) == [(60,)]
+    finally:
+        subprocess.run(["umount", disk], check=True)
+
+
+def test_a_source_that_fails_half_way_stores_nothing(write, tmp_path):
+    store = tmp_path / "store"
+    audited(write("first", FIRST), store=store)
+    before = snapshot(store)
+    with pytest.raises(TresauditError, match="cannot read"):
+        audited(write("second", SECOND), tmp_path / "absent", store=store)
+    assert snapshot(store) == before
+
+
+def test_runs_at_once_take_turns(write, tmp_path):
+    store = tmp_path / "store"
+    files = [write(f"{n}", HEADER + job(n)) for n in (1, 2, 3)]
+    children = [subprocess.Popen([*PROGRAM, "audit", file, "--store", store, "--quiet"]) for file in files]
+    assert [child.wait() for child in children] == [0, 0, 0]
+    assert queried("select count(*), (select max(audit) from audits) from jobs", store=store) == [(3, 3)]
+
+
+def test_a_damaged_file_is_named_and_not_overwritten(write, tmp_path):
+    store, file = tmp_path / "store", write("jobs", FIRST)
+    audited(file, store=store)
+    (store / "steps/day=2025-03-01/data.parquet").write_text("not Parquet at all")
+    before = snapshot(store)
+    assert "steps/day=2025-03-01/data.parquet" in refusal("audit", file, "--store", store)
+    assert snapshot(store) == before

@@ -1,0 +1,111 @@
+"""New, known, resolved, waived; and what cron mails."""
+
+import pytest
+
+from tests.store.kit import HEADER, job
+from tests.support import audited, queried, refusal, run
+
+BAD = HEADER + job(1, step_gpus=2) + job(2, day=2, step_gpus=2, user="bob")
+WRONG = '[[expect]]\njob = 1\ntres = "cpu"\nallocated = 5\n'
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
+
+
+def statuses(store, check="step-exceeds-job"):
+    return [
+        status
+        for (status,) in queried(f"select status from findings where check_id = '{check}' order by job_id", store=store)
+    ]
+
+
+def test_a_finding_is_new_once_and_stays_without_its_record(write, store):
+    audited(write("bad", BAD), store=store, as_of="2025-03-05")
+    assert statuses(store) == ["new", "new"]
+    result = audited(write("other", HEADER + job(3, day=9)), store=store)
+    assert (result["findings"], statuses(store)) == ([], ["known", "known"])
+    again = audited(write("bad", BAD), store=store)["findings"]
+    assert {(f["status"], f["first_seen"].day) for f in again} == {("known", 5)}
+
+
+def test_it_is_resolved_by_its_own_check_passing_and_can_come_back(write, store):
+    file = write("jobs", HEADER + job(1))
+    audited(file, store=store, expect=write("wrong", WRONG))
+    for evidence in {}, {"expect": write("another", WRONG.replace("job = 1", "user = 'alice'").replace("5", "1"))}:
+        audited(file, store=store, **evidence)
+        assert statuses(store, "expectation-unmet") == ["known"]
+    assert audited(file, store=store, expect=write("right", WRONG.replace("5", "1")))["summary"]["resolved"] == 1
+    assert queried("select status, resolved_at is not null from findings", store=store) == [("resolved", True)]
+    audited(file, store=store, expect=write("wrong", WRONG))
+    assert queried("select status, resolved_at from findings", store=store) == [("new", None)]
+
+
+def test_an_expectation_of_another_tres_resolves_nothing(write, store):
+    file = write("jobs", HEADER + job(1))
+    audited(file, store=store, expect=write("wrong", WRONG))
+    audited(file, store=store, expect=write("other", WRONG.replace("cpu", "node").replace("5", "1")))
+    assert statuses(store, "expectation-unmet") == ["known"]
+
+
+def test_neither_a_disabled_check_nor_an_export_without_steps_resolves(write, store):
+    audited(write("bad", BAD), store=store)
+    audited(write("bad", BAD), store=store, config=write("config", '[checks]\ndisable = ["step-exceeds-job"]'))
+    audited(write("x", "".join(line for line in BAD.splitlines(True) if ".batch" not in line)), store=store)
+    assert statuses(store) == ["known", "known"]
+
+
+@pytest.mark.parametrize(
+    ("terms", "wanted"),
+    [
+        ('user = "b*"\nexpires = 2999-01-01', ["new", "waived"]),
+        ("before = 2025-03-02", ["waived", "new"]),
+        ('tres = "cpu"\nexpires = 2999-01-01', ["new", "new"]),
+        ("expires = 2020-01-01", ["new", "new"]),
+    ],
+)
+def test_a_waiver_covers_what_it_names(write, store, terms, wanted):
+    config = write("config", f'[[waiver]]\ncheck = "step-*"\nreason = "it\'s known"\n{terms}')
+    audited(write("bad", BAD), store=store, config=config)
+    assert statuses(store) == wanted
+
+
+@pytest.mark.parametrize(
+    ("waiver", "cause"),
+    [
+        ('check = "step-exceeds-job"\nreason = "x"', "expires"),
+        ('check = "step-exceeds-job"\nexpires = 2999-01-01', "reason"),
+        ('check = "step-exceeds"\nreason = "x"\nexpires = 2999-01-01', "step-exceeds"),
+    ],
+)
+def test_a_waiver_that_says_too_little_is_refused(write, waiver, cause):
+    assert cause in refusal("audit", write("bad", BAD), "--config", write("config", "[[waiver]]\n" + waiver))
+
+
+def test_quiet_tells_each_finding_once_whoever_found_it(write, store):
+    def night(content, *options):
+        done = run("audit", write("night", content), "--store", store, "--quiet", *options)
+        assert not done.stderr
+        return done.returncode, done.stdout
+
+    assert night(HEADER + job(5)) == (0, "")
+    audited(write("daytime", BAD), store=store)
+    status, digest = night(HEADER + job(6))
+    assert status == 1
+    assert all(part in digest for part in ("2 new errors", "job 1", "job 2", "report.html"))
+    assert night(BAD) == (0, "")
+
+    waiver = write("config", '[[waiver]]\ncheck = "*"\njob = 1\nreason = "x"\nexpires = 2025-04-01')
+    assert night(HEADER + job(7), "--config", waiver, "--as-of", "2025-04-01") == (0, "")
+    status, digest = night(HEADER + job(8), "--config", waiver, "--as-of", "2025-04-02")
+    assert (status, "job 1" in digest, "job 2" in digest) == (1, True, False)
+    assert "waiver" in night(HEADER + job(9), "--config", waiver, "--fail-on", "warning")[1]
+
+
+def test_the_digest_is_capped_by_cause(write, store):
+    done = run(
+        "audit", write("many", HEADER + "".join(job(n, step_gpus=2) for n in range(1, 500))), "--store", store, "-q"
+    )
+    assert "(499 jobs)" in done.stdout
+    assert len(done.stdout.splitlines()) < 20

@@ -1,0 +1,82 @@
+"""The store's position, and what a night's silence means. test_lab_nights.py does the same against real Slurm."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.store.kit import HEADER, job
+from tests.support import audited, queried
+from tresaudit.loading import listings
+from tresaudit.sources.text import TextOptions, read_file
+from tresaudit.store import Store
+
+
+def march(day, hour=0):
+    return datetime(2025, 3, day, hour, tzinfo=UTC)
+
+
+@pytest.fixture
+def night(write, tmp_path, monkeypatch):
+    """night(day, rows) audits at midnight with a live source that has these rows, and returns what it was asked for."""
+
+    def night(day, rows, **options):
+        asked = []
+
+        def read(request, selection):
+            listing = read_file(write("live", HEADER + rows), TextOptions(ZoneInfo("UTC")))
+            listing.kind, listing.observed_at = "sacct", request.now
+            listing.windows = {name: selection.window(name, request.now) for name in selection.clusters or ("c", "d")}
+            asked.append((listing.windows, selection.unfinished))
+            return listing
+
+        monkeypatch.setattr(listings, "read_sacct", read)
+        result = audited(store=tmp_path / "store", as_of=march(day).isoformat(), **options)
+        return *asked[0], [f for f in result["findings"] if f["check_id"] == "too-few-jobs"]
+
+    return night
+
+
+def test_each_cluster_resumes_from_its_own_last_record_and_looks_back(night):
+    night(6, job(1, 5) + job(2, 5, state="RUNNING") + job(1, 5, hours=(1, 2, 3), cluster="d"))
+    windows, unfinished, _ = night(20, "")
+    assert {name: start for name, (start, _) in windows.items()} == {
+        "c": march(5, 9) - timedelta(hours=48),
+        "d": march(5, 3) - timedelta(hours=48),
+    }
+    assert unfinished == {"c": (2,)}
+
+
+@pytest.mark.parametrize(
+    "options", [{"user": "alice"}, {"starttime": "2025-03-10"}, {"clusters": "d"}, {"include": ["n2"]}], ids=str
+)
+def test_a_filtered_or_disjoint_read_does_not_move_the_position(night, tmp_path, options):
+    night(6, job(1, 5))
+    night(12, job(2, 11), **options)
+    assert Store(tmp_path / "store").manifest.positions["c"] == march(5, 9)
+    night(12, job(2, 11))
+    assert Store(tmp_path / "store").manifest.positions["c"] == march(11, 9)
+
+
+def test_the_first_live_read_goes_on_from_imported_files(night, write, tmp_path):
+    audited(write("history", HEADER + job(1, 5)), store=tmp_path / "store")
+    assert night(20, "")[0]["c"][0] == march(3, 9)
+
+
+def test_a_usual_night_is_silent_and_a_thin_one_is_not(night, tmp_path):
+    def days(*numbers, size=30):
+        return "".join(job(100 * day + n, day) for day in numbers for n in range(size))
+
+    assert night(6, days(1, 2, 3, 4, 5), starttime="2025-03-01")[2] == []
+    assert night(7, days(4, 5) + days(6, size=12))[2] == []
+    (thin,) = night(8, days(5) + days(7, size=1))[2]
+    assert (thin["cluster"], thin["severity"], thin["expected"], thin["actual"]) == ("c", "error", "about 30", "1")
+    assert queried("select audit, jobs, outcome from audits order by 1", store=tmp_path / "store")[-1] == (
+        3,
+        31,
+        "error",
+    )
+
+
+def test_a_first_night_without_jobs_is_not_all_clear(night):
+    assert {finding["cluster"] for finding in night(2, "")[2]} == {"c", "d"}
