@@ -42,11 +42,16 @@ def audit(
     from tresaudit.audit import auditing
     from tresaudit.cli.results import print_audit, print_digest
     from tresaudit.loading.request import Request
+    from tresaudit.publish import publish, require_writable
     from tresaudit.tables import present_audit
 
     progress.is_wanted &= not quiet
-    with auditing(Request.of(inputs), store) as done:
+    request = Request.of(inputs)
+    require_writable("--html", html, request, store)
+    require_writable("--metrics", metrics, request, store)
+    with auditing(request, store) as done:
         present_audit(done, anonymize)
+        publish(done, html, metrics, anonymize)
         if not quiet:
             with reader_may_leave():
                 print_audit(done, form)

@@ -1,0 +1,5 @@
+-- One pass over the runs, for every chart and table of usage.
+create or replace table report_runs as
+select account, "partition", cpus, gpus, mps, shards, seconds / 3600 as hours,
+    epoch(from_time) as first, epoch(until_time) as last, start_time is not null as is_dated
+from usage;

@@ -1,0 +1,11 @@
+-- Hours within each cluster's window. Runs without a start time count whole.
+with clipped as (
+    select coalesce(usage.cluster, '') as cluster, cpus, mem_mib, nodes, billing, gpus, mps, shards,
+        seconds / 3600 * if(start_time is null or since is null, 1,
+            greatest(0, epoch(least(until_time, until)) - epoch(greatest(from_time, since))) / (epoch(until_time) - epoch(from_time))
+        ) as hours
+    from usage left join metric_windows w on w.cluster = coalesce(usage.cluster, '')
+)
+select cluster, sum(cpus * hours) as cpu, sum(mem_mib * hours) as mem, sum(nodes * hours) as node, sum(billing * hours) as billing,
+    sum(gpus * hours) as "gres/gpu", sum(mps * hours) as "gres/mps", sum(shards * hours) as "gres/shard"
+from clipped group by cluster

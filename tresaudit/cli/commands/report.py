@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tresaudit.cli.inputs import takes_inputs
+from tresaudit.cli.options import AnonymizeOption
+from tresaudit.inputs import Inputs
+from tresaudit.text import printable
+
+
+@takes_inputs("period", "filters")
+def report(
+    inputs: Inputs,
+    store: Annotated[Path, typer.Option(metavar="DIR", help="The folder of Parquet tables.")],
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the report here. Default: DIR/report.html.")
+    ] = None,
+    anonymize: AnonymizeOption = False,
+) -> None:
+    """Write a store's HTML report for any period, account or cluster. By default it shows the last 30 days.
+
+    \b
+    Examples:
+      tresaudit report --store DIR -S last-month -E this-month -A physics --html physics.html
+      tresaudit report --store DIR --anonymize --html vendor.html
+    """
+    from tresaudit.loading.request import Request
+    from tresaudit.publish import STORE_REPORT, require_writable, write_store_report
+    from tresaudit.store import Store
+
+    request, opened, path = Request.of(inputs), Store(store), html or store / STORE_REPORT
+    require_writable("--html", path, request)
+    write_store_report(opened, request, path, anonymize=anonymize)
+    if path.is_file():
+        print(printable(f"Report: {path.absolute()}"))

@@ -1,0 +1,141 @@
+"""What an audit or `report` writes besides its output, and for which period."""
+
+import os
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from tresaudit import files
+from tresaudit.audit import Audit
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.report.content import Scope, cover_findings
+from tresaudit.results import Summary
+from tresaudit.sources.selection import Selection
+from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.tables import present_store
+from tresaudit.text import literal
+from tresaudit.workspace import Database
+
+STORE_REPORT = "report.html"
+RECENT = timedelta(days=30)
+_READABLE_BY_ALL = 0o644
+
+
+def require_writable(option: str, path: Path | None, request: Request, store: Path | None = None) -> None:
+    """Fails before the long work. The store's own folder may be yet to be made."""
+    if path is None:
+        return
+    inputs = request.inputs
+    given = (*inputs.files, *inputs.scontrol, inputs.config, inputs.expect, inputs.hostfile)
+    if path.is_dir():
+        raise TresauditError(f"{option}: {path} is a folder; give a file's name")
+    if path.is_file() and any(other and other.exists() and path.samefile(other) for other in given):
+        raise TresauditError(f"{option}: {path} is also an input; give another name")
+    if not path.parent.is_dir():
+        if not (store and path.parent.resolve() == store.resolve()):
+            raise TresauditError(f"{option}: there is no folder {path.parent}; make it first")
+    elif not os.access(path if path.exists() and not path.is_file() else path.parent, os.W_OK):
+        raise TresauditError(f"{option}: {path.parent} is not writable; choose another folder")
+
+
+def publish(audit: Audit, html: Path | None = None, metrics: Path | None = None, anonymize: bool = False) -> None:
+    """Needs `tables.present_audit` to have run. The metrics come last, since they say that the run succeeded."""
+    if store := audit.loaded.store:
+        write_store_report(store, audit.loaded.request, store.path / STORE_REPORT, Selection(), anonymize)
+    if html:
+        _write_audit_report(audit, html, anonymize)
+    if metrics:
+        from tresaudit.report.metrics import render_metrics
+
+        earlier = metrics.read_text(errors="replace") if metrics.is_file() else ""
+        text = render_metrics(audit.db, audit.summary, audit.checks, _windows(audit), earlier)
+        files.write_whole(metrics, text, _READABLE_BY_ALL)
+
+
+def write_store_report(
+    store: Store, request: Request, path: Path, selection: Selection | None = None, anonymize: bool = False
+) -> None:
+    """Without a selection it is the request's, and without a period the report is of the store's recent state."""
+    is_whole = selection is not None
+    request = _without_node_filters(request) if is_whole else request
+    selection = selection or request.selection(request.now)
+    is_recent = not (selection.start or selection.end or selection.jobs)
+    if is_recent:
+        selection = replace(selection, start=_recent_start(store))
+    happened, bounds = "coalesce(occurred_at, first_seen)", ((selection.start, ">="), (selection.end, "<"))
+    tests = [f"{happened} {test} {literal(bound.isoformat())}" for bound, test in bounds if bound]
+    is_covered = " and ".join(tests or ["true"]) + (" or status = 'new'" if is_recent else "")
+
+    with Database(request.limits) as db:
+        present_store(db, store, request, replace(selection, start=None, end=None), anonymize)
+        cover_findings(db, is_covered)
+        is_alarm = "status in ('new', 'known') and severity <> 'info'"
+        elsewhere = db.value(f"select count(*) from findings where {is_alarm} and not ({is_covered})")
+        present_store(db, store, request, selection, anonymize)
+        scope = _scope(request, selection, store.manifest.last_summary, anonymize)
+        scope = replace(scope, checks=store.manifest.last_checks, open_elsewhere=elsewhere, is_recent=is_recent)
+        _write(db, replace(scope, has_history=True, is_of_store=True), path)
+
+
+def _without_node_filters(request: Request) -> Request:
+    return replace(request, inputs=replace(request.inputs, include=(), exclude=()))
+
+
+def _recent_start(store: Store) -> datetime | None:
+    """30 days before the latest record, or the last audit's own start if that adds little more than it read."""
+    manifest, last = store.manifest, store.manifest.last_summary
+    if not manifest.latest:
+        return None
+    start = max(manifest.latest.values()) - RECENT
+    if last and last.period_start and last.period_start < start:
+        first_day, last_day = last.period_start.date().isoformat(), start.date().isoformat()
+        days = (day for name, day in manifest.days.items() if name != UNKNOWN_DAY and first_day <= name <= last_day)
+        if sum(sum(day.jobs.values()) for day in days) <= 2 * last.jobs:
+            return last.period_start
+    return start
+
+
+def _write_audit_report(audit: Audit, path: Path, anonymize: bool) -> None:
+    loaded, summary = audit.loaded, audit.summary
+    scope = _scope(loaded.request, loaded.selection, summary, anonymize)
+    scope = replace(scope, checks=audit.checks, has_history=loaded.store is not None)
+    if loaded.windows and not loaded.selection.jobs:
+        scope = replace(scope, start=summary.period_start, end=summary.period_end)
+    cover_findings(audit.db)
+    _write(audit.db, scope, path)
+
+
+def _write(db: Database, scope: Scope, path: Path) -> None:
+    from tresaudit.report.page import render_report
+
+    files.write_whole(path, render_report(db, scope))
+
+
+def _scope(request: Request, selection: Selection, summary: Summary | None, anonymize: bool) -> Scope:
+    lists = {
+        "jobs": selection.jobs,
+        "users": ("withheld",) if anonymize and selection.users else selection.users,
+        "accounts": ("withheld",) if anonymize and selection.accounts else selection.accounts,
+        "partitions": selection.partitions,
+        "clusters": selection.clusters,
+        "nodes": request.inputs.include,
+        "not only on nodes": request.inputs.exclude,
+    }
+    filters = [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
+    scope = Scope(request.zone, request.clock, (), selection.start, selection.end, filters, is_anonymized=anonymize)
+    scope = replace(scope, is_partial=bool(summary and summary.hidden))
+    if summary and not anonymize:
+        notes = [*filter(None, [summary.hidden]), *summary.notes]
+        return replace(scope, sources=summary.sources, notes=notes)
+    return scope
+
+
+def _windows(audit: Audit) -> dict[str, tuple[datetime, datetime]]:
+    """The period that was read of each cluster; an empty name stands for none."""
+    summary = audit.summary
+    if audit.loaded.windows and not audit.loaded.selection.jobs:
+        return audit.loaded.windows
+    if summary.period_start and summary.period_end:
+        return dict.fromkeys(summary.clusters or [""], (summary.period_start, summary.period_end))
+    return {}

@@ -1,0 +1,89 @@
+"""An audit as Prometheus textfile metrics. No label holds a user, an account, a job or a node."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+import pyarrow as pa
+from prometheus_client import CollectorRegistry, Gauge, generate_latest
+
+from tresaudit import resources, schema
+from tresaudit.results import CheckResult, Summary
+from tresaudit.version import __version__
+from tresaudit.workspace import Database
+
+Windows = Mapping[str, tuple[datetime, datetime]]
+
+_TRES = ("cpu", "mem", "node", "billing", "gres/gpu", "gres/mps", "gres/shard")
+_WINDOWS = pa.schema({"cluster": pa.string(), "since": schema.TIME, "until": schema.TIME})
+_GAUGES = {
+    "last_success_timestamp_seconds": ("When an audit last ran to its end, whatever it found.", ()),
+    "build_info": ("The release that ran the audit.", ("version",)),
+    "audit_number": ("The audit's number in its store.", ()),
+    "records": ("Jobs and steps audited, and rows that could not be read.", ("kind",)),
+    "checks": ("Checks by their result.", ("status",)),
+    "findings": ("Open findings: neither resolved nor waived.", ("cluster", "check", "severity")),
+    "new_findings": ("Open findings raised since this file was last written.", ("severity",)),
+    "waived_findings": ("Findings that a waiver covers.", ()),
+    "at_stake_tres_seconds": ("TRES-seconds that open errors and warnings put in doubt.", ("cluster", "tres")),
+    "allocated_tres_seconds": ("TRES-seconds allocated within the audited window.", ("cluster", "tres")),
+    "window_seconds": ("The length of the audited window.", ("cluster",)),
+}
+
+
+def render_metrics(
+    db: Database, summary: Summary, checks: Sequence[CheckResult], windows: Windows, earlier: str = ""
+) -> bytes:
+    """`db` is an audit's, and `earlier` the text that these metrics replace."""
+    registry = CollectorRegistry()
+    gauges = {
+        name: Gauge(f"tresaudit_{name}", meaning, labels, registry=registry)
+        for name, (meaning, labels) in _GAUGES.items()
+    }
+    number = db.value("select max(audit) from audits")
+    gauges["last_success_timestamp_seconds"].set(int(time.time()))
+    gauges["build_info"].labels(__version__).set(1)
+    gauges["audit_number"].set(number)
+    for kind, count in {"jobs": summary.jobs, "steps": summary.steps, "rejected": summary.rows_rejected}.items():
+        gauges["records"].labels(kind).set(count)
+    for status in "passed", "failed", "skipped":
+        gauges["checks"].labels(status).set(sum(check.status == status for check in checks))
+    _set_findings(gauges, db, _last_exported(earlier, number))
+    _set_hours(gauges, db, windows)
+    return generate_latest(registry)
+
+
+def _last_exported(earlier: str, number: int) -> int:
+    """Counting from here, someone's daytime audit without --metrics swallows no alert."""
+    found = re.search(r"^tresaudit_audit_number (\d+)\.0$", earlier, re.MULTILINE)
+    return min(int(found[1]) if found else number, number - 1)
+
+
+def _set_findings(gauges: Mapping[str, Gauge], db: Database, last_exported: int) -> None:
+    for severity in schema.SEVERITIES:
+        gauges["new_findings"].labels(severity).set(0)
+    for row in db.rows(
+        """select coalesce(cluster, '') as cluster, check_id, severity, count(*) as findings,
+            count(*) filter (raised_in > $since) as new
+        from all_findings where status in ('new', 'known') group by all order by all""",
+        since=last_exported,
+    ):
+        gauges["findings"].labels(row["cluster"], row["check_id"], row["severity"]).set(row["findings"])
+        gauges["new_findings"].labels(row["severity"]).inc(row["new"])
+    gauges["waived_findings"].set(db.value("select count(*) from all_findings where status = 'waived'"))
+
+
+def _set_hours(gauges: Mapping[str, Gauge], db: Database, windows: Windows) -> None:
+    for cluster, (start, end) in windows.items():
+        gauges["window_seconds"].labels(cluster).set((end - start).total_seconds())
+        gauges["at_stake_tres_seconds"].labels(cluster, "gres/gpu").set(0)
+    for row in db.rows(
+        "select coalesce(cluster, '') as cluster, tres, sum(hours) as hours from stakes_of('all_findings') group by all"
+    ):
+        if row["tres"] in _TRES:
+            gauges["at_stake_tres_seconds"].labels(row["cluster"], row["tres"]).set(round(row["hours"] * 3600, 3))
+    db.create_from_rows("metric_windows", _WINDOWS, [(cluster, *window) for cluster, window in windows.items()])
+    for row in db.rows(resources.sql("report/tres_hours")):
+        for tres in (tres for tres in _TRES if row[tres] is not None):
+            gauges["allocated_tres_seconds"].labels(row["cluster"], tres).set(round(row[tres] * 3600, 3))
