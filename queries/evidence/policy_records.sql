@@ -14,4 +14,10 @@ select run, step, era, "partition", "constraints", s.submit_line, step_name, coa
 from policy_runs join job_rows j using (run) join step_rows s using (run)
 where is_numbered(step) and s.submit_line is not null and s.submit_line is distinct from j.submit_line;
 
+-- Of an amount of CPUs or memory, the rules ask only whether it is 0. Far fewer lines are distinct without it.
+create view policy_submit_lines as
+select run, step, job_name,
+    regexp_replace(submit_line, ' (--(?:mem|mem-per-[cg]pu|cpus-per-task|cpus-per-gpu)[= ]|-c ?)[1-9]\w*', ' \11', 'g') as submit_line
+from policy_records where submit_line is not null;
+
 create table policy_lines (run bigint, step varchar, line integer);

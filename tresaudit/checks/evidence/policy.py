@@ -41,8 +41,7 @@ def load(loaded: Loaded) -> None:
     lines = []
     if described:
         named = plugin_options(policies)
-        rows = "select run, step, submit_line, job_name from policy_records where submit_line is not null"
-        lines = read_command_lines(db, "policy_lines", rows, (*OPTIONS, *named), named)
+        lines = read_command_lines(db, "policy_lines", "from policy_submit_lines", (*OPTIONS, *named), named)
     db.run("evidence/policy_cases")
 
     @cache

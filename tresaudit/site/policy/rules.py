@@ -61,7 +61,8 @@ class Policy(Settings, frozen=True):
 def policy_for(policies: Iterable[Policy], partition: str, cluster: str | None) -> Policy | None:
     """The first table that matches. One that names a cluster applies to that cluster only."""
     for policy in policies:
-        if policy.cluster in (None, cluster) and any(fnmatchcase(partition, glob) for glob in policy.partitions):
+        is_here = policy.cluster is None or policy.cluster.lower() == (cluster or "").lower()
+        if is_here and any(fnmatchcase(partition, glob) for glob in policy.partitions):
             return policy
     return None
 
