@@ -1,6 +1,6 @@
--- Each row is packed into one value, which costs the client a third of the time. The order is that of JOB_FIELDS.
+-- The server packs the rows, so that no Python runs for each. The order of the values is that of JOB_FIELDS.
 -- The binary separator makes the value binary, so text arrives as the bytes that were stored.
-select concat_ws({separator},
+select {opening} concat_ws({separator},
     j.job_db_inx, j.id_job, j.id_array_job, j.id_array_task, j.array_max_tasks, j.het_job_id, j.het_job_offset, j.id_user,
     j.state, j.time_submit, j.time_eligible, j.time_start, j.time_end, j.time_suspended, j.timelimit, j.nodes_alloc,
     a.id_assoc is not null,
@@ -11,9 +11,8 @@ select concat_ws({separator},
         select r.resv_name from {resv_table} r where r.id_resv = j.id_resv
         order by abs(cast(r.time_start as signed) - cast(greatest(j.time_start, j.time_submit) as signed)) limit 1
     ), '')),
-    coalesce({constraints}, ''), coalesce({submit_line}, ''))
+    coalesce({constraints}, ''), coalesce({submit_line}, '')) {closing}
 from {job_table} j force index (primary)
 left join {assoc_table} a on a.id_assoc = j.id_assoc
 left join qos_table q on q.id = j.id_qos
 where j.job_db_inx in ({keys})
-order by j.job_db_inx

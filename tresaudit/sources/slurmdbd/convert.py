@@ -26,7 +26,7 @@ _JOB_TEXTS = ("account", "partition", "qos", "reservation", "constraints")
 
 
 class Page:
-    """Both kinds of row come in the order of their keys. `batch` has each job followed by its steps."""
+    """`batch` has each job followed by its steps, in the order of their keys."""
 
     def __init__(self, cluster: Cluster, jobs: Packed, steps: Packed, tres: TresNames, now: int, lines: int) -> None:
         self._cluster, self._tres, self._now = cluster, tres, now
@@ -36,7 +36,8 @@ class Page:
         of_steps = self._steps(steps, pc.index_in(pa.array(step_keys), pa.array(job_keys)), of_jobs)
 
         keys = np.concatenate([job_keys, step_keys])
-        order = pa.array(np.argsort(keys, kind="stable"))
+        places = (np.concatenate([np.full(jobs.size, -(2**63)), steps.number(x)]) for x in ("step_het_comp", "id_step"))
+        order = pa.array(np.lexsort([*places, keys]))
         columns = {name: _stacked(name, (of_jobs, jobs.size), (of_steps, steps.size)) for name in of_jobs | of_steps}
         columns = {name: values.take(order) for name, values in {**columns, "db_index": pa.array(keys)}.items()}
         columns |= {

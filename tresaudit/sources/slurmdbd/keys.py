@@ -12,9 +12,9 @@ from tresaudit.sources.slurmdbd.server import Server, quoted
 
 Keys = NDArray[np.uint64]
 
-# As text these fit the smallest max_allowed_packet that a server has by default.
 KEYS_IN_A_PAGE = 40_000
 _IDS_IN_A_QUERY = 900
+_LONGEST_KEY = len(f"{2**64},")
 _NEVER = 2**64 - 1
 
 
@@ -47,7 +47,8 @@ def keys_of_ids(server: Server, cluster: Cluster, ids: Iterable[int], columns: S
 
 
 def _joined(parts: Iterable[Keys]) -> Keys:
-    return np.unique(np.concatenate([np.empty(0, np.uint64), *parts]))
+    keys = np.sort(np.concatenate([np.empty(0, np.uint64), *parts]))
+    return np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))  # Several times faster than np.unique.
 
 
 class _TimeIndex:
@@ -58,13 +59,14 @@ class _TimeIndex:
     def keys(self, time: str, first: int, last: int, condition: str = "true") -> Keys:
         index = f"force index ({quoted(self.indexes[time])})" if time in self.indexes else ""
         parts = {"table": quoted(self._table), "index": index, "time": time, "last": last, "condition": condition}
-        pages, limit = [], KEYS_IN_A_PAGE
+        usual = min(KEYS_IN_A_PAGE, self._server.longest_value // _LONGEST_KEY)
+        pages, limit = [], usual
         while True:
             ((count, reached, text),) = self._server.rows("keys", first=first, limit=limit, **parts)
             pages.append(np.fromstring(text or "", np.uint64, sep=","))
-            if len(pages[-1]) != count:
+            if len(text or "") >= self._server.longest_value:
                 raise TresauditError(f"{self._server.name} cut a list of keys short; raise its max_allowed_packet")
             if count < limit:
                 return _joined(pages)
             # Pages overlap by one second, which can itself hold more than a page.
-            first, limit = reached, limit * 2 if reached == first else KEYS_IN_A_PAGE
+            first, limit = reached, limit * 2 if reached == first else usual

@@ -1,4 +1,4 @@
-"""Rows that the server has packed into one value each, as columns."""
+"""Rows that the server has packed into one value, as columns."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tresaudit.errors import TresauditError
+from tresaudit.sources.slurmdbd.server import Server
+
+Rows = tuple[int, bytes]
+"""How many rows, and all their values."""
 
 # slurmdbd stores C strings, so no value of its own holds a NUL.
 _SEPARATOR = b"\0\x1f"
-SEPARATOR_SQL = f"cast(x'{_SEPARATOR.hex()}' as binary)"
 
 JOB_FIELDS = (
     *("key", "id_job", "id_array_job", "id_array_task", "array_max_tasks", "het_job_id", "het_job_offset", "id_user"),
@@ -25,19 +28,29 @@ STEP_FIELDS = (
 )
 
 
-def key_of(row: bytes) -> int:
-    return int(row.partition(_SEPARATOR)[0])
+def fetch_packed(server: Server, query: str, keys: Sequence[int], **parts: object) -> Rows | None:
+    """The rows of these jobs, or None if they are too many for one value. One job's always come."""
+    parts |= {"keys": ",".join(map(str, keys)), "separator": f"cast(x'{_SEPARATOR.hex()}' as binary)"}
+    closing = f"separator x'{_SEPARATOR.hex()}')"
+    ((count, value),) = server.rows(query, opening="count(*), group_concat(", closing=closing, **parts)
+    if len(value or b"") < server.longest_value:
+        return count, value or b""
+    if len(keys) > 1:
+        return None
+    rows = server.column(query, opening="", closing="", **parts)
+    return len(rows), _SEPARATOR.join(filter(None, rows))
 
 
 class Packed:
-    def __init__(self, rows: Sequence[bytes], fields: Sequence[str]) -> None:
-        if None in rows:
-            raise TresauditError("a row is longer than the server will send; raise its max_allowed_packet")
-        whole = pa.array([_SEPARATOR.join(rows).decode(errors="replace")] if rows else [], pa.string())
-        self._values = pc.split_pattern(whole, _SEPARATOR).flatten()
-        if len(self._values) != len(rows) * len(fields):
-            raise TresauditError("the tables hold a NULL or a NUL byte where slurmdbd writes none; use --sacct")
-        self._fields, self.size = fields, len(rows)
+    def __init__(self, rows: Rows, fields: Sequence[str]) -> None:
+        self.size, value = rows
+        whole = pa.array([value.decode(errors="replace")] if value else [], pa.string())
+        self._values, self._fields = pc.split_pattern(whole, _SEPARATOR).flatten(), fields
+        if len(self._values) != self.size * len(fields):
+            raise TresauditError(
+                "a row is longer than the server's max_allowed_packet, or holds a NULL where slurmdbd writes none; "
+                "raise that limit, or use --sacct"
+            )
 
     def text(self, field: str) -> pa.Array:
         return self._values.take(np.arange(self._fields.index(field), len(self._values), len(self._fields)))

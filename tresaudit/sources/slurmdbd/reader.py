@@ -1,8 +1,8 @@
 """Lists jobs with all their steps, a page at a time."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import numpy as np
@@ -17,11 +17,10 @@ from tresaudit.sources.slurmdbd.convert import Page
 from tresaudit.sources.slurmdbd.keys import Keys, keys_in_period, keys_of_ids
 from tresaudit.sources.slurmdbd.login import Login
 from tresaudit.sources.slurmdbd.notation import TresNames
-from tresaudit.sources.slurmdbd.packed import JOB_FIELDS, SEPARATOR_SQL, STEP_FIELDS, Packed, key_of
+from tresaudit.sources.slurmdbd.packed import JOB_FIELDS, STEP_FIELDS, Packed, Rows, fetch_packed
 from tresaudit.sources.slurmdbd.server import Server, connected
 
-JOBS_IN_A_PAGE = 15_000
-STEPS_IN_A_PAGE = 100_000
+JOBS_IN_A_PAGE = 20_000
 
 
 def read_tables(login: Login, timeout_s: float, selection: Selection, now: datetime) -> Listing:
@@ -68,42 +67,41 @@ class _Reader:
         yield from self._pages(cluster, np.setdiff1d(keys_of_ids(server, cluster, again), keys, assume_unique=True))
 
     def _pages(self, cluster: Cluster, keys: Keys) -> Iterator[pa.RecordBatch]:
-        done, size = 0, JOBS_IN_A_PAGE
-        with progress.task(f"Reading {cluster.name}", len(keys)) as report:
-            while done < len(keys):
-                wanted = keys[done : done + size].tolist()
-                with self._server.snapshot():
-                    steps, count = self._steps(cluster, wanted)
-                    jobs = self._jobs(cluster, wanted[:count])
-                    if (names := tres_names(self._server)) != self._tres.names:
-                        self._tres = TresNames(names)
+        """The server prepares each page while the one before is worked on."""
+        fetched = _fetch_pages(self._server, cluster, keys)
+        with progress.task(f"Reading {cluster.name}", len(keys)) as report, ThreadPoolExecutor(1) as ahead:
+            coming = ahead.submit(next, fetched, None)
+            while arrived := coming.result():
+                coming = ahead.submit(next, fetched, None)
+                done, jobs, steps, names = arrived
+                if names != self._tres.names:
+                    self._tres = TresNames(names)
                 rows = Packed(jobs, JOB_FIELDS), Packed(steps, STEP_FIELDS)
                 page = Page(cluster, *rows, self._tres, int(self._now.timestamp()), self._lines)
                 self._listing.problems += page.problems
                 self._lines += len(page.batch)
                 yield page.batch
-                done, size = done + count, min(count * 2, JOBS_IN_A_PAGE)
                 report(done)
 
-    def _steps(self, cluster: Cluster, keys: list[int]) -> tuple[Sequence[bytes], int]:
-        """The steps of as many of the first jobs as fit a page, at least one; and how many jobs that is."""
-        parts = {"submit_line": "submit_line" if "submit_line" in cluster.step_columns else "null", **cluster.tables}
-        rows = self._packed("steps", keys, limit=STEPS_IN_A_PAGE, **parts)
-        if len(rows) < STEPS_IN_A_PAGE:
-            return rows, len(keys)
-        cut = key_of(rows[-1])
-        if cut == keys[0]:
-            return self._packed("steps", keys[:1], limit=2**32, **parts), 1
-        return rows[: bisect_left(rows, cut, key=key_of)], keys.index(cut)
 
-    def _jobs(self, cluster: Cluster, keys: list[int]) -> Sequence[bytes]:
-        parts = {
-            name: f"j.`{name}`" if name in cluster.job_columns else "null" for name in ("submit_line", "constraints")
-        }
-        return self._packed("jobs", keys, **parts, **cluster.tables)
-
-    def _packed(self, query: str, keys: list[int], **parts: object) -> Sequence[bytes]:
-        return self._server.column(query, keys=",".join(map(str, keys)), separator=SEPARATOR_SQL, **parts)
+def _fetch_pages(server: Server, cluster: Cluster, keys: Keys) -> Iterator[tuple[int, Rows, Rows, dict[int, str]]]:
+    """How many keys are done, and from one snapshot the next jobs, their steps and the names of the TRES."""
+    of_jobs = {
+        name: f"j.`{name}`" if name in cluster.job_columns else "null" for name in ("submit_line", "constraints")
+    }
+    of_steps = {"submit_line": "submit_line" if "submit_line" in cluster.step_columns else "null"}
+    done, size = 0, JOBS_IN_A_PAGE
+    while done < len(keys):
+        wanted = keys[done : done + size].tolist()
+        with server.snapshot():
+            steps = fetch_packed(server, "steps", wanted, **of_steps, **cluster.tables)
+            jobs = steps and fetch_packed(server, "jobs", wanted, **of_jobs, **cluster.tables)
+            names = tres_names(server)
+        if jobs and steps:
+            done, size = done + len(wanted), min(size + size // 2 + 1, JOBS_IN_A_PAGE)
+            yield done, jobs, steps, names
+        else:
+            size = max(len(wanted) // 4, 1)
 
 
 def _perhaps_resized(batch: pa.RecordBatch, start: datetime) -> list[int]:

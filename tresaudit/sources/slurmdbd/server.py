@@ -15,20 +15,22 @@ from tresaudit.errors import TresauditError
 from tresaudit.sources.slurmdbd.login import Login
 from tresaudit.text import shortened
 
+LONGEST_VALUE = 15 * 2**20
 _LONGEST_CONNECT_S = 30
 _GRANT = "SELECT on the whole database is needed: GRANT SELECT ON {database}.* TO the user"
 _LOGIN = "check the user and the password, and whether the server requires TLS"
 _SLOW = "try again, or raise --timeout"
 _LOST = "the connection was lost or timed out; check the server and try again, or raise --timeout"
 _NOT_SLURMS = "check that this is slurmdbd's database, of Slurm 20.11 or later"
+_UNREACHABLE = "check that the server is up, and the host, port, socket and TLS settings"
 _REMEDIES = {
+    **dict.fromkeys((2003, 2026), _UNREACHABLE),
     **dict.fromkeys((1044, 1142, 1143), _GRANT),
     **dict.fromkeys((1045, 1130, 1698, 3159), _LOGIN),
     **dict.fromkeys((1205, 1969, 3024), _SLOW),
     **dict.fromkeys((1053, 1317, 1927, 2006, 2013), _LOST),
     **dict.fromkeys((1049, 1054, 1146), _NOT_SLURMS),
 }
-_UNREACHABLE = "check that the server is up, and the host, port, socket and TLS settings"
 
 
 def quoted(name: str) -> str:
@@ -38,6 +40,10 @@ def quoted(name: str) -> str:
 class Server:
     def __init__(self, connection: Connection, name: str) -> None:
         self._connection, self.name = connection, name
+        packet: int = connection.exec_driver_sql("select @@max_allowed_packet").scalar_one()
+        self.longest_value = min(packet - 1024, LONGEST_VALUE)
+        """Where the server cuts a packed value. This bounds the memory that a page takes."""
+        connection.exec_driver_sql(f"set group_concat_max_len = {self.longest_value}")
 
     def rows(self, query: str, /, **parts: object) -> Sequence[Sequence[Any]]:
         """Runs `queries/slurmdbd/<query>.sql`. The parts are numbers, quoted names and SQL of our own."""
@@ -80,7 +86,7 @@ def connected(login: Login, timeout_s: float) -> Iterator[Server]:
             yield Server(connection, login.name)
     except DBAPIError as error:
         code, *said = error.orig.args if error.orig and error.orig.args else (0,)
-        remedy = _REMEDIES.get(code, _UNREACHABLE).format(database=login.database)
+        remedy = _REMEDIES.get(code, "look in the server's log").format(database=login.database)
         cause = shortened(" ".join(map(str, said)) or str(code), 300)
         raise TresauditError(f"cannot read {login.name} ({cause}); {remedy}") from None
 
@@ -108,9 +114,7 @@ def _connect(login: Login, timeout_s: float) -> "pymysql.Connection[Any]":
     limit = f"max_statement_time = {timeout_s}" if is_mariadb else f"max_execution_time = {math.ceil(timeout_s * 1000)}"
     with connection.cursor() as cursor:
         cursor.execute("set session transaction isolation level repeatable read, read only")
-        cursor.execute(
-            f"set {limit}, lock_wait_timeout = {math.ceil(timeout_s)}, sql_mode = '', group_concat_max_len = {2**30}"
-        )
+        cursor.execute(f"set {limit}, lock_wait_timeout = {math.ceil(timeout_s)}, sql_mode = ''")
         cursor.execute("show session status like 'Ssl_cipher'")
         if login.tls and not any(cipher for _, cipher in cursor):
             connection.close()

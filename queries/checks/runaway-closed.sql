@@ -1,0 +1,15 @@
+/*
+summary = "A runaway job was closed with no usage."
+severity = "warning"
+needs = ["tables"]
+why = "`sacctmgr show runawayjobs` ends a job at the moment when it started, so whatever it used is not charged."
+exceptions = """
+Jobs that really lasted under a second, whose steps ended too. Where steps are not stored or have been purged, a runaway \
+that had started cannot be told from those."""
+remedy = "Take the job's real end from the controller's log or the job completion log, and bill it by hand."
+*/
+select run_id, 'the time that it ran' as expected, '0 s' as actual,
+    if(node_list is null, 'a COMPLETED job has run', 'its steps never ended') as expected_from,
+    if(node_list is null, 'the job is COMPLETED at the moment when it became eligible, and never started',
+        'the job ends at the moment when it started, and its steps are still open') as message
+from closed_runaways

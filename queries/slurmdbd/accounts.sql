@@ -1,0 +1,1 @@
+select id_assoc, cast(acct as binary) from {assoc_table}

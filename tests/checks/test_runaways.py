@@ -1,0 +1,99 @@
+"""Runaways on a real Slurm, whose controller forgets a job two seconds after its end."""
+
+import time
+from datetime import datetime
+
+import pytest
+
+from tests.support import audited
+from tresaudit.checks.evidence import runaways
+from tresaudit.inputs import Inputs
+from tresaudit.loading import described
+from tresaudit.loading.request import Request
+from tresaudit.reconcile import reconciling
+
+
+@pytest.fixture(scope="module")
+def sources(lab, lab_env):
+    configure(lab, "MinJobAge=3600", "MinJobAge=2")
+    (lab.dir / "bin/sdiag").write_text(f'#!/bin/sh\nexec "{lab.dir}/enter" sdiag "$@"\n')
+    (lab.dir / "bin/sdiag").chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in lab_env.items():
+            patch.setenv(name, value)
+        patch.setattr(runaways, "_LONGEST_COMMIT_DELAY_S", 0)
+        yield {"sacct": True}, {"db": f"mysql://audit:audit@localhost/slurm_acct_db?unix_socket={lab.dir}/mysql.sock"}
+
+
+def configure(lab, old, new):
+    path = lab.dir / "etc/slurm.conf"
+    path.write_text(path.read_text().replace(old, new))
+    lab.daemon("stop", "slurmctld")
+    lab.daemon("start", "slurmctld")
+
+
+def start(lab, name):
+    """A job that runs until `finish`."""
+    job = lab.submit(name, "sbatch -p a100 --gres=gpu:1 -o /dev/null", f"until [ -e {name}.end ]; do sleep 0.2; done")
+    lab.until("its record", lambda: "batch" in lab.out(f"sacct -nP -j {job} -o JobName"))
+    return job
+
+
+def finish(lab, name, job):
+    (lab.dir / f"home/alice/{name}.end").touch()
+    lab.until("its end", lambda: lab.states(job) <= {"COMPLETED"})
+
+
+def verdict(check_id, **source):
+    result = audited(**source)
+    (status,) = (check["status"] for check in result["checks"] if check["check_id"] == check_id)
+    return status, [finding["job_id"] for finding in result["findings"] if finding["check_id"] == check_id]
+
+
+def test_live_jobs_and_one_that_ends_during_the_audit_are_not_runaways(lab, sources, monkeypatch):
+    lab.submit("held", "sbatch -H -o /dev/null", "true")
+    lab.submit("array", "sbatch -a 1-9%1 -o /dev/null", "sleep 600")
+    job, ask = start(lab, "brief"), described.ask_controllers
+    assert verdict("runaway-job", **sources[0]) == ("passed", [])
+
+    def ask_once_it_is_forgotten(*args):
+        finish(lab, "brief", job)
+        lab.until("the controller to forget it", lambda: not lab.states(job))
+        return ask(*args)
+
+    monkeypatch.setattr(described, "ask_controllers", ask_once_it_is_forgotten)
+    assert verdict("runaway-job", **sources[1]) == ("passed", [])
+
+
+def test_a_real_runaway_is_found_and_so_is_its_repair(lab, sources):
+    job = start(lab, "lost")
+    lab.daemon("stop", "slurmdbd")
+    finish(lab, "lost", job)
+    lab.until("the controller to forget it", lambda: not lab.states(job))
+    assert verdict("runaway-job", **sources[1]) == ("skipped", [])  # Its end is only queued so far.
+    lab.daemon("stop", "slurmctld")
+    (lab.dir / "state/dbd.messages").unlink()
+    lab.daemon("start", "slurmdbd", "slurmctld")
+    for source in sources:
+        assert verdict("runaway-job", **source) == ("failed", [job])
+
+    lab.out("sacctmgr -i show runawayjobs")
+    later = datetime.fromtimestamp(time.time() + 120).isoformat(timespec="seconds")
+    assert verdict("runaway-closed", as_of=later, **sources[1]) == ("failed", [job])
+    assert verdict("runaway-job", **sources[1]) == ("passed", [])
+
+
+def test_the_live_sacct_agrees_with_the_tables(lab, sources):
+    lab.out("srun -p a100 --gres=gpu:1 true", user="alice")
+    with reconciling(Request.of(Inputs(**sources[0], **sources[1]))) as done:
+        assert done.summary["records_compared"]
+        assert [row for row in done.differences() if not row["explained"]] == []
+
+
+def test_jobs_that_private_data_hides_are_not_runaways(lab, sources, monkeypatch):
+    start(lab, "private")
+    configure(lab, "MinJobAge=2", "MinJobAge=2\nPrivateData=jobs")
+    assert verdict("runaway-job", **sources[1]) == ("passed", [])
+    monkeypatch.setenv("LAB_USER", "bob")
+    monkeypatch.chdir(lab.dir)
+    assert verdict("runaway-job", **sources[1]) == ("skipped", [])

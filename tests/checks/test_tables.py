@@ -1,0 +1,67 @@
+"""The checks that need slurmdbd's own rows."""
+
+import pytest
+
+from tests.mariadb import mariadb as mariadb
+from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, audited, blamed, slurm_errors
+
+CHECKS = ("step-left-open", "runaway-closed", "job-stub", "end-before-start", "tres-id-unknown")
+
+
+def found(dump, *columns):
+    findings = audited(**dump.options)["findings"]
+    return {tuple(f[x] for x in ("check_id", *columns)) for f in findings if f["check_id"] in (*CHECKS, "orphan-step")}
+
+
+@pytest.mark.parametrize("capture", [*HEALTHY, *PAWSEY], ids=lambda capture: capture.name)
+def test_healthy_tables_raise_no_alarm(mariadb, capture):
+    dump = mariadb.load(capture)
+    dump.taken += 1000  # Past every allowance for records that are on their way.
+    result = audited(**dump.options)
+    assert blamed(result["findings"]) == slurm_errors(capture)
+    assert {c["status"] for c in result["checks"] if c["check_id"] in CHECKS} == {"passed"}
+
+
+@pytest.mark.parametrize("capture", FAULTY, ids=lambda capture: capture.name)
+def test_the_traces_of_real_outages_are_found(mariadb, capture):
+    wanted = {("runaway-closed", "24", None), ("step-left-open", "1002", "0")}
+    wanted |= {("step-left-open", "1000", step) for step in ("batch", "extern", "0")}
+    wanted |= {
+        "22.05": set(),
+        "24.11": {("orphan-step", None, "1")},
+        "26.05": {("job-stub", "1004", None), ("job-stub", "1005", None)},
+    }[capture.name[:5]]
+    assert found(mariadb.load(capture), "job_id", "step") == wanted
+
+
+def test_altered_rows_are_found(mariadb):
+    dump = mariadb.load(NEWEST)
+    dump.sql(
+        """update lab_job_table set time_start = time_end + 7 where id_job = 1;
+        update lab_job_table set tres_alloc = concat(tres_alloc, ',4242=3') where id_job = 2;
+        update lab_job_table set tres_req = concat(tres_req, ',1001=many') where id_job = 3;
+        update lab_job_table set time_start = time_end + 7 where job_name = 'cancelled-pending';
+        update lab_job_table set state = 3, time_end = time_submit where id_job = 159;
+        update tres_table set deleted = 1 where name = 'gpu'"""
+    )
+    dump.taken += 100
+    assert found(dump, "job_id", "message") == {
+        ("end-before-start", "1", "the job ends 7 s before it starts"),
+        ("tres-id-unknown", "2", "the job holds 4242=3, which sacct leaves out"),
+        ("tres-id-unknown", "3", "the job holds an unreadable entry, which sacct leaves out"),
+        ("runaway-closed", "159", "the job is COMPLETED at the moment when it became eligible, and never started"),
+    }
+
+
+def test_the_steps_of_a_cancelled_job_have_time_to_end(mariadb):
+    dump = mariadb.load(NEWEST)
+    dump.sql(f"update lab_job_table set state = 4, time_end = {dump.taken} where id_job = 155")
+    dump.taken += 600
+    assert found(dump) == set()
+    dump.taken += 600
+    assert found(dump, "job_id") == {("step-left-open", "155")}
+
+
+def test_text_skips_them():
+    checks = audited(NEWEST / "sacct-wide.psv")["checks"]
+    assert {(c["status"], "--db" in c["reason"]) for c in checks if c["check_id"] in CHECKS} == {("skipped", True)}

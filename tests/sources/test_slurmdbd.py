@@ -1,0 +1,171 @@
+"""The tables give what sacct gives."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.mariadb import mariadb as mariadb
+from tests.support import DATA, FAULTY, HEALTHY, NEWEST, PAWSEY, alarms, audited, queried
+from tresaudit.errors import TresauditError
+from tresaudit.sources.slurmdbd import keys, reader, server
+from tresaudit.sources.slurmdbd.notation import task_ranges
+
+SHARED = """db_index, run_id, job_id, state, start_time, end_time, nodes, node_list, alloc_tres_text, account,
+    if(end_time is null, null, elapsed_s) as e, if(end_time is null, null, suspended_s) as s, submit_line"""
+RECORDS = f"""select {SHARED}, null as step, req_tres_text, "user", "partition", qos, job_name, eligible_time,
+    time_limit_s, "constraints" from jobs union all by name select {SHARED}, step, step_name, tasks from steps"""
+OLDEST = DATA / "22.05-healthy"
+
+
+def moment(seconds):
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S")
+
+
+@pytest.fixture
+def dump(mariadb):
+    return mariadb.load(NEWEST)
+
+
+@pytest.mark.parametrize("capture", [*HEALTHY, *FAULTY, *PAWSEY], ids=lambda capture: capture.name)
+def test_every_record_of_sacct_is_there_and_no_row_is_lost(mariadb, capture):
+    dump = mariadb.load(capture)
+    read = queried(RECORDS, **dump.options)
+    assert set(queried(RECORDS, capture / "sacct-raw.txt.zst", delimiter="^~^")) <= set(read)
+    name = "pawsey" if capture in PAWSEY else "lab"
+    rows = dump.sql(f"select 1 from {name}_job_table union all select 1 from {name}_step_table")
+    assert len(set(read)) == len(rows)
+
+
+def test_small_pages_give_the_same_records(dump, monkeypatch):
+    dump.sql(
+        """insert into lab_step_table (job_db_inx, id_step, nodelist, nodes_alloc, state, step_name, task_cnt)
+        select (select min(job_db_inx) from lab_job_table), seq, 'cpu001', 1, 3, 'many', 1 from seq_100_to_900"""
+    )
+    whole = queried(RECORDS, **dump.options)
+    monkeypatch.setattr(keys, "KEYS_IN_A_PAGE", 3)
+    monkeypatch.setattr(reader, "JOBS_IN_A_PAGE", 50)
+    monkeypatch.setattr(server, "LONGEST_VALUE", 9000)
+    assert sorted(queried(RECORDS, **dump.options), key=str) == sorted(whole, key=str)
+    assert sum("many" in row for row in whole) == 801
+
+
+def test_a_job_in_the_period_comes_with_all_its_steps(dump):
+    ((end,),) = dump.sql("select time_end from lab_job_table where job_name = 'suspend-resume'")
+    sql = "select step from steps join jobs using (run_id) where job_name = 'suspend-resume' order by 1"
+    dump.sql(f"update lab_job_table set time_end = {end + 50} where job_name = 'suspend-resume'")
+    narrow = dump.options | {"starttime": moment(end + 20), "endtime": moment(end + 21)}
+    assert queried(sql, **narrow) == queried(sql, **dump.options) != []
+
+
+@pytest.mark.parametrize("capture", HEALTHY[:2], ids=lambda capture: capture.name)
+def test_a_period_that_begins_after_a_resize_raises_no_alarm(mariadb, capture):
+    dump = mariadb.load(capture)
+    ((end,),) = dump.sql("select time_end from lab_job_table where job_name = 'resize' and state = 8192")
+    found = audited(**dump.options | {"starttime": moment(end + 1)})["findings"]
+    assert queried("select state from jobs where job_name = 'resize'", **dump.options | {"starttime": moment(end + 1)})
+    assert not [f for f in found if f["job_name"] == "resize" and f["check_id"] == "batch-step-missing"]
+
+
+def test_jobs_by_id(dump):
+    sql = "select job_id from jobs order by 1"
+    assert queried(sql, db=dump.url, jobs="162,144") == [("144",), ("162_1",), ("162_2",), ("162_[3-20%2]",)]
+    assert queried(sql, db=dump.url, jobs="162_2") == [("162_2",)]
+
+
+def test_a_stored_open_job_is_read_again_however_old(dump, tmp_path):
+    audited(store=tmp_path / "store", **dump.options)
+    dump.sql(f"update lab_job_table set state = 3, time_end = {dump.taken + 5} where id_job = 155")
+    for days in 10, 20:
+        audited(store=tmp_path / "store", db=dump.url, as_of=moment(dump.taken + days * 86400))
+    assert queried("select state from jobs where job_id = '155'", store=tmp_path / "store") == [("COMPLETED",)]
+
+
+def test_open_jobs_are_timed_as_of_the_given_time(dump):
+    ((start,),) = dump.sql("select time_start from lab_job_table where id_job = 155")
+    ((began, since),) = dump.sql("select time_start, time_suspended from lab_job_table where id_job = 156")
+    sql = "select elapsed_s, suspended_s from jobs order by job_id"
+    assert queried(sql, db=dump.url, jobs="155,156", as_of=moment(start + 900)) == [
+        (900, 0),
+        (since - began, start + 900 - since),
+    ]
+
+
+@pytest.mark.parametrize("charset", ["latin1", "utf8mb4"])
+def test_bytes_that_are_not_utf8_do_not_stop_a_run(dump, charset):
+    name = "x'636166e900ff'" if charset == "latin1" else "'café'"
+    dump.sql(
+        f"""set sql_mode = ''; alter table lab_job_table modify job_name tinytext character set {charset} not null;
+        update lab_job_table set job_name = {name} where id_job = 1"""
+    )
+    wanted = "caf\ufffd\0\ufffd" if charset == "latin1" else "café"
+    assert queried("select job_name from jobs", db=dump.url, jobs="1") == [(wanted,)]
+
+
+def test_the_columns_of_20_11_and_of_a_later_release(mariadb):
+    dump = mariadb.load(OLDEST)
+    dump.sql(
+        """alter table lab_job_table drop submit_line, drop container, add track_steps tinyint, add novelty text;
+        alter table lab_step_table drop submit_line"""
+    )
+    sql = "select submit_line, start_time = end_time from jobs where job_name = 'cancelled-pending'"
+    assert queried(sql, **dump.options) == [(None, True)]
+    dump.sql("alter table lab_step_table drop task_cnt")
+    with pytest.raises(TresauditError, match="lab_step_table has no column task_cnt"):
+        audited(**dump.options)
+
+
+def test_every_cluster_is_read_and_idle_or_dropped_ones_are_quiet(dump):
+    before = alarms(audited(**dump.options)["findings"])
+    for name, deleted in ("two-b", 0), ("idle", 0), ("dropped", 1), ("gone", 1):
+        dump.sql(f"insert into cluster_table (creation_time, name, deleted) values (1, '{name}', {deleted})")
+        for table in ("job", "step", "assoc", "resv") if name != "gone" else ():
+            dump.sql(f"create table `{name}_{table}_table` like lab_{table}_table")
+    dump.sql(
+        """insert into `two-b_job_table` select * from lab_job_table where id_job = 1;
+        insert into `two-b_step_table` select s.* from lab_step_table s join `two-b_job_table` using (job_db_inx)"""
+    )
+    result = audited(**dump.options)
+    assert result["summary"]["clusters"] == ["idle", "lab", "two-b"]
+    assert [f["finding_id"] for f in alarms(result["findings"])] == [f["finding_id"] for f in before]
+    assert queried("select cluster, job_id from jobs", clusters="TWO-B", **dump.options) == [("two-b", "1")]
+    with pytest.raises(TresauditError, match="no cluster 'labs'; it has dropped, idle, lab, two-b"):
+        audited(clusters="labs", **dump.options)
+
+
+def test_an_unreadable_node_list_costs_only_that_value(dump):
+    dump.sql("update lab_job_table set nodelist = 'gpu[01-' where id_job = 1")
+    (finding,) = (f for f in audited(db=dump.url, jobs="1")["findings"] if "NodeList" in f["message"])
+    assert finding["job_id"] == "1"
+
+
+@pytest.mark.parametrize("capture", [OLDEST, NEWEST], ids=lambda capture: capture.name)
+def test_one_day_scans_neither_table_and_only_selects(mariadb, capture):
+    dump, first = mariadb.load(capture), 1_700_000_000
+    dump.sql(
+        f"""set sql_mode = '';
+        insert into lab_job_table (job_db_inx, id_job, state, time_submit, time_eligible, time_start, time_end)
+        select 1000 + seq, 1000 + seq, 3, @t := {first} + seq * 432, @t, @t + 1, @t + 60 from seq_1_to_20000;
+        insert into lab_step_table (job_db_inx, id_step, state, time_start, time_end)
+        select job_db_inx, -5, 3, time_start, time_end from lab_job_table where id_job > 1000;
+        analyze table lab_job_table, lab_step_table;
+        truncate mysql.general_log; set global log_output = 'TABLE', global general_log = 1"""
+    )
+    day = {"starttime": moment(first + 50 * 86400), "endtime": moment(first + 51 * 86400)}
+    assert queried("select count(*) from jobs", db=dump.url, **day) == [(200,)]
+    sent = dump.sql(
+        """set global general_log = 0;
+        select argument from mysql.general_log where user_host like 'audit%' and command_type = 'Query'"""
+    )
+    assert ("start transaction with consistent snapshot, read only",) in sent
+    plans = [row for (sql,) in sent if "job_db_inx" in sql for row in dump.sql(f"explain {sql}")]
+    accesses = [(row[2], row[3]) for row in plans if row[2] in ("j", "lab_job_table", "lab_step_table")]
+    assert {table for table, _ in accesses} == {"j", "lab_job_table", "lab_step_table"}
+    assert {kind for _, kind in accesses} <= {"range", "ref", "eq_ref"}, plans
+
+
+@pytest.mark.parametrize(
+    ("mask", "text"),
+    [("0x3A", "1,3-5"), ("0x1", "0"), ("0x49249249", "0-30:3"), ("0x155", "0,2,4,6,8"), ("0xFFFF", "0-15")],
+)
+def test_array_masks(mask, text):
+    assert task_ranges(mask) == text

@@ -1,0 +1,140 @@
+"""Credentials and failures. Every connection goes to the private server, or to a path or port of the test's own."""
+
+import socket
+
+import pytest
+
+from tests.mariadb import PASSWORD
+from tests.mariadb import mariadb as mariadb
+from tests.support import NEWEST, audited, queried, refusal, run
+from tresaudit.errors import TresauditError
+from tresaudit.sources.slurmdbd import reader
+from tresaudit.sources.slurmdbd.login import find_login
+
+
+@pytest.fixture(scope="module")
+def dump(mariadb):
+    return mariadb.load(NEWEST)
+
+
+def reads(**options):
+    return queried("select job_id from jobs", jobs="1", **options) == [("1",)]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_each_way_to_log_in(mariadb, dump, write, monkeypatch):
+    options = f'[mysqld]\nuser=x\n[client]\nuser = audit\npassword="{PASSWORD}" # c\nsocket={mariadb.socket}\n'
+    assert reads(db_option_file=write("my.cnf", f"{options}database={dump.name}\n"))
+    storage = f"StorageUser=audit\nStoragePass={PASSWORD}\nStorageLoc={dump.name}\n"
+    assert reads(slurmdbd_conf=write("dbd.conf", f"StorageHost=127.0.0.1\nStoragePort={mariadb.port}\n{storage}"))
+    assert reads(config=write("tresaudit.toml", f'[source]\ndb = "{dump.url}"\n'))
+    monkeypatch.setenv("MYSQL_UNIX_PORT", str(mariadb.socket))
+    assert reads(slurmdbd_conf=write("dbd.conf", f"StorageHost=localhost\n{storage}"))
+    monkeypatch.setenv("TRESAUDIT_DB", dump.url.replace(f":{PASSWORD}", ""))
+    monkeypatch.setenv("TRESAUDIT_DB_PASSWORD", PASSWORD)
+    assert reads()
+
+
+def test_files_as_people_write_them(write):
+    write("secret.conf", "\ufeffstoragepass = a\\#b # why\r\n")
+    text = "Include secret.conf\r\n#StorageUser=no\r\nSTORAGEUSER=slurm StorageParameters=SSL_CA=/ca.pem\r\n"
+    login = find_login(None, write("slurmdbd.conf", text), None)
+    assert (login.user, login.password, login.ssl_ca, login.database) == ("slurm", "a#b", "/ca.pem", "slurm_acct_db")
+    text = "\ufeff!includedir /x\r\n[Client]\r\npassword='a#b\\\\c'\r\nssl-mode=REQUIRED\r\n; user=no\r\n"
+    login = find_login("mysql://me@db/other", None, write("my.cnf", text))
+    assert (login.user, login.password, login.host, login.database) == ("me", "a#b\\c", "db", "other")
+    assert login.tls == {"check_hostname": False}
+    assert "a#b" not in repr(login)
+
+
+def test_tls(mariadb, dump):
+    mariadb.sql(f"create user tls@localhost require ssl; grant select on {dump.name}.* to tls@localhost")
+    url = f"mysql://tls@127.0.0.1:{mariadb.port}/{dump.name}"
+    assert reads(db=f"{url}?ssl_ca={mariadb.folder}/cert.pem")
+    with pytest.raises(TresauditError, match="certificate verify failed"):
+        reads(db=f"{url}?ssl_capath={mariadb.folder}/data")
+    with pytest.raises(TresauditError, match="TLS files"):
+        reads(db=f"{url}?ssl_ca={mariadb.folder}/absent.pem")
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        f"audit:{PASSWORD}@host/db",
+        f"mysql://audit:{PASSWORD}/db",
+        f"mysql://audit:a@{PASSWORD}@host/db",
+        f"mysql://audit:{PASSWORD}@host:port/db",
+        f"postgresql://audit:{PASSWORD}@host/db",
+        f"mysql://audit@host/db?{PASSWORD}=1",
+        f"mysql://audit@host/db?port={PASSWORD}",
+    ],
+)
+def test_a_bad_url_is_not_quoted(url):
+    with pytest.raises(TresauditError) as raised:
+        find_login(url, None, None)
+    assert PASSWORD not in str(raised.value)
+    assert raised.value.__context__ is None
+
+
+def test_the_password_is_in_no_output(dump, tmp_path):
+    done = run("audit", *dump.arguments, "--store", tmp_path / "store", "--format", "json")
+    assert dump.name in done.stdout
+    assert PASSWORD not in done.stdout + done.stderr
+    assert not any(PASSWORD.encode() in content for content in contents(tmp_path / "store").values())
+    for table in "jobs", "steps", "findings", "audits":
+        assert PASSWORD not in str(queried(f"from {table}", store=tmp_path / "store"))
+
+
+def test_failures_name_their_cause_and_leave_the_store(mariadb, dump, tmp_path, monkeypatch):
+    store = tmp_path / "store"
+    audited(store=store, **dump.options)
+    before = contents(store)
+    mariadb.sql(f"create user part@localhost identified by '{PASSWORD}'")
+    dump.sql("grant select on cluster_table to part@localhost; grant select on lab_job_table to part@localhost")
+    for url, cause in (
+        (dump.url.replace(PASSWORD, PASSWORD + "x"), "Access denied"),
+        (dump.url.replace("audit", "part"), "GRANT SELECT"),
+        (dump.url + "-absent", "check that the server is up"),
+    ):
+        said = refusal("audit", "--db", url, "--store", store)
+        assert cause in said
+        assert PASSWORD not in said
+
+    def names_then_lose_the_connection(server):
+        monkeypatch.setattr(reader, "tres_names", lose_the_connection)
+        return tres_names(server)
+
+    def lose_the_connection(server):
+        mariadb.sql("kill user audit")
+        return tres_names(server)
+
+    tres_names = reader.tres_names
+    monkeypatch.setattr(reader, "JOBS_IN_A_PAGE", 50)
+    monkeypatch.setattr(reader, "tres_names", names_then_lose_the_connection)
+    with pytest.raises(TresauditError, match="connection was lost"):
+        audited(store=store, **dump.options)
+    assert contents(store) == before
+
+
+def test_a_locked_table_and_a_silent_server_time_out(mariadb, dump):
+    with mariadb.connect() as other:
+        other.query(f"lock table {dump.name}.lab_step_table write")
+        with pytest.raises(TresauditError, match="raise --timeout"):
+            reads(db=dump.url, timeout=0.5)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(TresauditError, match="timed out"):
+        reads(db=f"mysql://audit@127.0.0.1:{silent.getsockname()[1]}/db", timeout=0.1)
+
+
+def test_a_job_and_its_steps_are_of_one_moment(mariadb, monkeypatch):
+    dump, fetch = mariadb.load(NEWEST), reader.fetch_packed
+
+    def end_the_job_after_its_steps_are_read(server, query, *args, **parts):
+        rows = fetch(server, query, *args, **parts)
+        dump.sql(f"update lab_job_table set state = 3, time_end = {dump.taken} where id_job = 155")
+        return rows
+
+    monkeypatch.setattr(reader, "fetch_packed", end_the_job_after_its_steps_are_read)
+    assert queried("select state from jobs union select state from steps", db=dump.url, jobs="155") == [("RUNNING",)]

@@ -1,0 +1,108 @@
+import json
+from collections import Counter
+
+import pytest
+
+from tests.mariadb import mariadb as mariadb
+from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, read_table, read_text, refusal, run
+from tresaudit.inputs import Inputs
+from tresaudit.loading.request import Request
+from tresaudit.reconcile import reconciling
+
+HOUR = 1798210800
+GPUS_OF_ML = "id_tres = 1001 and id in (select id_assoc from lab_assoc_table where acct = 'ml')"
+
+
+@pytest.fixture
+def dump(mariadb):
+    return mariadb.load(NEWEST)
+
+
+def reconciled(dump, **options):
+    with reconciling(Request.of(Inputs(**dump.options | {"starttime": "2026-12-01"} | options))) as done:
+        return list(done.differences()), list(done.totals())
+
+
+def unexplained(dump, *columns, **options):
+    return [tuple(row[x] for x in columns) for row in reconciled(dump, **options)[0] if not row["explained"]]
+
+
+@pytest.mark.parametrize("capture", [*HEALTHY, *FAULTY, *PAWSEY], ids=lambda capture: capture.name)
+def test_every_difference_in_a_capture_is_explained(mariadb, capture):
+    differences, totals = reconciled(mariadb.load(capture), files=[capture / "sacct-raw.txt.zst"], delimiter="^~^")
+    assert [row for row in differences if not row["explained"]] == []
+    parts = Counter()
+    for row in differences:
+        parts[row["account"], row["field"]] += row["seconds"] or 0
+    assert totals
+    assert all(x["job_seconds"] + parts[x["account"], x["tres"]] == x["rollup_seconds"] for x in totals)
+
+
+def test_the_totals_are_sreports_and_the_causes_name_their_jobs(dump):
+    differences, totals = reconciled(dump)
+    printed = [x for x in read_table(NEWEST / "sreport-account.psv", "|") if not x["Login"] and x["Account"] != "root"]
+    assert {(x["account"], x["tres"]): x["rollup_seconds"] for x in totals} == {
+        (x["Account"].strip(), x["TRES Name"]): int(x["Used"]) for x in printed if int(x["Used"])
+    }
+    physics = {(x["field"], x["reason"]): (x["seconds"], x["jobs"]) for x in differences if x["account"] == "physics"}
+    assert physics["gres/gpu", "a suspended job is charged for everything but its CPUs"] == (5, ["140"])
+    assert physics["cpu", "idle time of reservation course"] == (32, None)
+
+
+def test_an_altered_rollup_row_is_caught(dump):
+    dump.sql(f"update lab_assoc_usage_hour_table set alloc_secs = alloc_secs + 1 where {GPUS_OF_ML} limit 1")
+    assert unexplained(dump, "account", "field", "seconds") == [("ml", "gres/gpu", 1)]
+    done = run("reconcile", *dump.arguments)
+    assert (done.returncode, done.stdout.splitlines()[0][:11]) == (1, "UNEXPLAINED")
+
+
+def test_an_altered_job_row_is_caught_and_named(dump):
+    dump.sql("update lab_job_table set tres_alloc = replace(tres_alloc, '1001=1', '1001=3') where id_job = 140")
+    sacct = {"files": [NEWEST / "sacct-raw.txt.zst"], "delimiter": "^~^"}
+    assert unexplained(dump, "job_id", "field", "jobs", **sacct) == [
+        ("140", "AllocTRES", None),
+        (None, "gres/gpu", ["140"]),
+    ]
+
+
+def test_a_record_that_either_side_lacks_is_caught(dump, write):
+    lines = read_text(NEWEST / "sacct-wide.psv").splitlines(True)
+    listed = write("sacct.psv", "".join(line for line in lines if not line.startswith(("2|", "2.", "3.batch"))))
+    dump.sql("delete s from lab_step_table s join lab_job_table using (job_db_inx) where id_job = 4 and id_step = -4")
+    found = unexplained(dump, "job_id", "step", "listed", files=[listed])
+    assert {("2", None, "absent"), ("3", "batch", "absent"), ("4", "extern", "present")} <= set(found)
+    assert {job for job, _, _ in found} == {"2", "3", "4"}
+
+
+def test_hours_that_are_not_rolled_up_are_told_from_those_that_are_lost(dump):
+    dump.taken = HOUR + 7200
+    dump.sql(f"insert into lab_last_ran_table values ({HOUR + 3600}, 0, 0)")
+    differences, _ = reconciled(dump)
+    assert all(row["explained"] for row in differences)
+    waiting = {row["field"]: row["seconds"] for row in differences if row["reason"] == "the hour is not rolled up yet"}
+    assert waiting["gres/gpu:a100"] == -6 * 3600
+    dump.sql(f"update lab_last_ran_table set hourly_rollup = {HOUR + 7200}")
+    assert ("gres/gpu:a100", -6 * 3600, ["155"]) in unexplained(dump, "field", "seconds", "jobs")
+
+
+def test_a_day_must_be_the_sum_of_its_hours(dump):
+    day = HOUR - HOUR % 86400
+    dump.sql(
+        f"""delete from lab_job_table where time_end = 0; set sql_mode = '';
+        insert into lab_usage_hour_table (id_tres, time_start) values (1, {day});
+        insert into lab_last_ran_table values ({day + 86400}, {day + 86400}, 0);
+        insert into lab_assoc_usage_day_table (id, id_tres, time_start, alloc_secs)
+        select id, id_tres, {day}, alloc_secs from lab_assoc_usage_hour_table;
+        update lab_assoc_usage_day_table set alloc_secs = alloc_secs + 9 where {GPUS_OF_ML} limit 1"""
+    )
+    dump.taken = day + 86400
+    found = [row for row in unexplained(dump, "account", "field", "seconds") if row[0] != "longrun" or " " in row[1]]
+    assert found == [("ml", "gres/gpu in the day table", 9)]
+
+
+def test_the_command(dump):
+    done = run("reconcile", *dump.arguments, "--format", "json")
+    summary = json.loads(done.stdout)["summary"]
+    assert (done.returncode, summary["hours_compared"], summary["records_compared"]) == (0, 1, None)
+    assert "nothing was compared" in refusal("reconcile", "--db", dump.url, "-S", "2020-01-01", "-E", "2020-01-02")
+    assert "needs the database" in refusal("reconcile", "--sacct")
