@@ -190,6 +190,7 @@ def test_heterogeneous_script():
         ("sbatch -N1 -n4 --gres=gpu:1 --gpus-per-task=1", None, "comes to 4"),
         ("sbatch -N1 -n8 -G2 --ntasks-per-gpu=2", None, "4 tasks"),
         ("sbatch -N2 -n1 -G4 --gpus-per-node=2", None, "--nodes=2"),
+        ("sbatch -N1 -n4 --ntasks-per-node=2", None, "more than the 2"),
         ("sbatch --wrap true job.sh", None, "--wrap"),
         ("srun -G1", None, "program"),
         ("sbatch job.sh", "#!/bin/sh\r\n#SBATCH -G1\r\n", "DOS line breaks"),
@@ -200,6 +201,14 @@ def test_heterogeneous_script():
 )
 def test_refusals_name_the_cause(line, script, cause):
     assert cause in parse(line, script=script).problems[0]
+
+
+def test_22_05_refuses_too_few_tasks_for_a_node_s_gpus():
+    def problems(line):
+        return parse_command(line.split(), version=(22, 5)).problems
+
+    assert "--ntasks=2" in problems("sbatch -N1 --gres=gpu:2 --gpus-per-task=1")[0]
+    assert not problems("sbatch -N2 -n3 --gres=gpu:2 --gpus-per-task=1")
 
 
 OPTIONS = "-N -n -G -c -B -w -J --gres= --gpus-per-task= --gpus-per-node= --gpus-per-socket= --ntasks-per-gpu= --mem="

@@ -50,6 +50,10 @@ def _conflicts(request: Request, version: Version) -> Iterator[str]:
             yield f"--{name}-per-gpu needs a request for GPUs"
     if request.max_nodes and (request.listed_nodes or 0) > request.max_nodes and version < (23, 2):
         yield f"--nodelist names more hosts than --nodes={options['nodes']} allows"
+    # srun warns and ignores --ntasks-per-node instead.
+    room = (request.max_nodes or 0) * (request.ntasks_per_node or 0)
+    if 0 < room < (request.ntasks or 0) and request.command != "srun":
+        yield f"--ntasks={request.ntasks} is more than the {room} that --nodes and --ntasks-per-node allow"
     if version >= (26, 5) and "gpus-per-node" in options and "gpu" in options.get("gres", ""):
         yield "--gpus-per-node and --gres=gpu are mutually exclusive"
     per_task = options.get("tres-per-task", "")
@@ -114,6 +118,8 @@ def _arithmetic(request: Request, tres: str, version: Version) -> Iterator[str]:
     most = request.max_nodes if fewest == request.min_nodes else fewest
     if node and task and tasks and most and fewest == most and task * tasks > node * most:
         yield f"{node} {name} per node comes to {node * most}, but {task} per task comes to {task * tasks}"
+    if node and task and tasks and task * tasks < node and version < (23, 2):
+        yield f"{node} {name} per node at {task} per task needs --ntasks={node // task} or more"
     ratios = (
         (job, "job", node, "node", fewest, most, "nodes"),
         (job, "job", task, "task", tasks, tasks, "ntasks"),

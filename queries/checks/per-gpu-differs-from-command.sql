@@ -1,0 +1,28 @@
+/*
+summary = "A job or step does not have the CPUs or memory that it asked for with each GPU."
+severity = "warning"
+needs = ["AllocTRES", "SubmitLine"]
+why = "--cpus-per-gpu gives at least so many CPUs for each GPU, and --mem-per-gpu exactly so much memory."
+exceptions = """
+Memory where it is not a consumable resource. A whole-node job can have more. It is `info` for a job that waited or \
+passed a job_submit or cli_filter plugin, and an error only where `scontrol show config` shows no such plugin."""
+remedy = "Compare with CpusPerTres and MemPerTres in `scontrol show job` for a like job, or run `tresaudit probe`."
+*/
+with records as (
+    select run_id, null::varchar as step, alloc_set, cpus_per_gpu, mem_per_gpu, weight, least(req.gpus, alloc.gpus) as gpus,
+        is_exclusive or alloc.gpus is distinct from req.gpus as may_have_more
+    from job_asks join tres_sets alloc on alloc.set_id = alloc_set join tres_sets req on req.set_id = req_set
+    where coalesce(cpus_per_gpu, mem_per_gpu) > 0 and not was_resized
+    union all
+    select run_id, step, alloc_set, cpus_per_gpu, mem_per_gpu, 'warning', gpus, false
+    from step_asks join tres_sets on set_id = alloc_set
+    where coalesce(cpus_per_gpu, mem_per_gpu) > 0 and not was_resized and not made_the_job
+), compared as (
+    select *, if(tres = 'cpu', cpus_per_gpu, mem_per_gpu)::hugeint as each_gpu, each_gpu * gpus as wanted,
+        if(tres = 'cpu', '--cpus-per-gpu', '--mem-per-gpu') as option
+    from records join tres_entries on set_id = alloc_set where tres in ('cpu', 'mem') and count > 0 and gpus > 0
+)
+select run_id, step, tres, wanted as expected, option || ' in SubmitLine' as expected_from, count as actual, weight as severity,
+    format('{} is not recorded as {} asks', tres, option) as cause,
+    format('{} has {}={}, but {}={} for {} GPUs comes to {}', record_name(step), tres, count, option, each_gpu, gpus, wanted) as message
+from compared where wanted > 0 and (count + rounding < wanted or tres = 'mem' and count - rounding > wanted and not may_have_more)

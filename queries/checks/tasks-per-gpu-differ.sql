@@ -1,0 +1,23 @@
+/*
+summary = "A step's tasks are not its GPUs times --ntasks-per-gpu."
+severity = "warning"
+needs = ["AllocTRES", "SubmitLine", "steps"]
+why = "--ntasks-per-gpu and --ntasks-per-tres fix the tasks from the GPUs, or the GPUs from the tasks."
+exceptions = """
+A step that gives its own size can have fewer tasks. The step's GPUs count, not those of a whole-node job. It is `info` \
+for a job that waited or passed a filter, since its request may have been changed."""
+remedy = "Run `tresaudit probe`, which counts the tasks on each GPU."
+*/
+with ratios as (
+    select s.run_id, step, tasks, gpus, coalesce(s.tasks_per_gpu, j.tasks_per_gpu) as ratio,
+        s.tasks_per_gpu is not null as is_own, if(is_own and not made_the_job, 'warning', weight) as gravity,
+        (made_the_job or s.is_plain) and not (j.tasks_asked is not null and j.names_gpus) as is_whole
+    from step_asks s left join job_asks j using (run) join tres_sets on set_id = s.alloc_set
+    where gpus > 0 and not s.was_resized and (s.tasks_per_gpu > 0 or s.is_plain and j.tasks_per_gpu > 0)
+        and not (made_the_job and s.is_exclusive)
+)
+select run_id, step, gpus * ratio::hugeint as expected, tasks as actual,
+    format('--ntasks-per-gpu in the {}''s SubmitLine', if(is_own, 'step', 'job')) as expected_from,
+    if(gravity = 'info', 'info', 'warning') as severity,
+    format('step {} has {} tasks on {} GPUs, but {} per GPU come to {}', step, tasks, gpus, ratio, expected) as message
+from ratios where tasks > expected or is_whole and tasks between 1 and expected - 1

@@ -1,0 +1,63 @@
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+
+from tests.support import PROGRAM, alarms, answer, refusal
+
+SMALL = ("--partition", "a100", "--num-gpus", "2", "--deadline", "200")
+
+
+@pytest.fixture(autouse=True)
+def in_a_shared_folder(lab, monkeypatch):
+    monkeypatch.chdir(lab.dir / "home")
+
+
+def queue(lab):
+    return lab.out("squeue -h -o %j").split()
+
+
+def test_passes_on_a_healthy_cluster(lab, lab_env, tmp_path):
+    planned = answer("probe", *SMALL, env=lab_env)
+    assert not lab.out("squeue -h -t all")
+    # As from inside an allocation, whose variables must not reach the jobs.
+    env = lab_env | {"SBATCH_GRES": "gpu:4", "SLURM_JOB_ID": "999", "CUDA_VISIBLE_DEVICES": "7"}
+    result = answer("probe", "--submit", *SMALL, "--account", "physics", "--store", tmp_path / "store", env=env)
+    assert alarms(result["findings"]) == []
+    assert result["summary"]["jobs"] == planned["cost"]["jobs"] > 25
+    statuses = {check["check_id"]: check["status"] for check in result["checks"]}
+    assert {statuses[name] for name in ("probe-count-differs", "probe-trial-failed", "controller-differs")} == {
+        "passed"
+    }
+    assert not list((lab.dir / "home").glob("tresaudit-probe-*"))
+
+
+def test_a_wrong_option_is_one_error(lab_env):
+    assert "Invalid qos" in refusal("probe", "--submit", "--qos", "nonesuch", env=lab_env)
+
+
+def test_cancels_only_its_own_jobs(lab, lab_env):
+    blocker = lab.out("sbatch --parsable -J probe-blocker -p a100 -N2 --exclusive -o /dev/null --wrap 'sleep 300'")
+    lab.until("the blocker", lambda: lab.states(blocker) == {"RUNNING"})
+    assert "--deadline" in refusal("probe", "--submit", "-p", "a100", "--deadline", "1", env=lab_env)
+    assert queue(lab) == ["probe-blocker"]
+    with subprocess.Popen([*PROGRAM, "probe", "--submit", *SMALL], env=os.environ | lab_env) as probe:
+        lab.until("the probe's jobs", lambda: len(queue(lab)) > 3, timeout=60)
+        probe.send_signal(signal.SIGINT)
+    assert probe.returncode
+    assert queue(lab) == ["probe-blocker"]
+    lab.out(["scancel", blocker])
+
+
+def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):
+    conf = lab.dir / "etc/slurm.conf"
+    lab.daemon("stop", "slurmctld")
+    conf.write_text(re.sub(",gres/mps(:a100)?", "", conf.read_text()))
+    lab.daemon("start", "slurmctld")
+    found = answer("probe", "--submit", *SMALL, env=lab_env)["findings"]
+    errors = [finding for finding in found if finding["severity"] == "error"]
+    assert {finding["cause"] for finding in errors} == {"gres/mps is not tracked by AccountingStorageTRES"}
+    assert {"probe-trial-failed", "probe-count-differs"} <= {finding["check_id"] for finding in errors}
+    assert {"98", "49", "102", "51"} <= {finding["expected"] for finding in errors}

@@ -1,0 +1,93 @@
+"""What scontrol shows of the jobs and steps that have started."""
+
+from collections.abc import Iterator, Mapping
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.checks.needs import Need
+from tresaudit.loading.described import shown_time
+from tresaudit.loading.load import Loaded
+from tresaudit.slurm.gres import gres_totals, with_totals
+from tresaudit.slurm.request import Request, gres_asked
+from tresaudit.slurm.scontrol_jobs import ShownJob
+
+NEEDS = {
+    "shown jobs": Need(
+        "run in (select run from shown_runs union select run from shown_steps)",
+        "scontrol shows none of these jobs; give --scontrol with `scontrol -dd show job`, or use --sacct while they run",
+    )
+}
+
+# In these states the TRES can be those of another run of the job.
+_BETWEEN_RUNS = ("PENDING", "CONFIGURING", "COMPLETING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESIZING")
+_RUN = pa.schema({"run": "int64", "has_earlier_runs": "bool", "may_be_whole": "bool", "has_shares": "bool"})
+_COUNT = pa.schema({"run": "int64", "field": "string", "tres": "string", "count": "int64"})
+_STEP = pa.schema(
+    dict.fromkeys(("cluster", "job_id", "step"), "string")
+    | {"start_time": schema.TIME, "tres": "string", "count": "int64"}
+)
+
+
+def load(loaded: Loaded) -> None:
+    db = loaded.db
+    started = [
+        (run, job)
+        for run, job in loaded.shown_jobs
+        if job.alloc_tres and job.fields.get("JobState") not in _BETWEEN_RUNS
+    ]
+    # Of several views of one run the last counts, but a finished job has forgotten its GRES.
+    jobs = dict(sorted(started, key=lambda pair: (_generation(pair[1]), any(share.gres for share in pair[1].shares))))
+    db.create_from_rows("shown_runs", _RUN, [(run, *_facts(job)) for run, job in jobs.items()])
+    counts = [
+        (run, field, *entry) for run, job in jobs.items() for field, each in _counts(job) for entry in each.items()
+    ]
+    db.create_from_rows("shown_counts", _COUNT, [row for row in counts if row[-1] < 2**63])
+    db.create_from_rows("shown_step_counts", _STEP, list(_steps(loaded)))
+    db.run("evidence/shown_jobs")
+
+
+def _generation(job: ShownJob) -> tuple[str, str]:
+    return job.fields.get("Restarts", "0").zfill(6), job.fields.get("ResizeTime", "")
+
+
+def _facts(job: ShownJob) -> tuple[bool, bool, bool]:
+    sharing = job.fields.get("Exclusive") or ("NO" if job.fields.get("OverSubscribe") in ("OK", "YES") else "NODE")
+    has_earlier_runs = job.fields.get("Restarts", "0") != "0" or "ResizeTime" in job.fields
+    return has_earlier_runs, sharing not in ("NO", "USER", "MCS"), any(share.gres for share in job.shares)
+
+
+def _counts(job: ShownJob) -> Iterator[tuple[str, Mapping[str, int]]]:
+    yield "ReqTRES", job.req_tres or {}
+    yield "AllocTRES", job.alloc_tres or {}
+    yield (
+        "GRES",
+        gres_totals(
+            gres._replace(amount=gres.amount * len(share.hosts)) for share in job.shares for gres in share.gres
+        ),
+    )
+    share = job.share_on(job.fields.get("BatchHost", ""))
+    yield "batch", share.counts if share else {}
+    for field, counts in job.per_tres.items():
+        yield field, with_totals(counts)
+    yield "TresPer", _total_asked(job)
+
+
+def _total_asked(job: ShownJob) -> Mapping[str, int]:
+    per_job, per_node, per_socket, per_task = (
+        {tres: count for tres, count in job.per_tres.get(f"TresPer{unit}", {}).items() if count}
+        for unit in ("Job", "Node", "Socket", "Task")
+    )
+    request = Request("sbatch", per_job=per_job, per_node=per_node, per_socket=per_socket, per_task=per_task)
+    tasks = job.fields.get("NumTasks", "")
+    if "ResizeTime" in job.fields:
+        return {}
+    return gres_asked(request, (job.alloc_tres or {}).get("node"), int(tasks) if tasks.isdecimal() else None)
+
+
+def _steps(loaded: Loaded) -> Iterator[tuple[object, ...]]:
+    for each in loaded.described.descriptions:
+        for step in each.steps:
+            start = shown_time(step.fields.get("StartTime"), loaded.request.zone)
+            for entry in (step.tres or {}).items():
+                yield each.inventory.cluster, step.job_id, step.step, start, *entry
