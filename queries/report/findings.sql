@@ -3,7 +3,7 @@ create or replace view open_findings as from covered where status in ('new', 'kn
 
 create or replace table report_causes as
 with by_cause as (
-    select cause, min(gravity) as gravity, arg_min(check_id, (gravity, check_id)) as check_id,
+    select cause, min(gravity) as gravity,
         list(distinct check_id order by check_id) as checks, count(*) as findings, count(*) filter (status = 'new') as new,
         count(distinct coalesce(run_id, job_id)) as jobs, min(occurred_at) as first, max(occurred_at) as last
     from open_findings group by cause

@@ -1,9 +1,9 @@
 -- The findings to list. Where not all fit, every cause gets its turn, and every job one finding before any gets two.
 with of_jobs as (
-    select finding_id, cause, gravity, status, hours_at_stake, occurred_at, status in ('new', 'known') as is_open,
+    select finding_id, check_id, tres, cause, gravity, status, hours_at_stake, occurred_at, status in ('new', 'known') as is_open,
         starts_with(tres, 'gres/') as is_gres,
         row_number() over (partition by cause, is_open, coalesce(run_id, finding_id)
-            order by gravity, status <> 'new', is_gres desc, hours_at_stake desc, step is null, finding_id) as nth_of_job
+            order by gravity, status <> 'new', is_gres desc, hours_at_stake desc, step is null, tres, check_id, finding_id) as nth_of_job
     from covered
 ), chosen as (
     select finding_id, is_open, nth_of_job,

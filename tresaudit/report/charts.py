@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from tresaudit.report.numbers import amount, compact
 
-_MOST_LABELS = 6
+_MOST_LABELS = 5
 
 
 def bar_chart(title: str, labels: Sequence[str], series: Mapping[str, Sequence[float]], whole: bool = False) -> Markup:

@@ -13,12 +13,15 @@ import pyarrow as pa
 from tresaudit import resources, schema
 from tresaudit.report.timeline import Timeline
 from tresaudit.results import CheckResult
+from tresaudit.slurm.tres import parse_tres, split_tres_name
 from tresaudit.workspace import Database
 
 Row = dict[str, Any]
 
 RESOURCES = {"gpus": "GPU-hours", "mps": "MPS-hours", "shards": "shard-hours", "cpus": "CPU-hours"}
-_EXAMPLES_OF_A_CAUSE = 3
+_GRES = {"gres/gpu": "gpus", "gres/mps": "mps", "gres/shard": "shards"}
+_EXAMPLES_OF_A_CAUSE = 4
+_GPUS_FIRST = "order by tres <> 'gres/gpu', not starts_with(tres, 'gres/'), tres <> 'cpu', tres"
 _BARS = pa.schema({"bar": pa.int64(), "since": pa.float64(), "until": pa.float64()})
 
 
@@ -61,8 +64,8 @@ def read_overview(db: Database) -> Row:
     usage = defaultdict(list)
     for row in db.rows(resources.sql("report/usage_by")):
         usage[row["kind"]].append(row)
-    usage["type"] = db.rows(resources.sql("report/usage_by_type"))
-    stakes = db.rows("select tres, sum(hours) as hours from stakes_of('covered') group by tres order by tres")
+    usage["type"] = _usage_by_type(db)
+    stakes = db.rows(f"select tres, sum(hours) as hours from stakes_of('covered') group by tres {_GPUS_FIRST}")
     by_check = db.rows("select check_id, count(*) as findings from open_findings group by check_id")
     return {
         **extent,
@@ -76,6 +79,18 @@ def read_overview(db: Database) -> Row:
     }
 
 
+def _usage_by_type(db: Database) -> list[Row]:
+    """The type None has what no typed entry accounts for."""
+    types: dict[str | None, Row] = defaultdict(lambda: dict.fromkeys(_GRES.values(), 0.0))
+    for row in db.rows(resources.sql("report/gres_held")):
+        counts = {split_tres_name(tres): count for tres, count in parse_tres(row["gres"]).items()}
+        for (name, kind), count in counts.items():
+            typed = 0 if kind else sum(n for (other, its_kind), n in counts.items() if other == name and its_kind)
+            if count > typed:
+                types[kind][_GRES[name]] += (count - typed) * row["hours"]
+    return sorted(({"name": kind, **hours} for kind, hours in types.items()), key=lambda row: -row["gpus"])
+
+
 def read_findings(db: Database, most_causes: int, most_findings: int) -> Row:
     findings = db.rows(resources.sql("report/listed"), most=most_findings, examples=_EXAMPLES_OF_A_CAUSE)
     causes: dict[str, Row] = {
@@ -83,8 +98,8 @@ def read_findings(db: Database, most_causes: int, most_findings: int) -> Row:
         for row in db.rows("from report_causes order by place limit $most", most=most_causes)
     }
     for row in db.rows(
-        """select account as cause, tres, sum(hours) as hours from stakes_of('findings_by_cause')
-        group by account, tres order by tres <> 'gres/gpu', not starts_with(tres, 'gres/'), tres"""
+        f"""select account as cause, tres, sum(hours) as hours from stakes_of('findings_by_cause')
+        group by account, tres {_GPUS_FIRST}"""
     ):
         if row["cause"] in causes and row["hours"]:
             causes[row["cause"]]["stakes"][row["tres"]] = row["hours"]

@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
+import re
 from datetime import datetime
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from tresaudit import resources, schema
 from tresaudit.report import numbers
@@ -72,12 +73,12 @@ def _environment(scope: Scope) -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_shown,
-        trim_blocks=True,
         lstrip_blocks=True,
         optimized=False,
     )
     environment.filters |= {"amount": numbers.amount, "unit": numbers.hours_unit, "when": when, "counted": counted}
     environment.filters |= {"percent_of": numbers.percent, "short": shortened, "number": "{:,}".format}
+    environment.filters["prose"] = _prose
     environment.globals |= {"version": __version__, "resources": RESOURCES}
     return environment
 
@@ -86,3 +87,8 @@ def _shown(value: Any) -> Any:
     if type(value) is str:
         return printable(shortened(value, _LONGEST_TEXT))
     return "" if value is None else value
+
+
+def _prose(text: str) -> Markup:
+    """A manual's text, with its `commands` as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(text))))

@@ -1,0 +1,179 @@
+import re
+from datetime import UTC, datetime
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.report.pages import HEADER, job, listed_jobs, published, reported, text_of
+from tests.support import NEWEST, audited, queried, refusal, run, slurm_errors
+from tresaudit.report.numbers import amount, percent
+from tresaudit.report.timeline import Timeline
+
+CAPTURE = NEWEST / "sacct-raw.txt.zst"
+
+
+def jobs_in(page):
+    return {number for _, number in listed_jobs(page)}
+
+
+def test_it_names_each_flagged_job_and_links_each_finding(tmp_path):
+    page = published(CAPTURE, page=tmp_path / "r.html")
+    assert jobs_in(page) >= slurm_errors(NEWEST)
+    assert {name for name, _ in listed_jobs(page)} == {f["finding_id"] for f in audited(CAPTURE)["findings"]}
+    assert set(re.findall(r'href="#([^"]*)"', page)) <= set(re.findall(r' id="([^"]*)"', page))
+    assert (tmp_path / "r.html").stat().st_mode & 0o777 == 0o640
+
+
+def test_hours_by_type_and_account_equal_the_queries(tmp_path):
+    page = published(CAPTURE, page=tmp_path / "r.html")
+    by_type = """select coalesce(type, '(none recorded)'), sum(net_count * seconds) / 3600 as hours
+        from tres join usage using (run_id) where step is null and side = 'alloc' and name = 'gres/gpu' group by all"""
+    by_account = "select account, sum(gpus * seconds) / 3600 from usage group by all"
+    for table, sql in ("by-type", by_type), ("by-account", by_account):
+        rows = queried(sql, CAPTURE)
+        assert len(rows) > 3
+        for name, hours in rows:
+            assert f" {name} {amount(hours)} " in text_of(page, table)
+
+
+def test_the_first_screen_has_the_verdict_the_news_and_the_stake(write, tmp_path):
+    store = tmp_path / "store"
+    published(write("1.psv", HEADER + job(1, step_gpus=3) + job(2)), store=store)
+    page = published(write("2.psv", HEADER + job(3, "2025-03-02", step_gpus=2) + job(4, "2025-03-02")), store=store)
+    assert text_of(page, "verdict").startswith("Some of this accounting is wrong 2 jobs are recorded wrongly")
+    assert text_of(page, "flagged").startswith("Jobs flagged 2 of 4 (50%)")
+    assert text_of(page, "new").startswith("New findings 1 in the latest audit")
+    assert text_of(page, "stake") == "GPU-hours at stake 6 against 8 allocated (75%)"
+    assert "What to do. Bill the step's count" in text_of(page, "cause-1")
+
+
+def test_a_clean_audit_says_what_it_skipped(write, tmp_path):
+    page = published(write("1.psv", HEADER + job(1)), page=tmp_path / "r.html")
+    assert re.match(r"No fault was found by the checks that could run .* checks could not", text_of(page, "verdict"))
+    assert "expectation-unmet no counts are expected; give --expect" in text_of(page, "checks")
+
+
+def test_no_jobs_is_not_all_clear(write, tmp_path):
+    published(write("1.psv", HEADER + job(1)), store=tmp_path / "store")
+    for options in {"starttime": "2026-01-01"}, {"endtime": "2020-01-01"}, {"accounts": "nobody"}, {"jobs": "9"}:
+        page = reported(tmp_path / "store", **options)
+        assert text_of(page, "verdict").startswith("There are no jobs to judge")
+        assert "verdict clean" not in page
+
+
+def test_a_period_that_the_records_do_not_fill_is_said(write, tmp_path):
+    published(write("1.psv", HEADER + job(1)), store=tmp_path / "store")
+    page = reported(tmp_path / "store", starttime="2025-01-01", endtime="2025-04-01")
+    assert "records reach only from 2025-03-01 10:00 to 2025-03-01 12:00" in text_of(page, "verdict")
+
+
+def test_records_without_times_have_unknown_hours(tmp_path):
+    page = published(NEWEST / "sacct-minimal.psv", page=tmp_path / "r.html")
+    assert "48" in jobs_in(page)
+    assert text_of(page, "stake").startswith("GPU-hours at stake unknown")
+
+
+def test_a_waived_finding_is_listed_and_not_counted(write, tmp_path):
+    config = write("c.toml", '[[waiver]]\ncheck = "step-exceeds-job"\nreason = "ticket 7"\nbefore = 2025-04-01\n')
+    page = published(write("1.psv", HEADER + job(1, step_gpus=2)), page=tmp_path / "r.html", config=config)
+    assert text_of(page, "verdict").startswith("No fault was found that is not waived")
+    assert "waived: ticket 7" in text_of(page, "findings")
+
+
+def test_a_store_shows_30_days_and_whatever_is_new(write, tmp_path):
+    store = tmp_path / "store"
+    old = job(1, "2025-01-01", step_gpus=2) + "".join(job(n, "2025-01-02") for n in range(10, 20))
+    first = published(write("1.psv", HEADER + old + job(2, "2025-03-01", step_gpus=2)), store=store)
+    assert text_of(first, "flagged").startswith("Jobs flagged 2 of 12")
+    late = published(write("2.psv", HEADER + job(3, "2024-12-01", step_gpus=2)), store=store)
+    assert jobs_in(late) == {"2", "3"}
+    assert "1 open finding from outside this period is not shown" in text_of(late, "verdict")
+    assert jobs_in(reported(store, starttime="2025-01-01", endtime="2025-02-01")) == {"1"}
+    assert jobs_in(reported(store, jobs="1")) == {"1"}
+
+
+def test_a_selection_narrows_the_audits_page_and_not_the_stores(write, tmp_path):
+    store, records = (
+        tmp_path / "store",
+        write("1.psv", HEADER + job(1, step_gpus=2) + job(2, step_gpus=2, account="ml")),
+    )
+    published(records, store=store)
+    for page in (
+        published(records, store=store, page=tmp_path / "r.html", accounts="ml"),
+        reported(store, accounts="ml"),
+    ):
+        assert jobs_in(page) == {"2"}
+        assert "physics" not in page
+    assert jobs_in((store / "report.html").read_text()) == {"1", "2"}
+
+
+def test_bars_split_at_local_midnight_and_are_clipped(write, tmp_path):
+    published(write("1.psv", HEADER + job(1, "2025-03-28", until="2025-04-02T00:00:00")), store=tmp_path / "store")
+    page = reported(tmp_path / "store", starttime="2025-03-29", endtime="2025-04-01T06:00", timezone="Europe/Berlin")
+    bars = re.findall(r"<title>([^<]*) GPU-hours</title>", page)
+    assert bars == ["Mar 29: 24", "Mar 30: 23", "Mar 31: 24", "Apr 01: 6"]
+
+
+@pytest.mark.parametrize(
+    ("end", "unit"),
+    [
+        ("2025-10-26T00:30", "minute"),
+        ("2025-10-27", "hour"),
+        ("2025-11-30", "day"),
+        ("2026-10-01", "week"),
+        ("2030-01-01", "month"),
+        ("2045-01-01", "year"),
+    ],
+)
+def test_the_bars_cover_any_period(end, unit):
+    start, end = datetime(2025, 10, 26, 0, 10, 5, tzinfo=UTC), datetime.fromisoformat(end).replace(tzinfo=UTC)
+    timeline = Timeline.of(start, end, ZoneInfo("Europe/Berlin"))
+    edges = [edge.timestamp() for edge in timeline.edges]
+    assert timeline.unit == unit
+    assert edges[0] <= start.timestamp() < edges[1]
+    assert edges[-2] < end.timestamp() <= edges[-1]
+    assert all(earlier < later for earlier, later in pairwise(edges))
+
+
+def test_something_is_never_shown_as_nothing_or_everything():
+    assert list(map(amount, (0, 0.000412, 2.0, 10.0, 75.44, 98205.2))) == ["0", "0.00041", "2", "10", "75.4", "98,205"]
+    assert (percent(1, 10**6), percent(10**6 - 1, 10**6)) == ("under 0.01%", "over 99.9%")
+
+
+def test_anonymized_pages_name_nobody(write, tmp_path):
+    records = write("secret.psv", HEADER + job(1, step_gpus=2, name="cure") + "unreadable alice\n")
+    options = {"anonymize": True, "user": "alice", "accounts": "physics"}
+    pages = [published(records, store=tmp_path / "store", anonymize=True), reported(tmp_path / "store", **options)]
+    for page in *pages, published(records, page=tmp_path / "r.html", **options):
+        assert "1" in jobs_in(page)
+        assert not re.search("alice|physics|cure|secret", page)
+
+
+def test_many_long_findings_stay_under_2_mb_and_the_cut_is_said(write, tmp_path):
+    long = "&" * 300
+    jobs = "".join(job(n, step_gpus=2, name=long, account=f"{n}{long}") for n in range(1, 3001))
+    page = published(write("1.psv", HEADER + jobs), page=tmp_path / "r.html")
+    assert 500_000 < len(page.encode()) < 2_000_000
+    assert f"lists {len(listed_jobs(page)):,} of 3,000 findings" in text_of(page, "findings")
+    assert "--format csv" in text_of(page, "findings")
+    assert text_of(page, "flagged").startswith("Jobs flagged 3,000 of 3,000")
+
+
+def test_a_bad_output_path_fails_before_anything_is_stored(write, tmp_path):
+    records, store = write("1.psv", HEADER + job(1)), tmp_path / "store"
+    assert "no folder" in refusal("audit", records, "--store", store, "--html", tmp_path / "no/r.html")
+    assert "is a folder" in refusal("audit", records, "--store", store, "--metrics", tmp_path)
+    assert "also an input" in refusal("audit", records, "--store", store, "--html", records)
+    assert "not a store" in refusal("report", "--store", store)
+    assert not store.exists()
+
+
+def test_the_commands_of_the_manual(write, tmp_path):
+    records, store = write("1.psv", HEADER + job(1, step_gpus=2)), tmp_path / "store"
+    assert run("audit", records, "--store", store, "--metrics", store / "m.prom", "--quiet").returncode == 1
+    month = ("-S", "last-month", "-E", "this-month", "--as-of", "2025-04-10", "-A", "physics")
+    for options in month, ("--anonymize",):
+        done = run("report", "--store", store, *options, "--html", tmp_path / "r.html")
+        assert (done.returncode, done.stdout) == (0, f"Report: {tmp_path / 'r.html'}\n")
+        assert jobs_in((tmp_path / "r.html").read_text()) == {"1"}

@@ -1,0 +1,33 @@
+import shlex
+
+from tests.support import NEWEST, ROOT, audited, blamed, queried, refusal, run, slurm_errors
+
+
+def test_the_demo_finds_slurms_errors_whatever_the_config_and_again(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    env = {"TRESAUDIT_CONFIG": str(write("broken.toml", "not toml")), "TZ": "Asia/Tokyo"}
+    first, second = run("demo", env=env), run("demo", env=env)
+    assert (first.returncode, first.stderr, second.returncode) == (0, "", 0)
+    assert f"Report: {tmp_path / 'tresaudit-demo/report.html'}\n" in first.stdout
+    assert "step 0 holds gres/gpu=2, but the job is recorded with 1" in " ".join(first.stdout.split())
+    assert first.stdout.partition("Findings:")[0] == second.stdout.partition("Findings:")[0]
+    findings = queried("select job_id, severity from findings", store=tmp_path / "tresaudit-demo")
+    assert blamed([{"job_id": job, "severity": severity} for job, severity in findings]) == slurm_errors(NEWEST)
+
+    suggested = [
+        shlex.split(line)[1:] for line in first.stdout.partition("Try next:")[2].splitlines() if "--store" in line
+    ]
+    assert [run(*words).returncode for words in suggested] == [0, 0]
+
+
+def test_the_demo_keeps_out_of_a_real_store(tmp_path):
+    audited(NEWEST / "sacct-wide.psv", store=tmp_path / "store")
+    before = (tmp_path / "store/store.json").read_bytes()
+    assert "other records" in refusal("demo", "--store", tmp_path / "store")
+    assert (tmp_path / "store/store.json").read_bytes() == before
+
+
+def test_the_demos_files_are_the_captures_own():
+    bundled = {path.name: path.read_bytes() for path in (ROOT / "reports/demo").iterdir()}
+    assert bundled.pop("sacct.txt.zst") == (NEWEST / "sacct-raw.txt.zst").read_bytes()
+    assert bundled == {name: (NEWEST / name).read_bytes() for name in bundled}
