@@ -1,0 +1,123 @@
+"""Writes the reference pages of docs/ from the code: `make docs`."""
+
+import inspect
+import textwrap
+
+import typer
+
+from tests.support import ROOT
+from tresaudit import schema
+from tresaudit.checks.catalogue import load_catalogue
+from tresaudit.checks.evidence import all_needs
+from tresaudit.cli.app import app
+from tresaudit.query import named_queries
+from tresaudit.site.config import CheckSettings, Config
+
+GENERATED = "<!-- Written by `make docs`. Change the code, not this page. -->\n"
+TYPES = {"string": "text", "int64": "integer", "uint64": "unsigned 64-bit", "bool": "boolean", "double": "number"}
+VIEWS = {
+    "tres": "One TRES entry of a job or step: `run_id`, `cluster`, `job_id`, `step` (null for the job), `user`, "
+    "`account`, `partition`, `side` (`req` or `alloc`), `name` (`gres/mps`), `type` (`a100` or null), `count`, and "
+    "`net_count`, which is the count less the typed entries within it and so is safe to sum.",
+    "usage": "A run that used time within the period of `-S` and `-E`: the columns of `jobs`, with `from_time`, "
+    "`until_time` and `seconds` clipped to the period.",
+    "daily_usage": "`usage` split at the local midnights, with `day`.",
+    "stakes": "The hours that open errors and warnings put in doubt, once for each run and TRES: `run_id`, `cluster`, "
+    "`job_id`, `user`, `account`, `partition`, `tres`, `occurred_at` and `hours`.",
+}
+ROWS = {
+    "jobs": "A row is one run of a job. A requeue or a resize makes another.",
+    "steps": "A row is one step of one run. Its identity and `submit_time` are the run's.",
+    "findings": "A row is one fault on one record. `job_id` and `run_id` are null if no job is concerned.",
+    "audits": "A row is one audit that finished. One that fails leaves the store as it was.",
+}
+
+
+def table(header, rows):
+    def line(cells):
+        return "| " + " | ".join(str(cell).replace("|", "\\|") for cell in cells) + " |"
+
+    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)]) + "\n"
+
+
+def paragraph(text):
+    return textwrap.fill(text, 120, break_on_hyphens=False, break_long_words=False) + "\n"
+
+
+def checks_page():
+    checks = load_catalogue(CheckSettings()).values()
+    yield "# Checks\n"
+    yield paragraph(
+        "An `error` means that the records are wrong or break a stated expectation; a `warning`, that they probably "
+        "are, or are against site policy; `info`, that something is unusual but legitimate. A check that lacks what "
+        "it needs is skipped, and says why. `tresaudit checks ID` prints one entry of this page."
+    )
+    yield table(("Check", "Severity", "Finds"), [(f"[{c.id}](#{c.id})", c.severity, c.manual.summary) for c in checks])
+    for check in checks:
+        manual = check.manual
+        yield f"## {check.id}\n"
+        yield paragraph(f"{manual.summary} {manual.why}")
+        parts = {"Exceptions": manual.exceptions, "Remedy": manual.remedy, "Needs": ", ".join(manual.needs)}
+        yield "".join(paragraph(f"- **{name}:** {text}") for name, text in parts.items() if text)
+    yield "## What a check can need\n"
+    yield table(("Need", "Skipped when"), [(name, need.lacking) for name, need in all_needs().items()])
+
+
+def commands_page():
+    commands = typer.main.get_command(app).commands
+    takers = {}
+    for name, command in commands.items():
+        for option in command.params:
+            spelt = ", ".join(option.opts) if option.opts[0].startswith("-") else ""
+            usage = f"{spelt} {option.metavar or ''}".strip()
+            takers.setdefault((f"`{usage}`", option.help or ""), []).append(name)
+    yield "# Commands\n"
+    yield paragraph(
+        "Results go to standard output and diagnostics to standard error. The exit status is 0 if nothing is at or "
+        "above `--fail-on`, 1 if something is, and 2 if the job could not be done. `tresaudit --version` prints the "
+        "release, and `tresaudit --install-completion` sets up your shell. `NO_COLOR` turns colour off."
+    )
+    for name, command in commands.items():
+        text, _, examples = inspect.cleandoc(command.help).replace("\b\n", "").partition("Examples:\n")
+        yield f"## {name}\n"
+        yield text.strip() + "\n"
+        yield f"```sh\n{textwrap.dedent(examples).strip()}\n```\n"
+        if own := [option for option, names in takers.items() if names == [name]]:
+            yield table(("Option", "Meaning"), own)
+    yield "## Shared options\n"
+    yield table(
+        ("Option", "Meaning", "Commands"), [(*option, ", ".join(n)) for option, n in takers.items() if len(n) > 1]
+    )
+
+
+def schema_page():
+    yield "# Tables\n"
+    yield paragraph(
+        "They are the same in SQL, pandas and Parquet. A value that the source lacks is null, never 0. Times are UTC "
+        "timestamps, and memory is in MiB."
+    )
+    for name, columns in schema.TABLES.items():
+        yield f"## {name}\n"
+        yield ROWS[name] + "\n"
+        kinds = [TYPES.get(str(c.type)) or str(c.type).replace("[", "<").partition("<")[0] for c in columns]
+        rows = [(f"`{c.name}`", kind, schema.MEANINGS[c.name]) for c, kind in zip(columns, kinds, strict=True)]
+        yield table(("Column", "Type", "Meaning"), rows)
+    yield "## Views\n"
+    yield table(("View", "A row is"), [(f"`{name}`", text) for name, text in VIEWS.items()])
+    yield "## Named queries\n"
+    queries = [(name, query.heading) for name, query in named_queries(Config()).items()]
+    rows = [
+        (f"`{name}`", heading.summary, ", ".join(f"`{k}={p.default}`" for k, p in heading.parameters.items()))
+        for name, heading in queries
+    ]
+    yield table(("Query", "Answers", "Parameters and defaults"), rows)
+
+
+def pages():
+    makers = {"checks": checks_page, "commands": commands_page, "schema": schema_page}
+    return {ROOT / f"docs/{name}.md": "\n".join([GENERATED, *make()]) for name, make in makers.items()}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text)
