@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs setup
+.PHONY: demo test lint docs benchmark setup
 
 demo: setup
 	$(BIN)/tresaudit demo
@@ -14,6 +14,12 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: setup
+	$(BIN)/python -m tests.reference
+
+benchmark: setup
+	$(BIN)/python -m tests.benchmarks.run
 
 setup: .venv/installed
 
