@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,7 +11,10 @@ from msgspec import structs
 
 from tresaudit import progress, schema
 from tresaudit.errors import TresauditError
-from tresaudit.store import UNKNOWN_DAY, Transaction
+from tresaudit.loading.request import Request
+from tresaudit.publish import STORE_REPORT, write_store_report
+from tresaudit.sources.selection import Selection
+from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
 
 ERASED = "(erased)"
 _FINDING_TEXTS = ("rule", "cause", "expected", "expected_from", "actual", "message", "waiver")
@@ -22,10 +26,19 @@ class Pruned:
     erased_runs: int = 0
 
 
-def prune_store(
-    transaction: Transaction, before: datetime | None, user: str | None, now: datetime, commit: bool
-) -> Pruned:
-    """Drops the runs that had ended before `before`, and blanks those of `user`. Without `commit` it only counts."""
+def prune_store(path: Path, request: Request, before: datetime | None, user: str | None, dry_run: bool) -> Pruned:
+    """Drops the runs that had ended before `before`, and blanks those of `user`."""
+    Store(path)
+    with writing(path) as transaction:
+        pruned = _prune(transaction, before, user, request.now, commit=not dry_run)
+        if not dry_run:
+            (path / STORE_REPORT).unlink(missing_ok=True)
+            transaction.commit()
+            write_store_report(transaction.store, request, path / STORE_REPORT, Selection())
+    return pruned
+
+
+def _prune(transaction: Transaction, before: datetime | None, user: str | None, now: datetime, commit: bool) -> Pruned:
     store, pruned = transaction.store, Pruned()
     manifest = store.manifest
     days = sorted({day for table in ("jobs", "steps", "findings") for day in store.days(table)})
@@ -46,12 +59,12 @@ def prune_store(
     if user and not (pruned.erased_runs or pruned.dropped_runs or manifest.user_key(user) in manifest.erased_users):
         raise TresauditError(f"the store has no job of {user!r}; check the name with `tresaudit query usage-by-user`")
     if before:
+        # A date that is yet to come must not go on dropping each night's records.
+        before = min(before, max([now, *manifest.latest.values()]) + timedelta(seconds=1))
         manifest.pruned_before = max(before, manifest.pruned_before or before)
     if user:
         manifest.erased_users[manifest.user_key(user)] = max([now, *manifest.latest.values()])
         manifest.last_summary = manifest.last_summary and structs.replace(manifest.last_summary, sources=[], notes=[])
-    if commit:
-        transaction.commit()
     return pruned
 
 

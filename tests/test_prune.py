@@ -1,0 +1,61 @@
+import pytest
+
+from tests.store.kit import HEADER, job, snapshot
+from tests.support import audited, queried, refusal, run
+
+HISTORY = HEADER + job(1, 1, step_gpus=2) + job(2, 1, last_day=6, user="bob", step_gpus=2) + job(3, 7, step_gpus=2)
+
+
+@pytest.fixture
+def store(write, tmp_path):
+    store, expect = tmp_path / "store", write("expect", '[[expect]]\nuser = "alice"\ntres = "cpu"\nallocated = 9')
+    assert run("audit", write("history", HISTORY), "--store", store, "--expect", expect).returncode == 1
+    return store
+
+
+def ids(store):
+    return [
+        queried(f"select distinct job_id from {table} order by 1", store=store)
+        for table in ("jobs", "steps", "findings")
+    ]
+
+
+def everything(store):
+    tables = [queried(f"from {table}", store=store) for table in ("jobs", "steps", "findings", "audits")]
+    return str(tables) + (store / "report.html").read_text() + (store / "store.json").read_text()
+
+
+def test_runs_that_had_ended_go_for_good(write, store):
+    assert run("prune", "--store", store, "--before", "2025-03-05").stdout == "Dropped 1 run.\n"
+    assert ids(store) == [[("2",), ("3",)]] * 3
+    audited(write("history", HISTORY), store=store)
+    assert ids(store) == [[("2",), ("3",)]] * 3
+    run("prune", "--store", store, "--before", "2999-01-01")
+    assert (ids(store), [path.name for path in (store / "jobs").iterdir()]) == ([[]] * 3, ["day=unknown"])
+
+
+def test_a_user_is_erased_everywhere_and_the_usage_stays(write, store):
+    assert "alice" in (store / "report.html").read_text()
+    usage = queried("select sum(gpus * seconds) from usage", store=store)
+    assert run("prune", "--store", store, "--user", "alice").stdout == "Erased alice from 2 runs.\n"
+    assert "alice" not in everything(store)
+    assert "secret-of-bob" in everything(store)
+    without_users = HISTORY.replace("|User|", "|Group|")
+    for content in HISTORY, without_users:
+        assert run("audit", write("again", content), "--store", store).returncode == 1
+        assert "alice" not in everything(store)
+    assert queried("select sum(gpus * seconds) from usage", store=store) == usage
+    assert queried(
+        "select expected, actual from findings where job_id = '1' and step = 'batch' and tres = 'gres/gpu' and check_id = 'step-exceeds-job'",
+        store=store,
+    ) == [("2", "1")]
+
+
+def test_a_dry_run_and_a_mistake_change_nothing(store):
+    before = snapshot(store)
+    done = run("prune", "--store", store, "--before", "2025-03-05", "--user", "alice", "--dry-run")
+    assert done.stdout == "Would drop 1 run.\nWould erase alice from 1 run.\n"
+    assert "no job of 'alcie'" in refusal("prune", "--store", store, "--user", "alcie")
+    assert "--before DATE" in refusal("prune", "--store", store)
+    assert "not a store" in refusal("prune", "--store", store / "absent", "--user", "alice")
+    assert snapshot(store) == before

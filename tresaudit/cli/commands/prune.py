@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tresaudit.cli.inputs import takes_inputs
+from tresaudit.errors import TresauditError
+from tresaudit.inputs import Inputs
+from tresaudit.text import counted, printable
+
+
+@takes_inputs()
+def prune(
+    inputs: Inputs,
+    store: Annotated[Path, typer.Option(metavar="DIR", help="The folder of Parquet tables.")],
+    before: Annotated[str | None, typer.Option(metavar="DATE", help="Drop the runs that had ended by then.")] = None,
+    user: Annotated[str | None, typer.Option(metavar="NAME", help="Blank this user's name and free text.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
+) -> None:
+    """Drop old records from a store, or erase one user's identity. Reading them again does not bring them back.
+
+    \b
+    Examples:
+      tresaudit prune --store DIR --before 2024-01-01
+      tresaudit prune --store DIR --user alice --dry-run
+    """
+    from tresaudit.loading.request import Request
+    from tresaudit.prune import prune_store
+
+    request = Request.of(inputs)
+    if not before and not user:
+        raise TresauditError("say what to prune: --before DATE, or --user NAME")
+    pruned = prune_store(store, request, request.moment("--before", before, request.now), user, dry_run)
+    if before:
+        print(f"{'Would drop' if dry_run else 'Dropped'} {counted(pruned.dropped_runs, 'run')}.")
+    if user:
+        print(printable(f"{'Would erase' if dry_run else 'Erased'} {user} from {counted(pruned.erased_runs, 'run')}."))
