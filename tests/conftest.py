@@ -11,7 +11,7 @@ from hypothesis import settings
 
 from tests.lab.labkit import SLURM_LAB, Lab
 
-SLURM_COMMANDS = ["sacct", "sacctmgr", "salloc", "sbatch", "scancel", "scontrol", "sinfo", "squeue", "sreport", "srun"]
+SLURM_COMMANDS = ["sacct", "sacctmgr", "salloc", "sbatch", "scancel", "scontrol", "sdiag", "squeue", "sreport", "srun"]
 HOST_PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)

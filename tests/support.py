@@ -35,6 +35,12 @@ def read_text(path):
     return pa.input_stream(str(path)).read().decode(errors="replace")
 
 
+def sreport_accounts(capture):
+    """What sreport printed for each account and TRES, below its four lines of title."""
+    rows = csv.DictReader(read_text(capture / "sreport-account.psv").splitlines()[4:], delimiter="|")
+    return {(row["Account"].strip(), row["TRES Name"]): int(row["Used"]) for row in rows if not row["Login"]}
+
+
 def described(capture):
     """The options that give a capture's nodes, partitions and configuration."""
     return [x for what in ("node", "partition", "config") for x in ("--scontrol", capture / f"scontrol-{what}.txt")]

@@ -45,10 +45,8 @@ def test_a_user_is_erased_everywhere_and_the_usage_stays(write, store):
         assert run("audit", write("again", content), "--store", store).returncode == 1
         assert "alice" not in everything(store)
     assert queried("select sum(gpus * seconds) from usage", store=store) == usage
-    assert queried(
-        "select expected, actual from findings where job_id = '1' and step = 'batch' and tres = 'gres/gpu' and check_id = 'step-exceeds-job'",
-        store=store,
-    ) == [("2", "1")]
+    counts = "select distinct expected, actual from findings where job_id = '1' and check_id = 'step-exceeds-job'"
+    assert queried(counts, store=store) == [("2", "1")]
 
 
 def test_a_dry_run_and_a_mistake_change_nothing(store):

@@ -7,7 +7,7 @@ import pytest
 from pyarrow import parquet
 
 from tests.store.kit import HEADER, job, snapshot
-from tests.support import HEALTHY, NEWEST, PROGRAM, answer, audited, queried, read_text, refusal, run
+from tests.support import HEALTHY, NEWEST, PROGRAM, answer, audited, queried, refusal, run, sreport_accounts
 from tresaudit.errors import TresauditError
 from tresaudit.query import named_queries
 from tresaudit.site.config import Config
@@ -36,8 +36,7 @@ def test_gpu_seconds_are_sreports(capture):
         account: round(hours * 3600)
         for account, _, hours, *_ in queried("usage-by-account", capture / "sacct-wide.psv")
     }
-    rows = csv.DictReader(read_text(capture / "sreport-account.psv").splitlines()[4:], delimiter="|")
-    theirs = {row["Account"]: int(row["Used"]) for row in rows if row["TRES Name"] == "gres/gpu" and not row["Login"]}
+    theirs = {account: used for (account, tres), used in sreport_accounts(capture).items() if tres == "gres/gpu"}
     suspended = sum(
         n
         for (n,) in queried(
@@ -135,7 +134,7 @@ def test_every_format_has_the_same_rows(store):
     assert (
         row["db_index"]
         == int(cells["db_index"])
-        == parquet.read_text(pa.BufferReader(data))["db_index"][0].as_py()
+        == parquet.read_table(pa.BufferReader(data))["db_index"][0].as_py()
         > 2**63
     )
 

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from tests.mariadb import mariadb as mariadb
-from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, read_table, read_text, refusal, run
+from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, read_text, refusal, run, sreport_accounts
 from tresaudit.inputs import Inputs
 from tresaudit.loading.request import Request
 from tresaudit.reconcile import reconciling
@@ -40,10 +40,8 @@ def test_every_difference_in_a_capture_is_explained(mariadb, capture):
 
 def test_the_totals_are_sreports_and_the_causes_name_their_jobs(dump):
     differences, totals = reconciled(dump)
-    printed = [x for x in read_table(NEWEST / "sreport-account.psv", "|") if not x["Login"] and x["Account"] != "root"]
-    assert {(x["account"], x["tres"]): x["rollup_seconds"] for x in totals} == {
-        (x["Account"].strip(), x["TRES Name"]): int(x["Used"]) for x in printed if int(x["Used"])
-    }
+    printed = {key: used for key, used in sreport_accounts(NEWEST).items() if used and key[0] != "root"}
+    assert {(x["account"], x["tres"]): x["rollup_seconds"] for x in totals} == printed
     physics = {(x["field"], x["reason"]): (x["seconds"], x["jobs"]) for x in differences if x["account"] == "physics"}
     assert physics["gres/gpu", "a suspended job is charged for everything but its CPUs"] == (5, ["140"])
     assert physics["cpu", "idle time of reservation course"] == (32, None)

@@ -27,7 +27,7 @@ with asked as (
             select bool_or(list_contains(tracked, name)) from submit_filters f
             where coalesce(lower(f.cluster) = lower(s.cluster), true)
         ) as is_tracked_now
-    from stretches s where is_missing and not was_resized
+    from stretches s where is_missing
 )
 select run_id, tres, coalesce(asked::varchar, 'at least 1') as expected, option || ' in SubmitLine' as expected_from, 0 as actual,
     case

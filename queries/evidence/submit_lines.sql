@@ -8,7 +8,7 @@ create table job_asks as
 with lines as (
     select run, run_id, j.cluster, job_id, submit_time, req_set, alloc_set, a.* exclude (line, component),
         state is not distinct from 'RESIZING' or run in (from resized_runs) as was_resized,
-        is_deferred or seconds_between(submit_time, start_time) > 3 or eligible_time > submit_time + interval 1 second
+        is_deferred or seconds_between(submit_time, start_time) > 3 or coalesce(eligible_time > submit_time + to_seconds(1), false)
             as has_waited,
         (select bool_or(has_filters) from submit_filters f where coalesce(lower(f.cluster) = lower(j.cluster), true)) as has_filters
     from record_asks join asks a using (ask) join job_rows j using (run) where step is null

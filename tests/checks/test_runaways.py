@@ -16,8 +16,6 @@ from tresaudit.reconcile import reconciling
 @pytest.fixture(scope="module")
 def sources(lab, lab_env):
     configure(lab, "MinJobAge=3600", "MinJobAge=2")
-    (lab.dir / "bin/sdiag").write_text(f'#!/bin/sh\nexec "{lab.dir}/enter" sdiag "$@"\n')
-    (lab.dir / "bin/sdiag").chmod(0o755)
     with pytest.MonkeyPatch.context() as patch:
         for name, value in lab_env.items():
             patch.setenv(name, value)
@@ -74,6 +72,7 @@ def test_a_real_runaway_is_found_and_so_is_its_repair(lab, sources):
     lab.daemon("stop", "slurmctld")
     (lab.dir / "state/dbd.messages").unlink()
     lab.daemon("start", "slurmdbd", "slurmctld")
+    lab.until("the controller to forget it again", lambda: not lab.states(job))
     for source in sources:
         assert verdict("runaway-job", **source) == ("failed", [job])
 

@@ -2,6 +2,7 @@ import os
 import re
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -24,7 +25,7 @@ def test_passes_on_a_healthy_cluster(lab, lab_env, tmp_path):
     assert not lab.out("squeue -h -t all")
     # As from inside an allocation, whose variables must not reach the jobs.
     env = lab_env | {"SBATCH_GRES": "gpu:4", "SLURM_JOB_ID": "999", "CUDA_VISIBLE_DEVICES": "7"}
-    result = answer("probe", "--submit", *SMALL, "--account", "physics", "--store", tmp_path / "store", env=env)
+    result = answer("probe", "--submit", *SMALL, "--account", "root", "--store", tmp_path / "store", env=env)
     assert alarms(result["findings"]) == []
     assert result["summary"]["jobs"] == planned["cost"]["jobs"] > 25
     statuses = {check["check_id"]: check["status"] for check in result["checks"]}
@@ -43,12 +44,17 @@ def test_cancels_only_its_own_jobs(lab, lab_env):
     lab.until("the blocker", lambda: lab.states(blocker) == {"RUNNING"})
     assert "--deadline" in refusal("probe", "--submit", "-p", "a100", "--deadline", "1", env=lab_env)
     assert queue(lab) == ["probe-blocker"]
-    with subprocess.Popen([*PROGRAM, "probe", "--submit", *SMALL], env=os.environ | lab_env) as probe:
+    # Tests that run in a shell's background inherit an ignored SIGINT.
+    at_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [*PROGRAM, "probe", "--submit", *SMALL]
+    with subprocess.Popen(command, env=os.environ | lab_env, preexec_fn=at_a_terminal) as probe:
         lab.until("the probe's jobs", lambda: len(queue(lab)) > 3, timeout=60)
         probe.send_signal(signal.SIGINT)
+        probe.wait(timeout=60)
     assert probe.returncode
     assert queue(lab) == ["probe-blocker"]
     lab.out(["scancel", blocker])
+    lab.wait_empty()
 
 
 def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):

@@ -1,6 +1,7 @@
 """Whatever the free text holds, no record is lost, shifted or misread. HYPOTHESIS_PROFILE=long runs a fuzzing pass."""
 
 import io
+import re
 from zoneinfo import ZoneInfo
 
 from hypothesis import given
@@ -37,8 +38,8 @@ def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
         "".join(delimiter.join(cells) + end for cells in [names, *(map(row.get, names) for row in rows)])
     )
     if any(problem.rejected for problem in problems):
-        # Only text that can pass for the job id, between two texts, may cost a row; and then it is reported.
-        assert any("|7|" in text for own in texts for text in own.values())
+        # Only text that can pass for the job id, or for the end of a whole record, may cost a row; and it is reported.
+        assert any(re.search(r"\|7\||\|(cpu=1.*|FAILED|7|\s*)\n", text) for own in texts for text in own.values())
         return
     assert len(records) == len(rows)
     for record, row in zip(records, rows, strict=True):

@@ -117,7 +117,7 @@ def test_the_columns_of_20_11_and_of_a_later_release(mariadb):
 def test_every_cluster_is_read_and_idle_or_dropped_ones_are_quiet(dump):
     before = alarms(audited(**dump.options)["findings"])
     for name, deleted in ("two-b", 0), ("idle", 0), ("dropped", 1), ("gone", 1):
-        dump.sql(f"insert into cluster_table (creation_time, name, deleted) values (1, '{name}', {deleted})")
+        dump.sql(f"insert ignore into cluster_table (creation_time, name, deleted) values (1, '{name}', {deleted})")
         for table in ("job", "step", "assoc", "resv") if name != "gone" else ():
             dump.sql(f"create table `{name}_{table}_table` like lab_{table}_table")
     dump.sql(
@@ -160,7 +160,7 @@ def test_one_day_scans_neither_table_and_only_selects(mariadb, capture):
     plans = [row for (sql,) in sent if "job_db_inx" in sql for row in dump.sql(f"explain {sql}")]
     accesses = [(row[2], row[3]) for row in plans if row[2] in ("j", "lab_job_table", "lab_step_table")]
     assert {table for table, _ in accesses} == {"j", "lab_job_table", "lab_step_table"}
-    assert {kind for _, kind in accesses} <= {"range", "ref", "eq_ref"}, plans
+    assert {kind for _, kind in accesses} <= {"range", "ref", "eq_ref"}, str(plans)
 
 
 @pytest.mark.parametrize(

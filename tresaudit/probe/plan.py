@@ -39,10 +39,10 @@ class Trial:
 
 def plan(target: Target) -> list[Trial]:
     types = {tres for host in target.slots for tres in target.inventory.nodes[host].gres if tres.startswith(f"{GPU}:")}
-    commonest, *others = sorted(types, key=lambda tres: (-len(target.holding(tres)), tres)) or [None]
+    commonest, *others = sorted(types, key=lambda tres: (-len(target.holding(tres)), tres)) or [""]
     trials = [*_shared(target), *_gpus(target, GPU)]
     trials += _gpus(target, commonest) if commonest else [Trial("typed", skipped="no GPU has a type")]
-    trials += [next(_gpus(target, tres)) for tres in others if tres]
+    trials += [next(_gpus(target, tres)) for tres in others]
     return [*trials, *_tasks_per_gpu(target), *_refusals(target)]
 
 
@@ -122,7 +122,7 @@ def _gpus(target: Target, tres: str) -> Iterator[Trial]:
         ("gpus-per-task", f"-N{nodes} -n{nodes} --gpus-per-task={of}{gpus}", None),
         (
             "tres-per-task",
-            f"-N{nodes} -n{nodes} --tres-per-task=gres/gpu{kind and ':'}{kind}{'=' if target.version >= (23, 11) else ':'}1",
+            f"-N{nodes} -n{nodes} --tres-per-task={tres}{'=' if target.version >= (23, 11) else ':'}1",
             "Slurm has --tres-per-task from 23.02" if target.version < (23, 2) else None,
         ),
         ("cpus-per-gpu", f"-N1 --gpus={of}1 --cpus-per-gpu={min(2, cpus)}", None),

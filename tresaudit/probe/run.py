@@ -51,7 +51,7 @@ def probing(
         read = read_sacct(request, request.selection(request.now))
         counts = [count for outcome in ran for count in judge.expected_counts(target, outcome)]
         # PrivateData hides none of the user's own jobs.
-        listing = ProbeListing(**vars(read) | {"hidden": None}, counts=counts, verdicts=verdicts)
+        listing = ProbeListing(**vars(replace(read, hidden=None)), counts=counts, verdicts=verdicts)
         refusals = sum(outcome.trial.must_be_refused and outcome.was_refused for outcome in outcomes)
         skipped = sum(bool(trial.skipped) for trial in trials)
         listing.notes.append(

@@ -37,11 +37,11 @@ def ask_site(timeout_s: float) -> SacctSite:
     clusters = tuple(ask("sacctmgr", "-nP", "show", "cluster", "format=Cluster").split())
     # The controller's setting is printed first. It is slurmdbd's own that governs sacct.
     private = re.findall(r"^PrivateData *= *(.*)", ask("sacctmgr", "show", "config"), re.M)
-    hidden = HIDDEN if private and "jobs" in private[-1] and not _is_operator(timeout_s) else None
+    hidden = HIDDEN if private and "jobs" in private[-1] and not is_operator(timeout_s) else None
     return SacctSite(version and version[0], fields if "jobid" in fields else frozenset(), clusters, hidden)
 
 
-def _is_operator(timeout_s: float) -> bool:
+def is_operator(timeout_s: float) -> bool:
     """Asks for something that slurmdbd gives only to operators, which is right whoever a wrapper runs it as."""
     done = _run(("sacctmgr", "-nP", "show", "problem", "account=root", "user=root"), timeout_s)
     return bool(done and not done.returncode and "denied" not in done.stderr)

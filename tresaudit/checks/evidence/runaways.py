@@ -21,7 +21,7 @@ from tresaudit.loading.listings import read_database, read_sacct
 from tresaudit.loading.load import Loaded
 from tresaudit.site.scontrol import Description
 from tresaudit.slurm.scontrol_jobs import ShownJob
-from tresaudit.sources.sacct_site import _is_operator, slurm_environment
+from tresaudit.sources.sacct_site import is_operator, slurm_environment
 from tresaudit.sources.selection import Selection
 
 NEEDS = {
@@ -44,7 +44,9 @@ _OPEN_RUNS = """select run, job_id_raw, submit_time, state from job_rows
 
 def load(loaded: Loaded) -> None:
     confirmed, runaways = [], []
-    for description in () if loaded.request.as_of else loaded.described.descriptions:
+    # The slices of a backfill were read some time ago, from a source that the merge is not given.
+    is_fresh = not loaded.request.as_of and all(each.observed_at == loaded.request.now for each in loaded.listings)
+    for description in loaded.described.descriptions if is_fresh else ():
         cluster = description.inventory.cluster or ""
         if cluster in loaded.described.asked_at and (found := _runaways(loaded, cluster, description)) is not None:
             confirmed.append((cluster,))
@@ -56,7 +58,7 @@ def load(loaded: Loaded) -> None:
 def _runaways(loaded: Loaded, cluster: str, description: Description) -> list[tuple[object, ...]] | None:
     """None if the controller's answer proves nothing."""
     request, inventory = loaded.request, description.inventory
-    if "jobs" in inventory.config.get("PrivateData", "").lower() and not _is_operator(request.timeout_s):
+    if "jobs" in inventory.config.get("PrivateData", "").lower() and not is_operator(request.timeout_s):
         return None
     shown = {job.job_id_raw: job for job in description.jobs}
     suspects: dict[tuple[int, datetime], tuple[object, ...]] = {}

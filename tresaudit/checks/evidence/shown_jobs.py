@@ -15,7 +15,7 @@ from tresaudit.slurm.scontrol_jobs import ShownJob
 NEEDS = {
     "shown jobs": Need(
         "run in (select run from shown_runs union select run from shown_steps)",
-        "scontrol shows none of these jobs; give --scontrol with `scontrol -dd show job`, or use --sacct while they run",
+        "scontrol shows none of these jobs; give `scontrol -dd show job` to --scontrol, or use --sacct as they run",
     )
 }
 

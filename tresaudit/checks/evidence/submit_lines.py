@@ -30,7 +30,8 @@ union all
 select run, step, null, a.nodes, s.submit_line, step_name
 from step_rows s join tres_sets a on a.set_id = s.alloc_set
 where is_numbered(step) and a.nodes > 0 and s.submit_line is not null and (
-    may_name_gres(s.submit_line) or run in (select run from job_rows join tres_sets on set_id = alloc_set where gpus + mps + shards > 0)
+    may_name_gres(s.submit_line)
+    or run in (select run from job_rows join tres_sets on set_id = alloc_set where gpus + mps + shards > 0)
 )"""
 _CASE = pa.schema(
     {
