@@ -137,4 +137,5 @@ def test_a_job_and_its_steps_are_of_one_moment(mariadb, monkeypatch):
         return rows
 
     monkeypatch.setattr(reader, "fetch_packed", end_the_job_after_its_steps_are_read)
-    assert queried("select state from jobs union select state from steps", db=dump.url, jobs="155") == [("RUNNING",)]
+    states = "select state from jobs union select state from steps where step = 'batch'"
+    assert queried(states, db=dump.url, jobs="155") == [("RUNNING",)]

@@ -45,7 +45,8 @@ _OPEN_RUNS = """select run, job_id_raw, submit_time, state from job_rows
 def load(loaded: Loaded) -> None:
     confirmed, runaways = [], []
     # The slices of a backfill were read some time ago, from a source that the merge is not given.
-    is_fresh = not loaded.request.as_of and all(each.observed_at == loaded.request.now for each in loaded.listings)
+    request, read_at = loaded.request, loaded.listings[0].observed_at
+    is_fresh = not request.as_of and read_at and read_at >= request.clock
     for description in loaded.described.descriptions if is_fresh else ():
         cluster = description.inventory.cluster or ""
         if cluster in loaded.described.asked_at and (found := _runaways(loaded, cluster, description)) is not None:

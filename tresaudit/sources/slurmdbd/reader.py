@@ -91,8 +91,10 @@ def _fetch_pages(server: Server, cluster: Cluster, keys: Keys) -> Iterator[tuple
     }
     of_steps = {"submit_line": "submit_line" if "submit_line" in cluster.step_columns else "null"}
     done, size = 0, JOBS_IN_A_PAGE
+    # MariaDB scans the whole table for a list that has both signed and unsigned numbers.
+    signed = int(np.searchsorted(keys, np.uint64(2**63)))
     while done < len(keys):
-        wanted = keys[done : done + size].tolist()
+        wanted = keys[done : min(done + size, signed if done < signed else len(keys))].tolist()
         with server.snapshot():
             steps = fetch_packed(server, "steps", wanted, **of_steps, **cluster.tables)
             jobs = steps and fetch_packed(server, "jobs", wanted, **of_jobs, **cluster.tables)
