@@ -9,7 +9,7 @@ from tests.support import ROOT
 from tresaudit import schema
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.evidence import all_needs
-from tresaudit.cli.app import app
+from tresaudit.cli.app import program
 from tresaudit.query import named_queries
 from tresaudit.site.config import CheckSettings, Config
 
@@ -64,7 +64,7 @@ def checks_page():
 
 
 def commands_page():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(program()).commands
     takers = {}
     for name, command in commands.items():
         for option in command.params:

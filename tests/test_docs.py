@@ -9,7 +9,7 @@ import typer
 
 from tests import reference
 from tests.support import NEWEST, ROOT, audited, queried, run
-from tresaudit.cli.app import app
+from tresaudit.cli.app import program
 from tresaudit.site.config import Config, load_config
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,7 +33,7 @@ def test_the_reference_pages_are_fresh():
 
 
 def test_every_command_has_examples_and_every_option_help():
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(program()).commands.items():
         assert f"tresaudit {name}" in command.help.partition("Examples:")[2]
         assert all(option.help for option in command.params)
 

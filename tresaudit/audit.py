@@ -1,7 +1,7 @@
 """An audit: read, merge with the store, check, commit."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,7 +18,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded, create_views, load
 from tresaudit.loading.positions import move_positions
 from tresaudit.loading.request import Request
-from tresaudit.loading.saving import save_records
+from tresaudit.loading.saving import saving_records
 from tresaudit.results import CheckResult, Summary
 from tresaudit.sources.listing import Listing
 from tresaudit.store import UNKNOWN_DAY, Transaction, writing
@@ -84,7 +84,8 @@ def auditing(
         transaction = stack.enter_context(writing(store)) if store else None
         loaded = load(db, request, transaction.store if transaction else None, listings, ask_controller=run_the_checks)
         _refuse_nothing(loaded)
-        checks = run_checks(loaded, catalogue if run_the_checks else {})
+        with saving_records(loaded, transaction) if transaction else nullcontext():
+            checks = run_checks(loaded, catalogue if run_the_checks else {})
         create_views(db, only_selected=True)
         db.execute(f"create view audit_findings as select {life.COLUMNS} from all_findings where in_this_audit")
         db.execute("create or replace view findings as from audit_findings")
@@ -152,7 +153,6 @@ def _audit_row(loaded: Loaded, summary: Summary) -> pa.Table:
 
 def _commit(loaded: Loaded, summary: Summary, checks: list[CheckResult], transaction: Transaction) -> None:
     store = transaction.store
-    save_records(loaded, transaction)
     life.save_findings(loaded.db, transaction)
     keep_evidence(loaded, transaction)
     row = loaded.db.table("from this_audit").cast(schema.AUDITS)

@@ -22,27 +22,24 @@ select set_id, text, cpus, mem_mib, nodes, billing, gpu_type, coalesce(is_rounde
 from tres_texts left join plain using (set_id) left join devices using (set_id) left join types using (set_id);
 
 -- The count of each TRES in each string. A GRES with only typed entries has their sum as its untyped count.
-create view tres_counts as
-select set_id, tres, name, type, count, rounding from tres_entries
-union all
-select set_id, name, name, null, sum(count)::bigint, sum(rounding)::bigint from tres_entries where starts_with(name, 'gres/')
-group by set_id, name having count(type) = count(*);
+create table typed_sums as
+select set_id, name as tres, name, null::varchar as type, sum(count)::bigint as count, sum(rounding)::bigint as rounding
+from tres_entries where starts_with(name, 'gres/') group by set_id, name having count(type) = count(*);
+
+create view tres_counts as select set_id, tres, name, type, count, rounding from tres_entries union all from typed_sums;
+
+create table compared_names as
+select *, (row_number() over ())::int as tres_id from (select distinct tres, name, type from tres_counts) where not is_usage(name);
+
+create table compared_counts as select set_id, tres_id, count, rounding from tres_counts join compared_names using (tres);
 
 -- Where two strings disagree by more than their rounding. A count is null where the string lacks the entry.
 create macro set_differences(pairs) as table
-select left_set, right_set, tres, tres_name(tres) as name, tres_type(tres) as type, left_count, right_count
-from (
-    select left_set, right_set, tres, max(left_count) as left_count, max(right_count) as right_count
-    from (
-        select left_set, right_set, tres, count as left_count, null as right_count, rounding
-        from query_table(pairs) join tres_counts on set_id = left_set where not is_usage(name)
-        union all
-        select left_set, right_set, tres, null, count, rounding
-        from query_table(pairs) join tres_counts on set_id = right_set where not is_usage(name)
-    )
-    group by left_set, right_set, tres
-    having abs(coalesce(max(left_count), 0) - coalesce(max(right_count), 0)) > sum(rounding)
-);
+with lefts as (select left_set, right_set, tres_id, count, rounding from query_table(pairs) join compared_counts on set_id = left_set),
+rights as (select left_set, right_set, tres_id, count, rounding from query_table(pairs) join compared_counts on set_id = right_set)
+select left_set, right_set, tres, name, type, l.count as left_count, r.count as right_count
+from lefts l full join rights r using (left_set, right_set, tres_id) join compared_names using (tres_id)
+where abs(coalesce(l.count, 0) - coalesce(r.count, 0)) > coalesce(l.rounding, 0) + coalesce(r.rounding, 0);
 
 create table node_sets as select node_set, sum(high - low + 1)::bigint as hosts from host_ranges group by node_set;
 

@@ -1,5 +1,9 @@
 """Puts observations into the working tables."""
 
+from collections.abc import Iterable, Iterator
+
+from concurrent.futures import Future, ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,10 +13,12 @@ from tresaudit.sources.listing import Listing
 from tresaudit.workspace import Database
 
 _LINES_IN_A_LISTING = 1 << 40
+_BYTES_INSERTED_AT_ONCE = 32 << 20
 _JOB_ONLY = [
     *("user", "partition", "qos", "reservation", "constraints"),
     *("submit_time", "eligible_time", "time_limit_s", "req_set"),
 ]
+_OFTEN_EMPTY = ("reservation", "constraints", "table_notes")
 _IDENTITY = ["cluster", "job_id", "job_id_raw", "db_index", "account"]
 _PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason", pa.string()), ("id", pa.string())])
 
@@ -25,11 +31,12 @@ class Ingestion:
         db.run("load/tables")
 
     def add(self, number: int, listing: Listing) -> None:
-        above: pa.RecordBatch | None = None
-        for batch in listing.batches:
-            if len(batch):
+        with ThreadPoolExecutor(1) as pool:  # One batch is inserted while the next is read.
+            inserted: Future[pa.RecordBatch | None] = pool.submit(lambda: None)
+            for batch in _gathered(listing.batches):
                 self.rows_read += len(batch)
-                above = self._add_batch(number, listing, batch, above)
+                inserted = pool.submit(self._add_batch, number, listing, batch, inserted.result())
+            inserted.result()
         self._db.run(
             "load/listing", listing=number, name=listing.name, source=listing.kind, observed_at=listing.observed_at
         )
@@ -60,7 +67,7 @@ class Ingestion:
         steps = batch.drop_columns(_JOB_ONLY).rename_columns({"job_name": "step_name"}).filter(pc.invert(is_job))
         constants = {"listing": number, "source": listing.kind}
         self._db.using(
-            jobs.drop_columns(["step", "tasks"]),
+            _without_empty_columns(jobs.drop_columns(["step", "tasks"])),
             """insert into job_rows by name
             select *, seq as run, $listing as listing, $source as source, true as was_read,
             run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as run_id from incoming""",
@@ -75,7 +82,7 @@ class Ingestion:
             if runs.null_count:
                 self._db.using(steps.filter(runs.is_null()), insert.format("loose_steps"), **constants)
                 placed = placed.filter(runs.is_valid())
-            self._db.using(placed, insert.format("step_rows"), **constants)
+            self._db.using(_without_empty_columns(placed), insert.format("step_rows"), **constants)
             self._db.using(
                 steps.select(["cluster", "start_time", "end_time"]),
                 """insert into listed_steps
@@ -84,6 +91,23 @@ class Ingestion:
                 listing=number,
             )
         return candidates.take([len(candidates) - 1]) if len(candidates) else None
+
+
+def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Each statement has a fixed cost, and each batch numbers its distinct strings anew."""
+    waiting: list[pa.RecordBatch] = []
+    for batch in filter(len, batches):
+        waiting.append(batch)
+        if sum(each.nbytes for each in waiting) >= _BYTES_INSERTED_AT_ONCE:
+            yield pa.concat_batches(waiting)
+            waiting = []
+    if waiting:
+        yield pa.concat_batches(waiting)
+
+
+def _without_empty_columns(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """DuckDB fills a column that is left out faster than it copies one of nulls."""
+    return rows.drop_columns([name for name in _OFTEN_EMPTY if name in rows.schema.names and rows[name].null_count == len(rows)])
 
 
 def _runs_of(steps: pa.RecordBatch, jobs: pa.RecordBatch) -> pa.Array:

@@ -96,7 +96,8 @@ def load(
     if store:
         stored.apply_pruning(db, store)
     db.run("load/finish")
-    db.create("tres_maps", pa.table({"set_id": pa.array(range(len(tres_maps)), pa.int32()), "counts": tres_maps}))
+    set_ids = pa.array(range(len(tres_maps)), pa.int32())
+    db.connection.register("tres_maps", pa.table({"set_id": set_ids, "counts": tres_maps}))
     return Loaded(db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now)
 
 

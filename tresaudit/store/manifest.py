@@ -22,6 +22,19 @@ class Day(msgspec.Struct, frozen=True):
     lowest_id: int
     highest_id: int
 
+    @classmethod
+    def of(cls, jobs: pa.Table) -> "Day | None":
+        import pyarrow.compute as pc
+
+        if not len(jobs):
+            return None
+        clusters = pc.value_counts(jobs["cluster"].fill_null("")).to_pylist()
+        counts = {cluster["values"]: cluster["counts"] for cluster in clusters}
+        numbers = pc.replace_substring_regex(jobs["job_id"], "[_+].*", "").cast(pa.int64())
+        ids = pc.min_max(pa.chunked_array([*numbers.chunks, *jobs["job_id_raw"].chunks])).as_py()
+        ends = jobs["end_time"]
+        return cls(counts, pc.max(ends).as_py(), ends.null_count, ids["min"], ids["max"])
+
 
 class Manifest(msgspec.Struct):
     format: int = FORMAT
@@ -41,18 +54,6 @@ class Manifest(msgspec.Struct):
     """When each was erased, by `user_key`."""
     last_summary: Summary | None = None
     last_checks: list[CheckResult] = []
-
-    def describe_day(self, day: str, jobs: pa.Table) -> None:
-        import pyarrow.compute as pc
-
-        self.days.pop(day, None)
-        if len(jobs):
-            clusters = pc.value_counts(jobs["cluster"].fill_null("")).to_pylist()
-            counts = {cluster["values"]: cluster["counts"] for cluster in clusters}
-            numbers = pc.replace_substring_regex(jobs["job_id"], "[_+].*", "").cast(pa.int64())
-            ids = pc.min_max(pa.chunked_array([*numbers.chunks, *jobs["job_id_raw"].chunks])).as_py()
-            ends = jobs["end_time"]
-            self.days[day] = Day(counts, pc.max(ends).as_py(), ends.null_count, ids["min"], ids["max"])
 
     def user_key(self, user: str) -> str:
         return hashlib.sha256((self.salt + user).encode(errors="replace")).hexdigest()

@@ -16,12 +16,15 @@ import pyarrow as pa
 from tresaudit import files, schema
 from tresaudit.errors import TresauditError
 from tresaudit.store.folder import LOCK, MANIFEST, UNKNOWN_DAY, Store
-from tresaudit.store.manifest import FORMAT
+from tresaudit.store.manifest import FORMAT, Day
 
 LOCK_WAIT_S = 900
 _STAGING, _COMMITTED, _DROPPED = ".staging", ".committed", "dropped"
 _PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
-_NEARLY_UNIQUE = ("run_id", "job_id", "job_id_raw", "db_index", "finding_id")
+_NEARLY_UNIQUE = (
+    *("run_id", "job_id", "job_id_raw", "db_index", "finding_id"),
+    *("submit_time", "eligible_time", "start_time", "end_time"),
+)
 
 
 class Transaction:
@@ -29,6 +32,7 @@ class Transaction:
         self.store = store
         self._staging = store.path / _STAGING
         self._dropped: list[Path] = []
+        self._days: dict[str, Day | None] = {}
 
     def put(self, table: str, day: str, rows: pa.Table) -> None:
         """Replaces one day of a table. Several threads may do so at once."""
@@ -36,7 +40,7 @@ class Transaction:
 
         name = Store.file_of(table, day)
         if table == "jobs":
-            self.store.manifest.describe_day(day, rows)
+            self._days[day] = Day.of(rows)
         # Every table keeps one file, if only of no rows, from which readers take its columns.
         if not len(rows) and day != UNKNOWN_DAY:
             self._dropped.append(name)
@@ -57,12 +61,14 @@ class Transaction:
         self._seal(path)
 
     def commit(self) -> None:
+        manifest = self.store.manifest
+        manifest.days = {name: day for name, day in (manifest.days | self._days).items() if day}
         for table, columns in schema.TABLES.items():
             name = Store.file_of(table, UNKNOWN_DAY)
             if not (self.store.path / name).exists() and not (self._staging / name).exists():
                 self.put(table, UNKNOWN_DAY, columns.empty_table())
         self.put_file(Path(_DROPPED), "\n".join(map(str, self._dropped)).encode())
-        self.put_file(Path(MANIFEST), self.store.manifest.to_json())
+        self.put_file(Path(MANIFEST), manifest.to_json())
         for folder in [self._staging, *(path for path in self._staging.rglob("*") if path.is_dir())]:
             files.flush(folder)
         self._staging.rename(self.store.path / _COMMITTED)

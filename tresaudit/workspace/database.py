@@ -41,6 +41,8 @@ class Database:
                 "memory_limit": f"{limits.memory_mib}MiB",
                 "temp_directory": self._spill.name,
                 "preserve_insertion_order": False,
+                # A checkpoint compresses the tables, which takes longer than all that is done with them.
+                "checkpoint_threshold": "1000TB",
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,

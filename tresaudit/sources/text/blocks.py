@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import TextIO
 
+import numpy as np
+
 from tresaudit.errors import TresauditError
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.layout import Layout, TextOptions, find_layout, parse_header
 
-BLOCK_CHARACTERS = 8 << 20
+BLOCK_CHARACTERS = 4 << 20
 MAX_RECORD_CHARACTERS = 16 << 20
 _UNQUOTED_DELIMITER = "\x1f"
 _ROWS_UNQUOTED_AT_ONCE = 20_000
-_HEADER_MARKS = ("JobID", "jobid", "JOBID")
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int)
 def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
     """`cat` leaves headers inside a file. Each becomes a blank line, and one with other columns starts a new part."""
     parts, pieces, position = [], [], 0
-    for start in sorted({text.rfind("\n", 0, found) + 1 for mark in _HEADER_MARKS for found in _find_all(text, mark)}):
+    for start in _lines_with_jobid(text):
         end = text.index("\n", start)
         header = parse_header(text[start:end], layout.delimiter)
         if header and (header.names == layout.names or sum(name in fields.SHAPES for name in header.names) > 1):
@@ -88,11 +89,16 @@ def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
     return [*parts, ("".join([*pieces, text[position:]]), layout)]
 
 
-def _find_all(text: str, mark: str) -> Iterator[int]:
-    found = text.find(mark)
-    while found >= 0:
-        yield found
-        found = text.find(mark, text.index("\n", found))
+def _lines_with_jobid(text: str) -> list[int]:
+    """Where those lines start, whatever the word's case. With one byte for each character, the places are the same."""
+    letters = np.frombuffer(text.encode("ascii", "replace"), np.uint8) | ord(" ")
+    found = np.flatnonzero(letters[:-4] == ord("j"))
+    for offset, letter in enumerate(b"obid", 1):
+        found = found[letters[found + offset] == letter]
+    if not len(found):
+        return []
+    starts = np.flatnonzero(np.frombuffer(b"\n" + text.encode("ascii", "replace"), np.uint8) == ord("\n"))
+    return list(np.unique(starts[np.searchsorted(starts, found, "right") - 1]).tolist())
 
 
 def _last_record_boundary(text: str, layout: Layout) -> int:
