@@ -11,7 +11,7 @@ remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
     'the job was submitted with sbatch and ran, but has no batch step' as message
 from job_rows left join step_kinds using (run)
-where has_batch is not true and steps_listed and regexp_matches(submit_line, '^(\S*/)?sbatch( |$)')
+where steps_listed and if(has_batch, false, regexp_matches(submit_line, '^(\S*/)?sbatch( |$)'))
     and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY') and (start_time is not null or node_list is not null or submit_time is null)
         or numbered_steps > 0)
     and (not contains(job_id, '+') or ends_with(job_id, '+0')) and run not in (from resized_runs)

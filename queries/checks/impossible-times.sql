@@ -30,7 +30,7 @@ with faults as (
     ], recursive := true)
     from (select *, if(is_numbered(step), coalesce(job_start_time, job_submit_time), job_submit_time) as earliest from job_steps)
     where all_times_exact
-        and (end_time < start_time or start_time < earliest or greatest(start_time, end_time) > job_end_time + to_seconds(60))
+        and (end_time < start_time or start_time < earliest or epoch_us(greatest(start_time, end_time)) > epoch_us(job_end_time) + 60000000)
 )
 select run_id, step, rule, bound as expected, 'the order of events' as expected_from, time as actual,
     case

@@ -9,18 +9,24 @@ Jobs that have not started. An external launcher's step, which is a copy of its 
 spans. The extern step of a resized job."""
 remedy = "Trust NodeList, and take the other counts from the extern step if there is one."
 */
-with records as (
-    select run_id, null as step, state as job_state, nodes, node_set, alloc_set from job_rows where state is distinct from 'PENDING'
-    union all
-    select run_id, step, job_state, nodes, node_set, alloc_set from job_steps
-    where step not in ('batch', 'interactive') and not (step = 'extern' and job_state is not distinct from 'RESIZING')
-        and not (is_numbered(step) and alloc_set = job_alloc_set and coalesce(contains(submit_line, '--external-l'), true)
-            and alloc_set in (select set_id from tres_sets where billing is not null))
+with mismatches as materialized (
+    select run, step, r.nodes, alloc_set, t.nodes as in_tres, hosts, t.billing
+    from (
+        select run, null as step, nodes, node_set, alloc_set from job_rows
+        union all
+        select run, step, nodes, node_set, alloc_set from step_rows
+    ) r join tres_sets t on t.set_id = alloc_set left join node_sets using (node_set)
+    where t.text <> '' and (t.nodes <> r.nodes or t.nodes <> hosts or r.nodes <> hosts)
 )
-select run_id, step, 'node' as tres, coalesce(hosts, r.nodes) as expected, if(hosts is null, 'NNodes', 'NodeList') as expected_from,
-    if(t.nodes <> expected, t.nodes, r.nodes) as actual,
-    if(job_state = 'RESIZING', overwritten_by_resize(), 'Node counts disagree') as cause,
+select run_id, step, 'node' as tres, coalesce(hosts, m.nodes) as expected, if(hosts is null, 'NNodes', 'NodeList') as expected_from,
+    if(in_tres <> expected, in_tres, m.nodes) as actual,
+    if(j.state = 'RESIZING', overwritten_by_resize(), 'Node counts disagree') as cause,
     record_name(step) || ' has ' || concat_ws(
-        ', ', 'node=' || t.nodes || ' in AllocTRES', 'NNodes=' || r.nodes, hosts || ' in NodeList') as message
-from records r join tres_sets t on t.set_id = alloc_set left join node_sets using (node_set)
-where t.text <> '' and (t.nodes <> r.nodes or t.nodes <> hosts or r.nodes <> hosts)
+        ', ', 'node=' || in_tres || ' in AllocTRES', 'NNodes=' || m.nodes, hosts || ' in NodeList') as message
+from mismatches m join job_rows j using (run) left join step_rows s using (run, step)
+where not is_placeholder and case
+    when step is null then j.state is distinct from 'PENDING'
+    when step in ('batch', 'interactive') then false
+    when step = 'extern' then j.state is distinct from 'RESIZING'
+    else not coalesce(m.alloc_set = j.alloc_set and billing is not null and coalesce(contains(s.submit_line, '--external-l'), true), false)
+end

@@ -11,14 +11,18 @@ Jobs of different clusters share ids, so without a Cluster column an overlap is 
 resized or requeued."""
 remedy = "Subtract the overlap from the later run. Close a runaway with `sacctmgr show runawayjobs`."
 */
-with started as (
+with ids as (
+    select run, coalesce(job_id_raw, try_cast(job_id as bigint), (hash(job_id) // 2)::bigint) as id from job_rows
+), suspects as materialized (
+    select run from ids where id in (select id from ids group by id having count(*) > 1)
+), started as (
     select *, coalesce(job_id_raw::varchar, job_id) as id from runs
-    where start_time is not null and times_exact and state is distinct from 'REVOKED'
+    where run in (from suspects) and start_time is not null and times_exact and state is distinct from 'REVOKED'
 ), ordered as (
     select *, coalesce(end_time, if(has_finished(state, end_time) is false and state is not null, observed_at, null)) as held_until,
         lag({run_id: run_id, state: state, start_time: start_time, end_time: end_time, held_until: held_until})
             over (partition by cluster, id order by submit_time, start_time, seq) as earlier
-    from started where id in (select id from started group by id having count(*) > 1)
+    from started
 )
 select if(earlier.end_time is null, earlier.run_id, run_id) as run_id, start_time as occurred_at,
     if(gpus > 0, 'gres/gpu', 'cpu') as tres, earlier.held_until as expected, 'the end of the earlier run' as expected_from,

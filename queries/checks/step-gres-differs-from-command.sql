@@ -9,7 +9,9 @@ differ, so only a count from the step's own --gres is an error, and only without
 Counts that the job's script could have changed are not compared."""
 remedy = "Compare with `scontrol show step` for a like step, or run `tresaudit probe`. The job's own charge is not affected."
 */
-with job_options as (
+with device_counts as materialized (
+    from tres_counts where is_device(name)
+), job_options as (
     select run, tres, per_node, asked, option from job_gres_asked where abs(requested - asked_at_first) <= rounding and is_device(name)
 ), wanted as (
     -- Its own options. One per node beats whatever else srun inherits from the job.
@@ -26,14 +28,14 @@ with job_options as (
     union all
     select s.*, tres, r.count, 'ReqTRES of the job', false
     from step_asks s join tres_sets job on job.set_id = job_alloc_set join tres_sets req on req.set_id = job_req_set
-    join tres_counts r on r.set_id = job_req_set join tres_counts a using (tres)
+    join device_counts r on r.set_id = job_req_set join device_counts a using (tres)
     where a.set_id = job_alloc_set and is_plain and s.nodes = job.nodes and req.nodes = job.nodes and r.type is null
         and r.count = a.count and not exists (from job_options j where j.run = s.run and j.tres = r.tres and per_node > 0)
 ), compared as (
     select w.*, coalesce(step.count, 0) as found
-    from wanted w join tres_counts job on job.set_id = job_alloc_set and job.tres = w.tres
-    left join tres_counts step on step.set_id = alloc_set and step.tres = w.tres
-    where is_device(job.name) and not was_resized and found <> w.count and found <= job.count
+    from wanted w join device_counts job on job.set_id = job_alloc_set and job.tres = w.tres
+    left join device_counts step on step.set_id = alloc_set and step.tres = w.tres
+    where not was_resized and found <> w.count and found <= job.count
         and not (made_the_job and found > w.count) and not (step.count is null and job.type is not null)
         -- A step has no entry where only types are tracked and its own is not.
         and (step.count is not null or exists (from tres_entries e where e.set_id = job_alloc_set and e.tres = w.tres))

@@ -1,7 +1,7 @@
 -- What several checks need to know of the records themselves.
 -- A live source can be ahead of the controller's queue to slurmdbd: 22.05 sends starts every five seconds.
 create macro has_settled(source, observed_at, moment) as
-    source = 'file' or coalesce(moment < observed_at - to_seconds(10), true);
+    source = 'file' or coalesce(epoch_us(moment) < epoch_us(observed_at) - 10000000, true);
 
 create view job_steps as
 select s.*, j.run_id, j.state as job_state, j.submit_time as job_submit_time, j.start_time as job_start_time,
@@ -42,6 +42,8 @@ select d.*, job.nodes as job_nodes,
 from set_differences('step_pairs') d
 join tres_sets job on job.set_id = left_set join tres_sets step on step.set_id = right_set
 where job.text <> '' and step.text <> '' and not is_type_unrecorded
+    -- Only the extern step is billed.
+    and not (tres = 'billing' and right_count is null and right_set not in (select alloc_set from step_rows where step = 'extern'))
 -- A typed entry that differs just as its total does is the same fault.
 qualify d.type is null or not bool_or(d.type is null) over (partition by left_set, right_set, d.name, left_count, right_count);
 

@@ -31,12 +31,14 @@ class Ingestion:
         db.run("load/tables")
 
     def add(self, number: int, listing: Listing) -> None:
+        self._db.execute("begin")  # Each commit of a few rows would copy them again.
         with ThreadPoolExecutor(1) as pool:  # One batch is inserted while the next is read.
             inserted: Future[pa.RecordBatch | None] = pool.submit(lambda: None)
             for batch in _gathered(listing.batches):
                 self.rows_read += len(batch)
                 inserted = pool.submit(self._add_batch, number, listing, batch, inserted.result())
             inserted.result()
+        self._db.execute("commit")
         self._db.run(
             "load/listing", listing=number, name=listing.name, source=listing.kind, observed_at=listing.observed_at
         )

@@ -1,6 +1,6 @@
 """Stages the selected runs in the store, day by day, while the checks run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from typing import Any
@@ -12,11 +12,14 @@ import pyarrow.compute as pc
 from tresaudit import progress, schema
 from tresaudit.loading.load import Loaded
 from tresaudit.store import UNKNOWN_DAY, Transaction
-from tresaudit.text import identifier, literal
+from tresaudit.text import literal
+
+Columns = dict[str, pa.ChunkedArray]
 
 _RUNS_FETCHED_AT_ONCE = 30_000
 _WRITERS = 2
-_MAPS = {"req_tres": "req_set", "alloc_tres": "alloc_set"}
+_ALLOCATED = {"alloc_tres": "counts", "alloc_tres_text": "text"}
+_ALLOCATED |= {name: name for name in ("cpus", "mem_mib", "nodes", "gpus", "gpu_type", "mps", "shards", "billing")}
 _DAYS = """select day_of(submit_time) as day, count(*) as runs, min(run) as first, max(run) as last
     from job_rows where selected group by all order by day"""
 
@@ -24,13 +27,12 @@ _DAYS = """select day_of(submit_time) as day, count(*) as runs, min(run) as firs
 @contextmanager
 def saving_records(loaded: Loaded, transaction: Transaction) -> Iterator[None]:
     """The records are staged when the block ends. It must not change them."""
-    days = loaded.db.rows(_DAYS)
-    adopted = loaded.db.table("from adopted_orphans")["run_id"].combine_chunks()
-    if len(adopted) and not any(day["day"] == UNKNOWN_DAY for day in days):
+    days, writer = loaded.db.rows(_DAYS), _Writer(loaded, transaction)
+    if len(writer.adopted) and not any(day["day"] == UNKNOWN_DAY for day in days):
         days.append({"day": UNKNOWN_DAY, "runs": 0, "first": 0, "last": 0})
     pool = ThreadPoolExecutor(min(_WRITERS, pa.cpu_count()))
     try:
-        writes = [pool.submit(_save, loaded, transaction, group, adopted) for group in _groups(days)]
+        writes = [pool.submit(writer.save, group) for group in _groups(days)]
         yield
         with progress.task("Storing", len(writes)) as report:
             for done, write in enumerate(as_completed(writes), 1):
@@ -50,42 +52,59 @@ def _groups(days: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
             group, runs = [], 0
 
 
-def _save(loaded: Loaded, transaction: Transaction, days: list[dict[str, Any]], adopted: pa.Array) -> None:
-    names = [day["day"] for day in days]
-    # The range lets DuckDB skip the other days' rows.
-    chosen = f"""select run, run_id, list_position([{", ".join(map(literal, names))}], day_of(submit_time)) - 1 as place
-        from job_rows where selected and place is not null and run between $first and $last"""
-    bounds = {"first": min(day["first"] for day in days), "last": max(day["last"] for day in days)}
-    with loaded.db.connection.cursor() as cursor:
-        cursor.execute(f"create temp table chosen as {chosen}", bounds)
-        replaced = pa.concat_arrays([cursor.table("chosen").to_arrow_table()["run_id"].combine_chunks(), adopted])
-        for table in "jobs", "steps":
-            fetched = cursor.sql(_rows_sql(loaded, table), params=bounds).to_arrow_table()
-            for day, rows in zip(names, _by_place(fetched, len(names)), strict=True):
-                rows = _with_maps(rows, loaded).select(schema.TABLES[table].names).cast(schema.TABLES[table])
-                if len(kept := transaction.store.read(table, day)):
-                    rows = pa.concat_tables([kept.filter(pc.invert(pc.is_in(kept["run_id"], replaced))), rows])
-                transaction.put(table, day, rows)
+class _Writer:
+    """Gives the rows of the views `jobs` and `steps`, but looks values up in Arrow, which is twice as fast as joins."""
 
+    def __init__(self, loaded: Loaded, transaction: Transaction) -> None:
+        self._loaded, self._transaction = loaded, transaction
+        self.adopted = loaded.db.table("from adopted_orphans")["run_id"].combine_chunks()
+        sets = loaded.db.table("from tres_sets").sort_by("set_id").append_column("counts", loaded.tres_maps)
+        self._sets = _columns(sets.combine_chunks())
 
-def _rows_sql(loaded: Loaded, table: str) -> str:
-    columns = {name: _MAPS.get(name, identifier(name)) for name in schema.TABLES[table].names}
-    if not loaded.request.config.store.submit_lines:
-        columns["submit_line"] = "null::varchar as submit_line"
-    return f"""select {", ".join(columns.values())}, seq, place
-        from {"runs" if table == "jobs" else "run_steps"} join (select run, place from chosen) using (run)
-        where run between $first and $last"""
+    def save(self, days: list[dict[str, Any]]) -> None:
+        names = [day["day"] for day in days]
+        # The range lets DuckDB skip the other days' rows.
+        in_range = f"run between {min(day['first'] for day in days)} and {max(day['last'] for day in days)}"
+        place = f"list_position([{', '.join(map(literal, names))}], day_of(submit_time)) - 1"
+        with self._loaded.db.connection.cursor() as cursor:
+            chosen = f"from job_rows where {in_range} and selected and {place} is not null"
+            jobs = cursor.sql(f"select *, {place} as place {chosen}").to_arrow_table().combine_chunks()
+            steps = cursor.sql(f"from step_rows where {in_range} and run in (select run {chosen})").to_arrow_table()
+        owners = pc.index_in(steps["run"], jobs["run"].combine_chunks())
+        steps = steps.append_column("job", owners).append_column("place", jobs["place"].take(owners)).combine_chunks()
+        replaced = pa.concat_arrays([jobs["run_id"].combine_chunks(), self.adopted])
+        of_jobs = {name: jobs[name] for name in schema.STEPS.names if name in jobs.column_names}
+
+        for day, own in zip(names, _by_place(jobs, len(names)), strict=True):
+            rows = _columns(own.filter(pc.invert(own["is_placeholder"])) if pc.any(own["is_placeholder"]).as_py() else own)
+            rows["cpus"] = pc.if_else(pc.equal(rows["state"], "PENDING").fill_null(False), None, rows["cpus"])
+            requested = {"req_tres": "counts", "req_tres_text": "text"}
+            self._put("jobs", day, rows | self._looked_up(rows["req_set"], requested), replaced)
+        for day, own in zip(names, _by_place(steps, len(names)), strict=True):
+            rows = _columns(own)
+            self._put("steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items() if n not in rows}, replaced)
+
+    def _looked_up(self, numbers: pa.Array, columns: Mapping[str, str]) -> Columns:
+        return {name: self._sets[of_sets].take(numbers) for name, of_sets in columns.items()}
+
+    def _put(self, table: str, day: str, rows: Columns, replaced: pa.Array) -> None:
+        allocated = self._looked_up(rows["alloc_set"], _ALLOCATED)
+        listed_cpus = pc.if_else(pc.equal(rows["cpus"], 0), None, rows["cpus"])
+        allocated["cpus"] = pc.if_else(rows["alloc_set"].is_null(), listed_cpus, allocated["cpus"])
+        allocated["nodes"] = pc.coalesce(rows["nodes"], allocated["nodes"])
+        if not self._loaded.request.config.store.submit_lines:
+            rows["submit_line"] = pa.nulls(len(rows["run"]), pa.string())
+        new = pa.table(rows | allocated).select(schema.TABLES[table].names).cast(schema.TABLES[table])
+        if len(kept := self._transaction.store.read(table, day)):
+            new = pa.concat_tables([kept.filter(pc.invert(pc.is_in(kept["run_id"], replaced))), new])
+        self._transaction.put(table, day, new)
 
 
 def _by_place(rows: pa.Table, days: int) -> Iterator[pa.Table]:
     places = rows["place"].to_numpy()
     order = np.lexsort((rows["seq"].to_numpy(), places))
-    return map(rows.combine_chunks().take, np.split(order, np.searchsorted(places[order], np.arange(1, days))))
+    return map(rows.take, np.split(order, np.searchsorted(places[order], np.arange(1, days))))
 
 
-def _with_maps(rows: pa.Table, loaded: Loaded) -> pa.Table:
-    """Arrow copies maps much faster than DuckDB builds them."""
-    for name, numbers in _MAPS.items():
-        if numbers in rows.column_names:
-            rows = rows.append_column(name, loaded.tres_maps.take(rows[numbers].combine_chunks()))
-    return rows
+def _columns(table: pa.Table) -> Columns:
+    return dict(zip(table.column_names, table.columns, strict=True))
