@@ -8,21 +8,12 @@ import warnings
 from tresaudit import progress
 from tresaudit.cli.app import program
 from tresaudit.cli.output import warn
+from tresaudit.cli.tuning import tune_process
 from tresaudit.errors import TresauditError
 
 
-class _WithoutPandas:
-    """Only the Python API needs pandas. pyarrow and DuckDB would import it just to look for its types."""
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("the command line does without pandas", name=name)
-
-
 def main() -> None:
-    sys.meta_path.insert(0, _WithoutPandas())
-    # numpy would start a thread for each of a login node's cores, for linear algebra that is never used.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     progress.is_wanted = sys.stderr.isatty()
     warnings.showwarning = lambda message, *_, **__: warn(f"tresaudit: warning: {message}")
     if isinstance(sys.stdout, io.TextIOWrapper):

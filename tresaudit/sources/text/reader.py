@@ -20,7 +20,7 @@ from tresaudit.sources.text.framing import Framed, frame
 from tresaudit.sources.text.layout import TextOptions
 from tresaudit.text import counted, printable
 
-_BLOCKS_IN_FLIGHT = 3
+_MOST_FRAMERS = 4
 _COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}
 
 
@@ -66,13 +66,13 @@ def read_stream(
 
 
 def _framed_blocks(stream: TextIO, listing: Listing, options: TextOptions, lines_before: int) -> Iterator[Framed]:
-    undecoded = 0
-    with ThreadPoolExecutor(_BLOCKS_IN_FLIGHT - 1) as pool:
+    undecoded, framers = 0, min(max(1, pa.cpu_count() // 2), _MOST_FRAMERS)
+    with ThreadPoolExecutor(framers) as pool:
         pending: deque[Future[Framed]] = deque()
         for block in cut_blocks(stream, listing.name, options):
             undecoded += block.text.count("\ufffd")
             pending.append(pool.submit(frame, replace(block, first_line=block.first_line + lines_before), options))
-            if len(pending) == _BLOCKS_IN_FLIGHT:
+            if len(pending) > 2 * framers:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
     if undecoded:

@@ -1,0 +1,25 @@
+"""Settings of the whole process, which the command line may make and the library may not."""
+
+import atexit
+import gc
+import os
+import sys
+
+
+class _WithoutPandas:
+    """Only the Python API needs pandas. pyarrow and DuckDB would import it just to look for its types."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("the command line does without pandas", name=name)
+
+
+def tune_process() -> None:
+    sys.meta_path.insert(0, _WithoutPandas())
+    # numpy would start a thread for each of a login node's cores, for linear algebra that is never used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Once glibc has freed a block this large, it reuses smaller ones and spares their page faults.
+    bytes(31 << 20)
+    # Nearly every object comes from an import, and lives to the end.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
