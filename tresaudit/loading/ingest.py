@@ -1,7 +1,6 @@
 """Puts observations into the working tables."""
 
 from collections.abc import Iterable, Iterator
-
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
@@ -14,6 +13,8 @@ from tresaudit.workspace import Database
 
 _LINES_IN_A_LISTING = 1 << 40
 _BYTES_INSERTED_AT_ONCE = 32 << 20
+# A commit of few rows copies them again, and until it is made DuckDB holds on to the batches.
+_BATCHES_IN_A_TRANSACTION = 4
 _JOB_ONLY = [
     *("user", "partition", "qos", "reservation", "constraints"),
     *("submit_time", "eligible_time", "time_limit_s", "req_set"),
@@ -31,12 +32,15 @@ class Ingestion:
         db.run("load/tables")
 
     def add(self, number: int, listing: Listing) -> None:
-        self._db.execute("begin")  # Each commit of a few rows would copy them again.
+        self._db.execute("begin")
         with ThreadPoolExecutor(1) as pool:  # One batch is inserted while the next is read.
             inserted: Future[pa.RecordBatch | None] = pool.submit(lambda: None)
-            for batch in _gathered(listing.batches):
+            for count, batch in enumerate(_gathered(listing.batches), 1):
                 self.rows_read += len(batch)
-                inserted = pool.submit(self._add_batch, number, listing, batch, inserted.result())
+                above = inserted.result()
+                if not count % _BATCHES_IN_A_TRANSACTION:
+                    self._db.execute("commit; begin")
+                inserted = pool.submit(self._add_batch, number, listing, batch, above)
             inserted.result()
         self._db.execute("commit")
         self._db.run(
@@ -109,7 +113,9 @@ def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 def _without_empty_columns(rows: pa.RecordBatch) -> pa.RecordBatch:
     """DuckDB fills a column that is left out faster than it copies one of nulls."""
-    return rows.drop_columns([name for name in _OFTEN_EMPTY if name in rows.schema.names and rows[name].null_count == len(rows)])
+    return rows.drop_columns(
+        [name for name in _OFTEN_EMPTY if name in rows.schema.names and rows[name].null_count == len(rows)]
+    )
 
 
 def _runs_of(steps: pa.RecordBatch, jobs: pa.RecordBatch) -> pa.Array:

@@ -76,13 +76,17 @@ class _Writer:
         of_jobs = {name: jobs[name] for name in schema.STEPS.names if name in jobs.column_names}
 
         for day, own in zip(names, _by_place(jobs, len(names)), strict=True):
-            rows = _columns(own.filter(pc.invert(own["is_placeholder"])) if pc.any(own["is_placeholder"]).as_py() else own)
+            rows = _columns(
+                own.filter(pc.invert(own["is_placeholder"])) if pc.any(own["is_placeholder"]).as_py() else own
+            )
             rows["cpus"] = pc.if_else(pc.equal(rows["state"], "PENDING").fill_null(False), None, rows["cpus"])
             requested = {"req_tres": "counts", "req_tres_text": "text"}
             self._put("jobs", day, rows | self._looked_up(rows["req_set"], requested), replaced)
         for day, own in zip(names, _by_place(steps, len(names)), strict=True):
             rows = _columns(own)
-            self._put("steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items() if n not in rows}, replaced)
+            self._put(
+                "steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items() if n not in rows}, replaced
+            )
 
     def _looked_up(self, numbers: pa.Array, columns: Mapping[str, str]) -> Columns:
         return {name: self._sets[of_sets].take(numbers) for name, of_sets in columns.items()}

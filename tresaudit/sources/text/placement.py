@@ -28,29 +28,37 @@ class Placer:
             for name, shape in zip(layout.names, layout.shapes, strict=True)
         ]
         self._can_span = [shape.is_free or layout.delimiter in shape.punctuation for shape in self._shapes]
+        # Before the first column that can take extra pieces, and after the last, every piece's place is known.
+        spanning = [column for column, can_span in enumerate(self._can_span) if can_span] or [0]
+        self._open = range(spanning[0], spanning[-1] + 1)
+        self._fixed = [shape for column, shape in enumerate(self._shapes) if column not in self._open]
 
     def place(self, text: str) -> Placed | None:
         pieces = text.split(self._delimiter)
         extra = len(pieces) - len(self._shapes)
         if extra < 0:
             return None
-        reached, options = {0}, []
-        for column in range(len(self._shapes)):
-            options.append(self._spans(column, pieces, reached, extra))
-            if not options[-1]:
+        head, tail = pieces[: self._open.start], pieces[self._open.stop + extra :]
+        for shape, piece in zip(self._fixed, head + tail, strict=True):
+            if not shape.pattern.fullmatch(piece) or (not piece and shape.is_never_blank and self._is_strict):
                 return None
-            reached = _union(options[-1])
+        reached, options = {0}, {}
+        for column in self._open:
+            options[column] = self._spans(column, pieces, reached, extra)
+            if not options[column]:
+                return None
+            reached = _union(options[column])
         if extra not in reached:
             return None
         placed: Placed = []
         wanted = {extra}
-        for column in reversed(range(len(self._shapes))):
+        for column in reversed(self._open):
             highest = max(wanted)
             viable = [(first, lasts) for first, lasts in options[column] if _meets(lasts, wanted, highest)]
             spans = ((first, last) for first, lasts in viable for last in wanted if last in lasts)
             placed.append(_only(self._join(pieces, column, span) for span in spans))
             wanted = {first for first, _ in viable}
-        return placed[::-1]
+        return [*head, *reversed(placed), *tail]
 
     def _spans(self, column: int, pieces: list[str], firsts: set[int], extra: int) -> list[tuple[int, range]]:
         """Where the column can end, for each place where it can begin."""
