@@ -8,8 +8,13 @@ remedy = "Compare with the controller's log for the job."
 */
 with pairs as (
     select distinct node_set, job_node_set from job_steps where node_set <> job_node_set
+), unmatched as (
+    -- Only a range that no single range of the job holds is spelt out.
+    select p.* from pairs p join host_ranges s using (node_set)
+    anti join host_ranges j on j.node_set = job_node_set and j.prefix = s.prefix and j.digits = s.digits and j.suffix = s.suffix
+        and j.low <= s.low and s.high <= j.high
 ), step_hosts as (
-    select node_set, job_node_set, node from pairs join node_hosts using (node_set)
+    select node_set, job_node_set, node from (select distinct * from unmatched) join node_hosts using (node_set)
 ), strays as (
     select s.node_set, job_node_set, min(s.node) as node
     from step_hosts s anti join node_hosts j on j.node_set = job_node_set and j.node = s.node
