@@ -33,7 +33,7 @@ def configure(lab, old, new):
 def start(lab, name):
     """A job that runs until `finish`."""
     job = lab.submit(name, "sbatch -p a100 --gres=gpu:1 -o /dev/null", f"until [ -e {name}.end ]; do sleep 0.2; done")
-    lab.until("its record", lambda: "batch" in lab.out(f"sacct -nP -j {job} -o JobName"))
+    lab.until("its record", lambda: f"{job}.batch" in lab.out("sacct -anP -o JobID").split())
     return job
 
 

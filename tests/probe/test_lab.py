@@ -62,6 +62,7 @@ def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):
     lab.daemon("stop", "slurmctld")
     conf.write_text(re.sub(",gres/mps(:a100)?", "", conf.read_text()))
     lab.daemon("start", "slurmctld")
+    lab.until("the nodes", lambda: not lab.run("sbatch --test-only -p a100 -N2 --gres=mps:1 --wrap true").returncode)
     found = answer("probe", "--submit", *SMALL, env=lab_env)["findings"]
     errors = [finding for finding in found if finding["severity"] == "error"]
     assert {finding["cause"] for finding in errors} == {"gres/mps is not tracked by AccountingStorageTRES"}
