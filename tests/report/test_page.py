@@ -25,6 +25,10 @@ def test_it_names_each_flagged_job_and_links_each_finding(tmp_path):
     assert (tmp_path / "r.html").stat().st_mode & 0o777 == 0o640
 
 
+def test_a_remedy_has_its_commands_as_code(tmp_path):
+    assert "with <code>sacctmgr modify job</code>." in published(CAPTURE, page=tmp_path / "r.html")
+
+
 def test_hours_by_type_and_account_equal_the_queries(tmp_path):
     page = published(CAPTURE, page=tmp_path / "r.html")
     by_type = """select coalesce(type, '(none recorded)'), sum(net_count * seconds) / 3600 as hours

@@ -91,4 +91,4 @@ def _shown(value: Any) -> Any:
 
 def _prose(text: str) -> Markup:
     """A manual's text, with its `commands` as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(text))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
