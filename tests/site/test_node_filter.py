@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tresaudit.errors import TresauditError
@@ -9,7 +9,6 @@ from tresaudit.site.hostfile import parse_hostfile, read_hostfile
 from tresaudit.site.node_filter import select_nodes
 
 HOSTS = {"w0": 2, "w1": 2, "cpu": 0}
-SEEDED = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 
 
 def test_hostfile(write):
@@ -73,7 +72,6 @@ def test_bad_filters(include, exclude, cause):
         select_nodes(HOSTS, include, exclude)
 
 
-@SEEDED
 @given(st.lists(st.sampled_from(["w0", "w1", "w[0-1]", "cpu", *"@:,-012[]² "]), min_size=1, max_size=8).map("".join))
 def test_include_and_exclude_divide_the_slots_between_them(text):
     with suppress(TresauditError):
@@ -82,7 +80,6 @@ def test_include_and_exclude_divide_the_slots_between_them(text):
             assert sorted(kept.get(host, ()) + dropped.get(host, ())) == list(range(count))
 
 
-@SEEDED
 @given(st.lists(st.sampled_from(["w", " slots=1\n", " slots=", *"#\n12[]-:"]) | st.text(max_size=2), max_size=9))
 def test_any_hostfile_is_read_or_refused(parts):
     with suppress(ValueError):

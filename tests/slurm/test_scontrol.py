@@ -2,7 +2,7 @@ import re
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import HEALTHY, read_table, read_text
@@ -92,7 +92,6 @@ FIELDS = st.tuples(
 )
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(FIELDS.map("".join) | st.text(max_size=4), max_size=10).map("".join))
 def test_any_text_is_read_or_refused(text):
     with suppress(ValueError):

@@ -59,6 +59,9 @@ AS_SAVED = {
     "a title": ("GPU jobs, March\n\n" + CLEAN, {}),
     "cat": (text(rows=[HEADER, *ROWS[:2]]) + "\ufeff" + text(rows=[HEADER, ROWS[2]]), {}),
     "cat of other columns": (text(rows=[HEADER, *ROWS[:2]]) + text(rows=[HEADER[::-1], ROWS[2][::-1]]), {}),
+    "a Markdown fence": (f"```\n{text(rows=[row[::-1][:-2] + row[:2] for row in (HEADER, *ROWS)])}```\n", {}),
+    "spaces in the header alone": (sheet(rows=[[name + " " for name in HEADER], *ROWS]), {}),
+    "cat with another case": (text(rows=[HEADER, *ROWS[:2]]) + text(rows=[HEADER, ROWS[2]]).replace("ID", "Id"), {}),
     "upper-case header": (text(rows=[list(map(str.upper, HEADER)), *ROWS]), {}),
     "spelt-out header": (CLEAN.replace("JobID|JobName", "job_id|Job Name"), {}),
     "a column of the user's": (text(rows=[[*row, "mine"] for row in (HEADER, *ROWS)]), {}),
@@ -122,6 +125,7 @@ def test_compressed_files_are_read_and_cut_ones_refused(write, name, packed):
         ("JobID|Start\n1|01/03/2025 08:00:00\n", {}, "day or month first.*--time-format"),
         ("JobID|Start\n1|2025-03-01 08:00\n", {}, "lacks its seconds"),
         ("JobID,DBIndex\n1,1.32785E+19\n", {}, "rounded by a spreadsheet"),
+        ("JobID,User\n12,bob\n12.batch,\n12,\n", {}, "line 4: a spreadsheet.*step 12.0"),
         ("JobID|NodeList\n1|n[1-999999999]\n", {}, "more than 250,000 hosts"),
         ("JobID,JobName\n1,a\n2,b\n3,c\n" + "4,d\n" * 300 + '5,"e"f\n', {}, "line 305: broken CSV quoting"),
         (CLEAN, {"timezone": "Mars/Olympus"}, "no time zone"),
@@ -265,3 +269,14 @@ def test_counts_of_a_record(write):
 def test_a_job_that_spans_the_repeated_hour_keeps_its_order(write):
     file = write("jobs", "JobID|Start|End\n1|2025-10-26T02:50:00|2025-10-26T02:10:00\n")
     assert queried("select elapsed_s, times_exact from jobs", file, timezone="Europe/Oslo") == [(1200, False)]
+
+
+def test_a_cluster_is_one_whatever_its_case(write):
+    assert queried("select cluster, user from steps", write("jobs", "JobID|Cluster|User\n1| LAB |bob\n1.0|lab|\n")) == [
+        ("lab", "bob")
+    ]
+
+
+def test_a_row_of_totals_is_no_part_of_the_name_above(write):
+    path = write("jobs", "JobID,NNodes,JobName\n1,2,a\nTotal,2,\n")
+    assert [finding["check_id"] for finding in audited(path)["findings"]] == ["unreadable-row"]

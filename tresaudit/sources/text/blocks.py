@@ -4,18 +4,17 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import TextIO
 
 import numpy as np
 
 from tresaudit.errors import TresauditError
 from tresaudit.sources.text import fields
-from tresaudit.sources.text.layout import Layout, TextOptions, find_layout, parse_header
+from tresaudit.sources.text.layout import UNQUOTED_DELIMITER, Layout, TextOptions, find_layout, parse_header
 
 BLOCK_CHARACTERS = 4 << 20
 MAX_RECORD_CHARACTERS = 16 << 20
-_UNQUOTED_DELIMITER = "\x1f"
 _ROWS_UNQUOTED_AT_ONCE = 20_000
 
 
@@ -25,6 +24,7 @@ class Block:
     """Whole lines, each with its newline."""
     first_line: int
     layout: Layout
+    source: str
 
 
 def cut_blocks(stream: TextIO, name: str, options: TextOptions) -> Iterator[Block]:
@@ -36,21 +36,19 @@ def cut_blocks(stream: TextIO, name: str, options: TextOptions) -> Iterator[Bloc
     del head
     if opening.is_quoted:
         chunks = _unquoted(chunks, layout.delimiter, name, line)
-        layout = replace(layout, delimiter=_UNQUOTED_DELIMITER)
+        layout = replace(layout, delimiter=UNQUOTED_DELIMITER)
 
     carried = ""
-    for chunk in chunks:
+    for chunk, following in pairwise(chain(chunks, [""])):
         *closed, (text, layout) = _split_at_headers(carried + chunk, layout)
-        cut = _last_record_boundary(text, layout)
+        cut = _last_record_boundary(text, layout) if following else len(text)
         carried = text[cut:]
         for part, part_layout in [*closed, (text[:cut], layout)]:
             if part:
-                yield Block(part, line, part_layout)
+                yield Block(part, line, part_layout, name)
                 line += part.count("\n")
         if len(carried) > MAX_RECORD_CHARACTERS + BLOCK_CHARACTERS:
             raise TresauditError(f"{name}: no record begins in the 16 MiB after line {line}; check --columns")
-    if carried:
-        yield Block(carried, line, layout)
 
 
 def _whole_lines(stream: TextIO, name: str) -> Iterator[str]:
@@ -67,7 +65,7 @@ def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int)
     lines = (line for chunk in chunks for line in re.findall(".*\n", chunk))
     rows = csv.reader(lines, delimiter=delimiter, strict=True)
     try:
-        while text := "".join(_UNQUOTED_DELIMITER.join(row) + "\n" for row in islice(rows, _ROWS_UNQUOTED_AT_ONCE)):
+        while text := "".join(UNQUOTED_DELIMITER.join(row) + "\n" for row in islice(rows, _ROWS_UNQUOTED_AT_ONCE)):
             yield text
     except csv.Error as error:
         line = first_line + rows.line_num - 1

@@ -19,7 +19,6 @@ from tresaudit.sources.text.layout import TextOptions
 from tresaudit.text import shortened
 
 _TEXTS = {
-    "Cluster": "cluster",
     "JobName": "job_name",
     "User": "user",
     "Account": "account",
@@ -34,7 +33,7 @@ _TRES = {"ReqTRES": "req_tres_text", "AllocTRES": "alloc_tres_text"}
 # Of two fields for one column, the later is used.
 _COUNTS = {"AllocNodes": "nodes", "NNodes": "nodes", "NCPUS": "cpus", "AllocCPUS": "cpus", "NTasks": "tasks"}
 _DURATIONS = {"Elapsed": "elapsed_s", "Suspended": "suspended_s", "Timelimit": "time_limit_s"}
-_OTHERS = ("JobID", "JobIDRaw", "DBIndex", "State", "NodeList", "ElapsedRaw", "TimelimitRaw")
+_OTHERS = ("Cluster", "JobID", "JobIDRaw", "DBIndex", "State", "NodeList", "ElapsedRaw", "TimelimitRaw")
 USED_FIELDS = frozenset([*_TEXTS, *_TIMES, *_TRES, *_COUNTS, *_DURATIONS, *_OTHERS])
 
 _NO_DURATION = ("", "unlimited", "partition_limit", "invalid")
@@ -50,7 +49,9 @@ class Conversion:
         self.faults: dict[int, str] = {}
         columns = {"line": lines, **self._ids(), **self._times()}
         columns |= {column: _null_if_blank(texts[field]) for field, column in _TEXTS.items() if field in texts}
-        if "cluster" not in columns and options.cluster_name:
+        if "Cluster" in texts:  # Slurm keeps these names in lower case.
+            columns["cluster"] = _null_if_blank(pc.ascii_lower(pc.ascii_trim_whitespace(texts["Cluster"])))
+        elif options.cluster_name:
             columns["cluster"] = pa.repeat(options.cluster_name, len(lines))
         converters: list[tuple[Mapping[str, str], Callable[[str], pa.Array]]] = [
             (_TRES, self._tres),
@@ -184,7 +185,7 @@ def _split_id(ids: pa.Array) -> tuple[pa.Array, pa.Array]:
 def _whole_number(text: str, limit: int) -> int | None:
     if not text:
         return None
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.I):
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.I):
         raise ValueError(f"{text!r} was rounded by a spreadsheet; export again, or delete the column")
     found = re.fullmatch(r"(\d{1,20})(?:\.0)?", text, re.ASCII)
     if not found or int(found[1]) >= limit:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from tresaudit.errors import TresauditError
 from tresaudit.sources.listing import Problem
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.blocks import Block
@@ -27,6 +29,8 @@ def frame(block: Block, options: TextOptions) -> Framed:
     layout = block.layout
     texts, indexes, faults = _split_regular_lines(block.text, layout)
     regular = _convert(texts, indexes + block.first_line, layout, options)
+    if layout.may_be_of_a_spreadsheet:
+        _refuse_ids_made_numbers(regular.batch, texts, block.source)
     faults |= {int(indexes[row]): reason for row, reason in regular.faults.items()}
     if not faults:
         return Framed(regular.batch)
@@ -93,6 +97,20 @@ def _convert(texts: dict[str, pa.Array], lines: np.ndarray, layout: Layout, opti
     if layout.is_padded:
         texts = {name: pc.utf8_trim_whitespace(column) for name, column in texts.items()}
     return Conversion(texts, pa.array(lines, pa.int64()), options)
+
+
+def _refuse_ids_made_numbers(batch: pa.RecordBatch, texts: dict[str, pa.Array], name: str) -> None:
+    """A spreadsheet saves step 12.0 as job 12, and 12.10 as 12.1. Such a row lacks what only jobs have."""
+    of_jobs = [texts[field] for field in ("User", "Partition", "ReqTRES") if field in texts]
+    if not of_jobs or len(batch) < 2:
+        return
+    ids, is_job = batch["job_id"], batch["step"].is_null()
+    tests = [is_job[1:], pc.equal(ids[1:], ids[:-1]), *(pc.equal(column[1:], "") for column in of_jobs)]
+    for row in batch[1:].filter(reduce(pc.and_, tests))[:1].to_pylist():
+        raise TresauditError(
+            f"{name}, line {row['line']}: a spreadsheet has made the number {row['job_id']} of step {row['job_id']}.0; "
+            "import JobID as text, or use sacct's own output"
+        )
 
 
 def _convert_mended(

@@ -16,6 +16,7 @@ SACCT_COMMAND = (
     "Submit,Start,End,ElapsedRaw,Timelimit,NNodes,NodeList,NTasks,ReqTRES,AllocTRES,JobName,SubmitLine"
 )
 PROMPT = re.compile(r"(?:[^|]*[$#%>] )(?:\w+=\S+ |sudo )*\S*sacct\b.*|(?:\[\S+@.*\]|\S+@\S+)[$#] ?|\$ ?")
+UNQUOTED_DELIMITER = "\x1f"
 
 _DEFAULT_COLUMNS = ("JobID", "ReqTRES", "AllocTRES")
 _SPREADSHEET_DELIMITERS = ("\t", ",", ";")
@@ -48,9 +49,13 @@ class Layout:
     def id_column(self) -> int:
         return self.names.index("JobID" if "JobID" in self.names else "JobIDRaw")
 
+    @property
+    def may_be_of_a_spreadsheet(self) -> bool:
+        return self.delimiter in (*_SPREADSHEET_DELIMITERS, UNQUOTED_DELIMITER)
+
     def is_blank(self, line: str) -> bool:
-        """Also a spreadsheet's empty row, and a rule drawn under the header."""
-        return not line.replace(self.delimiter, "").strip(' \t"-\x1a\ufeff')
+        """Also a spreadsheet's empty row, a rule drawn under the header, and a Markdown fence."""
+        return not line.replace(self.delimiter, "").strip(' \t"-`\x1a\ufeff')
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,7 @@ def _header(line: str, delimiter: str | None) -> Layout | None:
         return None
     runs = Counter(run.strip(" ") or " " for run in re.findall(r'[^A-Za-z0-9"]+', line))
     candidates = [delimiter] if delimiter else ["|", *_SPREADSHEET_DELIMITERS, *(run for run, _ in runs.most_common(3))]
+    candidates = [each for each in candidates if each != " " or delimiter or len(runs) == 1]
     layouts = [layout for candidate in candidates if (layout := parse_header(line, candidate))]
     # `|#` also splits at `|`, so of two that find as many fields the longer is the delimiter.
     best = max(

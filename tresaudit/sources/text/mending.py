@@ -128,6 +128,8 @@ class Mender:
         column = self._layout.id_column
         has_id = len(cells) > max(column, 1) and bool(fields.ID.pattern.fullmatch(cells[column]))
         hits, misses = self._evidence(index)
+        if self._layout.may_be_of_a_spreadsheet and len(cells) == len(self._layout.names):  # Such as a row of totals.
+            return True
         if len(cells) >= len(self._layout.names) and (has_id or hits > misses or self._placers[0].place(line)):
             return True
         return hits > misses and (has_id or hits > 1)
