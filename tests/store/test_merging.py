@@ -27,6 +27,17 @@ def test_overlapping_and_out_of_order_inputs_equal_one_run(write, tmp_path, stor
     assert queried("select count(distinct job_id) from findings", store=store) == [(3,)]
 
 
+@pytest.mark.parametrize("form", ["raw.txt.zst", "by-id.psv", None])
+def test_the_store_holds_just_what_a_query_of_the_source_gives(write, store, form):
+    without_tres = (
+        "JobID|State|NCPUS|NNodes\n1|PENDING|4|1\n2|FAILED|0|1\n3|FAILED|2|1\n3.0|FAILED|1|1\n4.0|FAILED|1|1\n"
+    )
+    file = NEWEST / f"sacct-{form}" if form else write("jobs", without_tres)
+    audited(file, store=store)
+    for sql in "from jobs order by run_id", "from steps order by run_id, step":
+        assert queried(sql, store=store) == queried(sql, file) != []
+
+
 @pytest.mark.parametrize("narrow_first", [False, True])
 @pytest.mark.parametrize("form", ["units-g", "allocations", "no-duplicates", "wide"])
 def test_a_narrower_export_erases_nothing_and_is_no_change(tmp_path, store, form, narrow_first):

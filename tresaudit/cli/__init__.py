@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import warnings
 
@@ -27,6 +28,8 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("TRESAUDIT_DEBUG"):
             raise
+        if isinstance(error, MemoryError) or re.search("launch worker thread|start new thread", str(error)):
+            _fail("out of memory or threads; lower --memory-mib and --threads, or raise the limits of `ulimit -a`")
         _fail(f"internal error, please report it (TRESAUDIT_DEBUG=1 shows where): {error!r}")
 
 

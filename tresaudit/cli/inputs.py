@@ -62,7 +62,7 @@ _GENERAL = {
     "memory_mib": _option("--memory-mib", metavar="N", min=128, help="What DuckDB may hold before it spills to disk."),
 }
 _FILES = Argument(
-    metavar="[FILE]...", help="sacct's parsable output, also .gz or .zst; - is standard input.", show_default=False
+    metavar="FILE", help="sacct's parsable output, also .gz or .zst; - is standard input.", show_default=False
 )
 _FROM = _option("--from", metavar="FILE", help="sacct's parsable output; - is standard input.")
 

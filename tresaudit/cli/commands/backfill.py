@@ -17,7 +17,7 @@ def backfill(
     slice_days: Annotated[float, typer.Option(metavar="DAYS", min=0, max=1e5, help="What each task reads.")] = 30,
     throttle: Annotated[int, typer.Option(metavar="N", min=1, help="How many tasks ask slurmdbd at once.")] = 2,
 ) -> None:
-    """Print a script that reads years of history in a Slurm job array, and merges it into the store.
+    """Print a script that reads years of history in a job array.
 
     It submits nothing. The script's own arguments go to sbatch.
 

@@ -59,7 +59,7 @@ def probe(
     form: FormatOption = Format.table,
     fail_on: FailOnOption = Severity.error,
 ) -> None:
-    """Submit tiny jobs with known counts, and verify what was accounted.
+    """Submit tiny jobs with known counts, and verify their records.
 
     Exits 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the probe could not be done.
 

@@ -30,7 +30,9 @@ _ROWS_SHOWN = {False: 40, True: 10}
 
 @takes_inputs("from", "live", "period", without=("wait",))
 def reconcile(inputs: Inputs, form: FormatOption = Format.table) -> None:
-    """Compare job sums with Slurm's rollups and, with --sacct or --from, sacct with the tables.
+    """Say why sreport disagrees with sacct.
+
+    Compares job sums with Slurm's rollups and, with --sacct or --from, sacct with the tables.
 
     Exits 0 if every difference is explained, 1 if one is not, and 2 if nothing could be compared.
 

@@ -17,7 +17,7 @@ def show(
     form: FormatOption = Format.table,
     anonymize: AnonymizeOption = False,
 ) -> None:
-    """Show every run of a job: its counts beside its steps', and its findings with their remedies.
+    """Show a job's runs beside their steps, and its findings.
 
     \b
     Examples:
