@@ -26,7 +26,7 @@ from tresaudit.text import counted
 from tresaudit.version import __version__
 from tresaudit.workspace import Database
 
-FINDINGS_ORDER = """order by list_position(['error', 'warning', 'info'], severity), cause,
+FINDINGS_ORDER = """order by gravity_of(severity), cause,
     try_cast(job_number(job_id) as bigint), job_id, submit_time, step nulls first, check_id, tres, rule"""
 
 

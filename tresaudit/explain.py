@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tresaudit.errors import TresauditError
+from tresaudit.programs import Unavailable
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.policy import Policy, Verdict, judge, plugin_options
-from tresaudit.site.scontrol import Unavailable, ask_live, read_saved
+from tresaudit.site.scontrol import ask_live, read_saved
 from tresaudit.slurm.gres import GPU, with_totals
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.slurm.request import NEWEST, Expected, Request, Version, expect, parse_command, scontrol_fields

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
+from tresaudit.programs import Unavailable
 from tresaudit.site.inventory import Inventory
-from tresaudit.site.scontrol import Unavailable, ask_live, read_saved
+from tresaudit.site.scontrol import ask_live, read_saved
 from tresaudit.slurm.gres import SHARED, gres_name
 from tresaudit.text import counted, printable
 

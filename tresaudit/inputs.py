@@ -48,5 +48,10 @@ class Inputs:
         return bool(self.db or self.slurmdbd_conf or self.db_option_file)
 
     @property
+    def node_filters(self) -> tuple[str, str]:
+        """--include and --exclude, each with its repeats joined."""
+        return "@".join(self.include), "@".join(self.exclude)
+
+    @property
     def names_source(self) -> bool:
         return bool(self.files or self.sacct or self.names_database)

@@ -17,7 +17,6 @@ from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
 
 ERASED = "(erased)"
-_FINDING_TEXTS = ("rule", "cause", "expected", "expected_from", "actual", "message", "waiver")
 
 
 @dataclass
@@ -91,7 +90,7 @@ def _without_user(tables: dict[str, pa.Table], user: str) -> dict[str, pa.Table]
         erased[name] = _replaced(rows, is_own, values | ({"erased": True} if name == "jobs" else {}))
     # A finding's text can quote the user's words, and one about an expectation or a waiver can name the user.
     findings, is_own = erased["findings"], _among(erased["findings"], own)
-    for column in _FINDING_TEXTS:
+    for column in (*schema.FINDING_TEXTS, "waiver"):
         names_user = pc.match_substring_regex(findings[column], rf"(^|\W){re.escape(user)}(\W|$)").fill_null(False)
         is_number = pc.match_substring_regex(findings[column], r"^[\d:+ -]*$").fill_null(True)
         findings = _replaced(findings, pc.or_(names_user, pc.and_not(is_own, is_number)), {column: ERASED})

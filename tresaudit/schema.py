@@ -123,6 +123,7 @@ AUDITS = _table(
 TABLES = {"jobs": JOBS, "steps": STEPS, "findings": FINDINGS, "audits": AUDITS}
 
 PERSONAL = ("user", "job_name", "step_name", "submit_line", "constraints", "reservation")
+FINDING_TEXTS = ("rule", "cause", "expected", "expected_from", "actual", "message")
 SEVERITIES = ("error", "warning", "info")
 
 

@@ -25,7 +25,6 @@ KEY_VARIABLE = "TRESAUDIT_ANONYMIZE_KEY"
 _PSEUDONYMS = {
     name: name.removesuffix("_name").replace("submit_line", "line") for name in (*schema.PERSONAL, "account", "qos")
 }
-_FINDING_TEXTS = ("rule", "cause", "expected", "expected_from", "actual", "message")
 _EVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
 
@@ -109,9 +108,7 @@ def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
     from tresaudit.site.node_filter import select_nodes
     from tresaudit.slurm.hostlist import expand_hosts
 
-    nodes = select_nodes(
-        read_described(request).slots, "@".join(request.inputs.include), "@".join(request.inputs.exclude)
-    )
+    nodes = select_nodes(read_described(request).slots, *request.inputs.node_filters)
     lists = db.column(f"select distinct node_list {runs} and node_list is not null")
     return "[" + ", ".join(literal(text) for text in lists if any(map(nodes.touches, expand_hosts(text)))) + "]"
 
@@ -142,6 +139,6 @@ def _pseudonyms(table: str) -> Iterator[str]:
         silent = [
             literal(check.id) for check in load_catalogue(CheckSettings()).values() if not check.manual.quotes_users
         ]
-        for name in _FINDING_TEXTS:
+        for name in schema.FINDING_TEXTS:
             is_safe = f"check_id in ({', '.join(silent)}) or try_cast({name} as double) is not null"
             yield f"if({is_safe}, {name}, pseudonym(check_id, {name})) as {name}"

@@ -1,6 +1,6 @@
 -- The gravest causes, each with a few of its jobs, and for each job the finding that says most.
 with ranked as (
-    select *, list_position(['error', 'warning', 'info'], severity) as gravity
+    select *, gravity_of(severity) as gravity
     from query_table($table) where status <> 'waived'
 ), holders as (
     select distinct on (cause, coalesce(run_id, finding_id)) * from ranked

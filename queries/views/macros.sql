@@ -20,6 +20,9 @@ create macro is_usage(name) as
 -- GRES that always have device files. Others may be count-only or no_consume, and Slurm leaves those out in places.
 create macro is_device(name) as name in ('gres/gpu', 'gres/mps', 'gres/shard');
 
+-- 1 is the gravest.
+create macro gravity_of(severity) as list_position(['error', 'warning', 'info'], severity);
+
 create macro is_numbered(step) as step < ':';
 
 create macro record_name(step) as

@@ -7,8 +7,9 @@ import pytest
 
 from tests.support import HEALTHY, NEWEST, PAWSEY
 from tresaudit.errors import TresauditError
+from tresaudit.programs import Unavailable, ask
 from tresaudit.site.inventory import Inventory, Node, with_hostfile
-from tresaudit.site.scontrol import Unavailable, ask_live, describe, read_saved, run_scontrol
+from tresaudit.site.scontrol import ask_live, describe, read_saved
 
 
 def files(capture):
@@ -60,9 +61,9 @@ def test_live_scontrol_and_oneliner(lab, lab_env, monkeypatch):
     assert live.inventory.nodes == read_saved(files(NEWEST)).inventory.nodes
     assert abs(datetime.now(UTC) - live.inventory.taken_at).total_seconds() < 300
     (job,) = live.jobs
-    assert (job.job_id, job.share_on("gpu02").gpu_indices, job.job_gres["gres/gpu"]) == (job_id, {0, 1}, 4)
+    assert (job.job_id, job.share_on("gpu02").gpu_indices) == (job_id, {0, 1})
     assert abs(int(job.fields["SubmitTime"]) - time.time()) < 300
-    flat = describe("".join(run_scontrol(["-o", "-dd", "show", kind]) for kind in ("node", "partition", "job")))
+    flat = describe("".join(ask(["scontrol", "-odd", "show", kind], 30) for kind in ("node", "partition", "job")))
     assert (flat.inventory.nodes, flat.inventory.partitions) == (live.inventory.nodes, live.inventory.partitions)
     assert [(j.fields["JobName"], j.shares, j.per_tres) for j in flat.jobs] == [("a b", job.shares, job.per_tres)]
 

@@ -45,7 +45,7 @@ def test_bad_hostfiles(write, text, cause):
 )
 def test_what_remains(include, exclude, remaining):
     selection = select_nodes(HOSTS, include, exclude)
-    assert (selection.remaining, selection.is_empty) == (remaining, not remaining)
+    assert selection.remaining == remaining
     assert [host for host in [*HOSTS, "other"] if selection.touches(host)] == list(remaining)
 
 

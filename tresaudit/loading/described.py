@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo
 from msgspec import structs
 
 from tresaudit.loading.request import Request
+from tresaudit.programs import Unavailable
 from tresaudit.site.hostfile import read_hostfile
 from tresaudit.site.inventory import with_hostfile
-from tresaudit.site.scontrol import Description, Unavailable, ask_live, read_saved
+from tresaudit.site.scontrol import Description, ask_live, read_saved
 from tresaudit.slurm.scontrol_jobs import ShownJob
 from tresaudit.slurm.times import parse_listed_time
 from tresaudit.workspace import Database

@@ -91,7 +91,7 @@ def load(
         db.run("load/merge")
     shown_jobs = described.match_shown_jobs(db, site, request.zone)
     if by_node:
-        nodes = select_nodes(site.slots, "@".join(inputs.include), "@".join(inputs.exclude))
+        nodes = select_nodes(site.slots, *inputs.node_filters)
         selecting.keep_on_nodes(db, nodes, shown_jobs)
     if store:
         stored.apply_pruning(db, store)

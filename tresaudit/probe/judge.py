@@ -43,7 +43,7 @@ def untracked(target: Target) -> Iterator[Verdict]:
 def verdicts(target: Target, outcome: Outcome) -> Iterator[Verdict]:
     trial = outcome.trial
     # A filter may refuse or rewrite a request on purpose.
-    gravity = "warning" if target.has_filters else "error"
+    gravity = "warning" if target.inventory.has_filters else "error"
 
     def verdict(severity: str, cause: str, expected: str, actual: str, detail: str, rule: str = "") -> Verdict:
         name = f"{trial.name}: {rule}" if rule else trial.name

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
-
 from tresaudit.probe.target import Target
 from tresaudit.slurm.gres import GPU, SHARED
+from tresaudit.slurm.hostlist import fold_hosts
 from tresaudit.slurm.request import Expected, Request, expect, parse_command
 
 MPS, SHARD = SHARED
@@ -72,10 +71,10 @@ def _trial(target: Target, name: str, line: str, tres: str = GPU, lacking: str |
         return Trial(name, skipped=lacking)
     limits = target.limits
     place = {"partition": target.partition, "account": limits.account, "qos": limits.qos}
-    others = (target.holding(tres).keys() ^ target.inventory.partitions[target.partition].nodes) & {
-        host for host, node in target.inventory.nodes.items() if node.gres.get(tres)
-    }
-    place |= {"reservation": limits.reservation, "exclude": str(NodeSet.fromlist(others, resolver=RESOLVER_NOGROUP))}
+    members, usable = target.inventory.partitions[target.partition].nodes, target.holding(tres)
+    nodes = target.inventory.nodes
+    others = [host for host in members if host not in usable and host in nodes and nodes[host].gres.get(tres)]
+    place |= {"reservation": limits.reservation, "exclude": fold_hosts(others)}
     return Trial(name, [*line.split(), "--time=1", *(f"--{key}={value}" for key, value in place.items() if value)])
 
 

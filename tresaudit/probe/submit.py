@@ -12,11 +12,23 @@ from pathlib import Path
 from tresaudit import progress
 from tresaudit.errors import TresauditError
 from tresaudit.probe.plan import Trial
+from tresaudit.programs import Unavailable, ask
 from tresaudit.text import shortened
 
 # Few enough for the usual limits on a user's jobs.
 _MOST_IN_THE_QUEUE = 8
 _POLL_S, _SLOWEST_POLL_S = 0.25, 10.0
+_DROPPED_VARIABLES = (
+    "SLURM_",
+    "SBATCH_",
+    "SRUN_",
+    "SQUEUE_",
+    "SCANCEL_",
+    "SCONTROL_",
+    "CUDA_VIS",
+    "ROCR_VIS",
+    "ZE_AFF",
+)
 _KEPT_VARIABLES = ("_CONF", "_CONF_SERVER", "_JWT", "_ACCOUNT", "_QOS", "_WCKEY")
 _LIVE_STATES = ("PENDING", "CONFIGURING", "RUNNING", "SUSPENDED", "COMPLETING", "REQUEUED", "RESIZING", "STAGE_OUT")
 
@@ -148,42 +160,16 @@ def _cancel(outcomes: Sequence[Outcome], timeout_s: float) -> None:
 
 
 def _slurm(command: list[str], timeout_s: float, remedy: str = "check that the controller is up") -> str:
-    try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            env=_environment(),
-            timeout=timeout_s,
-            start_new_session=True,
-        )
-    except FileNotFoundError as error:
-        raise TresauditError(f"{command[0]} is not on PATH; run probe where jobs can be submitted") from error
-    except subprocess.TimeoutExpired as error:
-        raise TresauditError(f"{command[0]} gave no answer in {timeout_s:g} s; {remedy}") from error
-    if done.returncode:
-        said = "; ".join(done.stderr.strip().splitlines()[-2:]) or f"status {done.returncode}"
-        raise TresauditError(f"{command[0]} failed ({shortened(said, 300)}); {remedy}")
-    return done.stdout
+    if isinstance(answer := ask(command, timeout_s, _environment()), Unavailable):
+        raise TresauditError(f"{answer.reason}; {remedy}")
+    return answer
 
 
 def _environment() -> dict[str, str]:
     """Without what would change a request, make a job a step of the caller's, or filter squeue and scancel."""
-    dropped = (
-        "SLURM_",
-        "SBATCH_",
-        "SRUN_",
-        "SQUEUE_",
-        "SCANCEL_",
-        "SCONTROL_",
-        "CUDA_VISIBLE",
-        "ROCR_VISIBLE",
-        "ZE_AFF",
-    )
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(dropped) or (name.startswith(("SLURM_", "SBATCH_")) and name.endswith(_KEPT_VARIABLES))
+        if not name.startswith(_DROPPED_VARIABLES)
+        or (name.startswith(("SLURM_", "SBATCH_")) and name.endswith(_KEPT_VARIABLES))
     }

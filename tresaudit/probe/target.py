@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from tresaudit.errors import TresauditError
 from tresaudit.inputs import Inputs
+from tresaudit.programs import Unavailable
 from tresaudit.site.hostfile import read_hostfile
 from tresaudit.site.inventory import Inventory, Node, inventory_from_scontrol
 from tresaudit.site.node_filter import select_nodes
-from tresaudit.site.scontrol import Unavailable, run_scontrol
+from tresaudit.site.scontrol import live_text
 from tresaudit.slurm.gres import GPU
 from tresaudit.slurm.request import Version, parse_version
 from tresaudit.slurm.scontrol import parse_scontrol
@@ -46,19 +47,11 @@ class Target:
         """The GPUs of this kind that may be used on every node that has any."""
         return min(min(node.gres[tres], self.slots[host]) for host, node in self.holding(tres).items())
 
-    @property
-    def has_filters(self) -> bool:
-        return bool(self.inventory.flags("JobSubmitPlugins") | self.inventory.flags("CliFilterPlugins"))
-
 
 def ask_description(timeout_s: float) -> str:
-    questions = [["show", "config"], ["--all", "show", "node"], ["--all", "show", "partition"]]
-    answers = []
-    for question in questions:
-        if isinstance(answer := run_scontrol(question, timeout_s), Unavailable):
-            raise TresauditError(f"{answer.reason}; run probe on a host from which jobs can be submitted")
-        answers.append(answer)
-    return "\n".join(answers)
+    if isinstance(text := live_text(False, None, timeout_s), Unavailable):
+        raise TresauditError(f"{text.reason}; run probe on a host from which jobs can be submitted")
+    return text
 
 
 def find_target(description: str, inputs: Inputs, limits: Limits) -> Target:
@@ -82,7 +75,7 @@ def find_target(description: str, inputs: Inputs, limits: Limits) -> Target:
 def _selected(inventory: Inventory, inputs: Inputs) -> dict[str, int]:
     """Slurm chooses the GPUs, so a list of slots only limits how many are used."""
     slots = read_hostfile(inputs.hostfile) if inputs.hostfile else inventory.slots
-    remaining = select_nodes(slots, "@".join(inputs.include), "@".join(inputs.exclude)).remaining or {}
+    remaining = select_nodes(slots, *inputs.node_filters).remaining or {}
     names = {node.address: name for name, node in inventory.nodes.items()} | {name: name for name in inventory.nodes}
     if unknown := [host for host in remaining if host not in names]:
         raise TresauditError(f"{inputs.hostfile}: scontrol shows no node {unknown[0]}; correct the hostfile")

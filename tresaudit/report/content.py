@@ -52,7 +52,7 @@ def cover_findings(db: Database, condition: str = "true") -> None:
     """Chooses the report's findings from the view `findings`."""
     db.execute(
         f"""create or replace table covered as
-        select *, list_position(['error', 'warning', 'info'], severity) as gravity from findings where {condition}"""
+        select *, gravity_of(severity) as gravity from findings where {condition}"""
     )
     db.run("report/findings")
 

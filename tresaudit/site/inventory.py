@@ -69,6 +69,11 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
         text = self.config.get("AccountingStorageTRES")
         return frozenset(map(canonical_tres_name, text.split(","))) if text else None
 
+    @property
+    def has_filters(self) -> bool:
+        """Whether a plugin can rewrite or refuse a request."""
+        return bool(self.flags("JobSubmitPlugins") | self.flags("CliFilterPlugins"))
+
     def flags(self, key: str) -> frozenset[str]:
         """The items of a setting such as PriorityFlags, in upper case."""
         return frozenset(filter(None, self.config.get(key, "").upper().split(",")))

@@ -19,10 +19,6 @@ class NodeSelection:
     named: Mapping[str, Slots]
     excluding: bool
 
-    @property
-    def is_empty(self) -> bool:
-        return self.remaining is not None and not self.remaining
-
     def touches(self, host: str, gpu_indices: Collection[int] | None = None) -> bool:
         """Whether a job on this host is selected: by its GPUs there if they are known, else by the host."""
         if self.remaining is not None and host not in self.remaining:

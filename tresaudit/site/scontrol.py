@@ -1,8 +1,6 @@
 """Gets the cluster's description, and the controller's view of jobs, from saved output or the live scontrol."""
 
-import os
-import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -10,10 +8,10 @@ from pathlib import Path
 from msgspec import structs
 
 from tresaudit.errors import TresauditError
+from tresaudit.programs import Unavailable, ask
 from tresaudit.site.inventory import Inventory, inventory_from_scontrol, merge_inventories
 from tresaudit.slurm.scontrol import parse_scontrol
 from tresaudit.slurm.scontrol_jobs import ShownJob, ShownStep, read_job, read_step
-from tresaudit.text import shortened
 
 TIMEOUT_S = 30.0
 
@@ -23,13 +21,6 @@ class Description:
     inventory: Inventory
     jobs: tuple[ShownJob, ...] = ()
     steps: tuple[ShownStep, ...] = ()
-
-
-@dataclass(frozen=True)
-class Unavailable:
-    """scontrol is absent or failed, which is normal away from a cluster."""
-
-    reason: str
 
 
 def describe(text: str, zone: tzinfo | None = None) -> Description:
@@ -59,18 +50,10 @@ def read_saved(paths: Iterable[Path], zone: tzinfo | None = None) -> Description
 
 
 def ask_live(jobs: bool = False, cluster: str | None = None, timeout_s: float = TIMEOUT_S) -> Description | Unavailable:
-    """With `jobs`, also the jobs and steps that the controller still has. Their times are epoch seconds."""
-    questions = [["show", "config"], ["--all", "show", "node"], ["--all", "show", "partition"]]
-    if jobs:
-        questions += [["--all", "-dd", "show", "job"], ["--all", "show", "step"]]
-    answers = []
-    for question in questions:
-        answer = run_scontrol([f"--clusters={cluster}", *question] if cluster else question, timeout_s)
-        if isinstance(answer, Unavailable):
-            return answer
-        answers.append(answer)
+    if isinstance(text := live_text(jobs, cluster, timeout_s), Unavailable):
+        return text
     try:
-        live = describe("\n".join(answers))
+        live = describe(text)
     except ValueError as error:
         return Unavailable(f"scontrol's output could not be read: {error}")
     return replace(
@@ -78,26 +61,15 @@ def ask_live(jobs: bool = False, cluster: str | None = None, timeout_s: float = 
     )
 
 
-def run_scontrol(arguments: Sequence[str], timeout_s: float = TIMEOUT_S) -> str | Unavailable:
-    env = {name: value for name, value in os.environ.items() if not name.startswith("SCONTROL_")}
-    command = ["scontrol", *arguments]
-    try:
-        done = subprocess.run(
-            command,
-            env=env | {"SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout_s,
-        )
-    except FileNotFoundError:
-        return Unavailable("scontrol is not on PATH")
-    except OSError as error:
-        return Unavailable(f"scontrol could not be run: {error.strerror}")
-    except subprocess.TimeoutExpired:
-        return Unavailable(f"`{' '.join(command)}` gave no answer in {timeout_s:g} s")
-    if done.returncode:
-        said = (done.stderr.strip() or done.stdout.strip() or f"status {done.returncode}").splitlines()[-1]
-        return Unavailable(f"`{' '.join(command)}` failed: {shortened(said, 200)}")
-    return done.stdout
+def live_text(jobs: bool, cluster: str | None, timeout_s: float) -> str | Unavailable:
+    """With `jobs`, also the jobs and steps that the controller still has. Their times are epoch seconds."""
+    questions = [["show", "config"], ["--all", "show", "node"], ["--all", "show", "partition"]]
+    if jobs:
+        questions += [["--all", "-dd", "show", "job"], ["--all", "show", "step"]]
+    answers = []
+    for question in questions:
+        answer = ask(["scontrol", *([f"--clusters={cluster}"] if cluster else []), *question], timeout_s)
+        if isinstance(answer, Unavailable):
+            return answer
+        answers.append(answer)
+    return "\n".join(answers)

@@ -36,7 +36,6 @@ class ShownJob:
     """As sacct prints it: `12`, `12_4`, `12+1`."""
     req_tres: dict[str, int] | None
     alloc_tres: dict[str, int] | None
-    job_gres: dict[str, int]
     shares: tuple[NodeShare, ...]
     per_tres: dict[str, dict[str, int]]
     """The GRES in each of PER_TRES_FIELDS that is there."""
@@ -68,7 +67,6 @@ def read_job(record: Record) -> ShownJob:
             _job_id(record.name, fields),
             _tres(fields.get("ReqTRES", None if started else fields.get("TRES"))),
             _tres(fields.get("AllocTRES", fields.get("TRES") if started else None)),
-            gres_totals(parse_gres(fields.get("JOB_GRES", ""))),
             _shares(record),
             _per_tres(fields),
             fields,

@@ -15,8 +15,9 @@ import pyarrow.compute as pc
 
 from tresaudit import progress
 from tresaudit.errors import TresauditError
+from tresaudit.programs import slurm_environment
 from tresaudit.sources.listing import Listing
-from tresaudit.sources.sacct_site import ask_site, slurm_environment
+from tresaudit.sources.sacct_site import ask_site
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.text import TextOptions, read_stream
 from tresaudit.text import shortened

@@ -6,7 +6,6 @@ are read again. So a job that has just ended is never among them, however soon t
 
 import re
 import shutil
-import subprocess
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -19,9 +18,10 @@ from tresaudit.checks.needs import Need
 from tresaudit.loading.described import shown_time
 from tresaudit.loading.listings import read_database, read_sacct
 from tresaudit.loading.load import Loaded
+from tresaudit.programs import Unavailable, ask
 from tresaudit.site.scontrol import Description
 from tresaudit.slurm.scontrol_jobs import ShownJob
-from tresaudit.sources.sacct_site import is_operator, slurm_environment
+from tresaudit.sources.sacct_site import is_operator
 from tresaudit.sources.selection import Selection
 
 NEEDS = {
@@ -91,18 +91,14 @@ def _end(loaded: Loaded, job: ShownJob) -> datetime | None:
 def _has_backlog(cluster: str, timeout_s: float) -> bool:
     """Asks the sdiag beside scontrol, since another one on PATH may reach another cluster."""
     sdiag = Path(shutil.which("scontrol") or "scontrol").with_name("sdiag")
+    if not sdiag.exists():
+        return False
     for _ in range(_QUEUE_POLLS):
-        try:
-            said = subprocess.run(
-                [sdiag, f"--cluster={cluster}"], capture_output=True, env=slurm_environment(), timeout=timeout_s
-            )
-        except FileNotFoundError:
-            return False
-        except (OSError, subprocess.TimeoutExpired):
-            return True
         # It fails when slurmdbd is down, as it looks the cluster up there.
-        if said.returncode or re.search(rb"DBD Agent queue size: *0\b", said.stdout):
-            return bool(said.returncode)
+        if isinstance(said := ask([str(sdiag), f"--cluster={cluster}"], timeout_s), Unavailable):
+            return True
+        if re.search(r"DBD Agent queue size: *0\b", said):
+            return False
         time.sleep(1)
     return True
 

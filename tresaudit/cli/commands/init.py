@@ -26,8 +26,8 @@ def init(
       tresaudit init - --scontrol cluster.txt
     """
     from tresaudit.init import config_text, find_cluster
+    from tresaudit.programs import Unavailable
     from tresaudit.site.inventory import Inventory
-    from tresaudit.site.scontrol import Unavailable
 
     is_output = str(path) == "-"
     if not is_output and path.is_dir():

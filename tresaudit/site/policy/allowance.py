@@ -19,7 +19,6 @@ class Allowance:
     partition: str
     policy: Policy
     node_cpus: int
-    node_mem_mib: int
     threads_per_core: int
     alloc_cpus_per_gpu: float | None
     """Hardware threads, as AllocTRES counts CPUs."""
@@ -61,7 +60,6 @@ def allowance_for(policies: Sequence[Policy], inventory: Inventory, partition: s
         partition,
         policy,
         max(node.cpus or 0 for node in nodes),
-        max(node.mem_mib or 0 for node in nodes),
         threads,
         _cpus_per_gpu(policy, partition, inventory.partitions[partition].tres, nodes, threads),
         _mem_per_gpu(policy, inventory, partition),
