@@ -57,3 +57,12 @@ def test_widening_takes_strings_and_maps():
     assert (wide["a_mem"].iloc[0], list(frame.columns)) == (1536, ["tres"])
     with pytest.raises(tresaudit.TresauditError, match="prefix"):
         tresaudit.widen_tres(wide, "tres", prefix="a_")
+
+
+def test_anonymizing_and_files_that_cannot_be_used(tmp_path):
+    result = tresaudit.run_audit(RAW, store=tmp_path / "store", anonymize=True)
+    assert set(result.jobs["user"]) == set(tresaudit.open_store(tmp_path / "store", anonymize=True).jobs["user"])
+    assert "bob" not in {*result.jobs["user"], *tresaudit.read_records(RAW, anonymize=True).jobs["user"]}
+    for options, cause in ({"config": tmp_path / "absent"}, "absent"), ({"store": RAW}, "is a file"):
+        with pytest.raises(tresaudit.TresauditError, match=cause):
+            tresaudit.run_audit(RAW, **options)

@@ -57,3 +57,19 @@ def test_a_dry_run_and_a_mistake_change_nothing(store):
     assert "--before DATE" in refusal("prune", "--store", store)
     assert "not a store" in refusal("prune", "--store", store / "absent", "--user", "alice")
     assert snapshot(store) == before
+
+
+def test_an_old_export_does_not_bring_a_run_back_as_open(write, store):
+    run("prune", "--store", store, "--before", "2025-03-05")
+    summary = audited(write("older", HEADER + job(1, 1, state="RUNNING")), store=store)["summary"]
+    assert (ids(store)[0], "which is pruned" in summary["notes"][0]) == ([("2",), ("3",)], True)
+
+
+def test_an_erased_users_findings_stay_waived_and_readable(write, store):
+    config = write("config", '[[waiver]]\ncheck = "*"\nuser = "alice"\nreason = "hers"\nexpires = 2999-01-01')
+    audited(write("history", HISTORY), store=store, config=config)
+    run("prune", "--store", store, "--user", "alice")
+    audited(write("night", HEADER + job(4, 9, user="bob")), store=store, config=config)
+    assert queried("select status, cause from findings where job_id = '1' and step = 'batch'", store=store) == [
+        ("waived", "A step holds more gres/gpu than its job")
+    ]

@@ -179,3 +179,22 @@ def test_anonymized_tables_name_nobody_and_keep_the_counts(write, tmp_path, monk
     assert queried(sql, store=store, anonymize=True, user="bob")[0] in pseudonyms
     monkeypatch.setenv("TRESAUDIT_ANONYMIZE_KEY", "another")
     assert not set(queried(sql, store=store, anonymize=True)) & set(pseudonyms)
+
+
+def test_intervals_lists_and_flags_are_plain_in_every_format(store):
+    sql = "select interval '1 day 2 seconds' as wait, null::interval as none, ['a', 'b'] as list, true as flag"
+    assert run("query", sql, "--store", store, "--format", "csv").stdout.splitlines()[1] == '86402,,"a,b",true'
+    assert answer("query", sql, "--store", store) == [{"wait": 86402, "none": None, "list": ["a", "b"], "flag": True}]
+    data = subprocess.run([*PROGRAM, "query", sql, "--store", store, "--format", "parquet"], capture_output=True).stdout
+    assert parquet.read_table(pa.BufferReader(data))["wait"][0].as_py().total_seconds() == 86402
+    assert "9999" in refusal("query", "select 'infinity'::timestamptz", "--store", store)
+
+
+def test_no_answer_is_empty_for_a_reason_that_goes_untold(store):
+    assert "without times" in run("query", "usage-by-user", "--from", NEWEST / "sacct-minimal.psv").stderr
+    assert [row[1] for row in queried("request-mismatches", store=store, parameters={"tres": "MPS"})] == ["13"]
+
+
+def test_repeated_selectors_add_up(store):
+    users = answer("query", "select distinct user from jobs order by 1", "--store", store, "-u", "bob", "-u", "alice")
+    assert users == [{"user": "alice"}, {"user": "bob"}]

@@ -46,3 +46,7 @@ def test_many_steps_and_long_names_fit(write):
 
 def test_a_job_that_is_not_there_is_an_error():
     assert "no job 999" in refusal("show", "999", "--from", RAW)
+
+
+def test_components_are_not_called_runs():
+    assert "run 1 of" not in run("show", "122", "--from", NEWEST / "sacct-wide.psv").stdout

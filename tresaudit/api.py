@@ -13,8 +13,8 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.audit import FINDINGS_ORDER, auditing
-from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
+from tresaudit.errors import TresauditError, files_named
+from tresaudit.inputs import LISTS, Inputs
 from tresaudit.loading.request import Request
 from tresaudit.query import querying
 from tresaudit.slurm import tres
@@ -26,7 +26,6 @@ FilePath = str | PathLike[str]
 Names = str | int | Sequence[str | int]
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype(), pa.bool_(): pd.BooleanDtype()}
 _PATHS = ("slurmdbd_conf", "db_option_file", "config", "expect", "hostfile")
-_LISTS = ("columns", "jobs", "clusters", "user", "accounts", "partition")
 
 
 class Options(TypedDict, total=False):
@@ -78,13 +77,13 @@ class AuditResult(Records):
 class StoreReader:
     """Each access reads the store as it is then."""
 
-    def __init__(self, path: Path, request: Request) -> None:
+    def __init__(self, path: Path, request: Request, anonymize: bool) -> None:
         Store(path)
-        self._path, self._request = path, request
+        self._path, self._request, self._anonymize = path, request, anonymize
 
     def query(self, name_or_sql: str, /, **parameters: object) -> pd.DataFrame:
         """A named query or one SELECT, with a value for each `$parameter`."""
-        with querying(name_or_sql, self._request, self._path, parameters) as result:
+        with files_named(), querying(name_or_sql, self._request, self._path, parameters, self._anonymize) as result:
             return _frame(result.read_all())
 
     @property
@@ -104,24 +103,29 @@ class StoreReader:
         return self.query("from audits")
 
 
-def read_records(*files: FilePath, **options: Unpack[Options]) -> Records:
+@files_named()
+def read_records(*files: FilePath, anonymize: bool = False, **options: Unpack[Options]) -> Records:
     """A source's jobs and steps, unchecked. Rows that cannot be read are a `RowsMissing` warning."""
-    with opened(_request(files, options), None, with_findings=False) as db:
+    with opened(_request(files, options), None, anonymize, with_findings=False) as db:
         return Records(*_records(db))
 
 
-def run_audit(*files: FilePath, store: FilePath | None = None, **options: Unpack[Options]) -> AuditResult:
+@files_named()
+def run_audit(
+    *files: FilePath, store: FilePath | None = None, anonymize: bool = False, **options: Unpack[Options]
+) -> AuditResult:
     """Audits a source. With a store, it is also kept there; the report is `tresaudit report`'s to write."""
     with auditing(_request(files, options), Path(store) if store else None) as audit:
-        present_audit(audit)
+        present_audit(audit, anonymize)
         findings = _frame(audit.db.table(f"from findings {FINDINGS_ORDER}").cast(schema.FINDINGS))
         checks = pd.DataFrame(msgspec.to_builtins(audit.checks)).astype({"jobs_checked": "Int64"})
         return AuditResult(*_records(audit.db), findings, checks, msgspec.structs.asdict(audit.summary))
 
 
-def open_store(path: FilePath, **options: Unpack[Options]) -> StoreReader:
+@files_named()
+def open_store(path: FilePath, *, anonymize: bool = False, **options: Unpack[Options]) -> StoreReader:
     """A store, or the part of it that the options select."""
-    return StoreReader(Path(path), _request((), options))
+    return StoreReader(Path(path), _request((), options), anonymize)
 
 
 def parse_tres(text: str) -> dict[str, int]:
@@ -173,7 +177,7 @@ def _request(files: Sequence[FilePath], options: Mapping[str, Any]) -> Request:
         items = [value] if isinstance(value, str | int | PathLike) else value
         if name in _PATHS:
             value = Path(value)
-        elif name in _LISTS:
+        elif name in LISTS:
             value = ",".join(map(str, items))
         elif name in ("scontrol", "include", "exclude"):
             value = [Path(str(item)) if name == "scontrol" else str(item) for item in items]

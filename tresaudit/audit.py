@@ -22,7 +22,7 @@ from tresaudit.loading.saving import saving_records
 from tresaudit.results import CheckResult, Summary
 from tresaudit.sources.listing import Listing
 from tresaudit.store import UNKNOWN_DAY, Transaction, writing
-from tresaudit.text import counted
+from tresaudit.text import counted, literal
 from tresaudit.version import __version__
 from tresaudit.workspace import Database
 
@@ -32,7 +32,7 @@ FINDINGS_ORDER = """order by gravity_of(severity), cause,
 
 @dataclass(frozen=True)
 class Audit:
-    """The database's `jobs`, `steps` and `findings` are this audit's. `all_findings` has the store's too."""
+    """The database's `jobs`, `steps` and `findings` are this audit's. `every_finding` has the store's too."""
 
     loaded: Loaded
     summary: Summary
@@ -56,9 +56,10 @@ class Audit:
         told = self.transaction.store.manifest.told_through if self.transaction else {}
         severities = schema.SEVERITIES[: schema.SEVERITIES.index(at_least) + 1]
         is_untold = " or ".join(f"severity = '{name}' and raised_in > {told.get(name, 0)}" for name in severities)
+        disabled = ", ".join(map(literal, ["", *self.loaded.request.config.checks.disable]))
         self.db.execute(
-            f"""create view untold as select {life.COLUMNS} from all_findings
-            where status in ('new', 'known') and ({is_untold})"""
+            f"""create view untold as from every_finding
+            where status in ('new', 'known') and check_id not in ({disabled}) and ({is_untold})"""
         )
         count = self.db.value("select count(*) from untold")
         yield count
@@ -89,6 +90,7 @@ def auditing(
         create_views(db, only_selected=True)
         db.execute(f"create view audit_findings as select {life.COLUMNS} from all_findings where in_this_audit")
         db.execute("create or replace view findings as from audit_findings")
+        db.execute(f"create view every_finding as select {life.COLUMNS} from all_findings")
         db.run("views/derived")
         summary = _summarize(loaded)
         db.create("this_audit", _audit_row(loaded, summary))

@@ -15,6 +15,8 @@ def write_whole(path: Path, content: bytes, mode: int = FILE_MODE) -> None:
         return
     if not path.parent.is_dir():
         raise FileNotFoundError(2, "No such folder", str(path.parent))
+    if not os.access(path.parent, os.W_OK):
+        raise PermissionError(13, "This folder is not writable", str(path.parent))
     descriptor, name = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".tmp", dir=path.parent)
     temporary = Path(name)
     try:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+LISTS = ("columns", "jobs", "clusters", "user", "accounts", "partition")
+
 
 @dataclass(frozen=True)
 class Inputs:
-    """Each field is the command-line option of its name. Lists are given as in sacct, with commas."""
+    """Each field is the command-line option of its name. LISTS are given as in sacct, with commas."""
 
     files: Sequence[Path] = ()
     sacct: bool = False

@@ -10,13 +10,12 @@ import pyarrow.compute as pc
 from msgspec import structs
 
 from tresaudit import progress, schema
+from tresaudit.checks.catalogue import impersonal_checks
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.publish import STORE_REPORT, write_store_report
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
-
-ERASED = "(erased)"
 
 
 @dataclass
@@ -90,10 +89,13 @@ def _without_user(tables: dict[str, pa.Table], user: str) -> dict[str, pa.Table]
         erased[name] = _replaced(rows, is_own, values | ({"erased": True} if name == "jobs" else {}))
     # A finding's text can quote the user's words, and one about an expectation or a waiver can name the user.
     findings, is_own = erased["findings"], _among(erased["findings"], own)
+    may_quote = pc.and_not(is_own, pc.is_in(findings["check_id"], pa.array(impersonal_checks())))
+    # The config's waiver may select by the name, so this one stands in for it.
+    findings = _replaced(findings, pc.and_(is_own, findings["waiver"].is_valid()), {"waiver": schema.ERASED})
     for column in (*schema.FINDING_TEXTS, "waiver"):
         names_user = pc.match_substring_regex(findings[column], rf"(^|\W){re.escape(user)}(\W|$)").fill_null(False)
         is_number = pc.match_substring_regex(findings[column], r"^[\d:+ -]*$").fill_null(True)
-        findings = _replaced(findings, pc.or_(names_user, pc.and_not(is_own, is_number)), {column: ERASED})
+        findings = _replaced(findings, pc.or_(names_user, pc.and_not(may_quote, is_number)), {column: schema.ERASED})
     return erased | {"findings": findings}
 
 

@@ -36,7 +36,7 @@ def require_writable(option: str, path: Path | None, request: Request, store: Pa
         if not (store and path.parent.resolve() == store.resolve()):
             raise TresauditError(f"{option}: there is no folder {path.parent}; make it first")
     elif not os.access(path if path.exists() and not path.is_file() else path.parent, os.W_OK):
-        raise TresauditError(f"{option}: {path.parent} is not writable; choose another folder")
+        raise TresauditError(f"{option}: {path.parent} is not writable; give this option a file in another folder")
 
 
 def publish(audit: Audit, html: Path | None = None, metrics: Path | None = None, anonymize: bool = False) -> None:

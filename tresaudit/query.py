@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,17 +13,18 @@ import duckdb
 import pyarrow as pa
 
 from tresaudit import resources, schema
-from tresaudit.errors import TresauditError
+from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.site.config import Config
 from tresaudit.site.toml import Settings, read_sql_file
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.store.folder import as_pattern
 from tresaudit.tables import opened
-from tresaudit.text import literal, shortened
+from tresaudit.text import counted, literal, shortened
 from tresaudit.workspace import Database, first_line
 
 VIEWS = (*schema.TABLES, "tres", "usage", "daily_usage", "stakes")
+_INTERVAL, _DURATION = pa.month_day_nano_interval(), pa.duration("us")
 
 
 class Parameter(Settings, frozen=True):
@@ -73,12 +75,21 @@ def querying(
     with opened(request, store, anonymize, with_findings) as db:
         if re.search(r"\bhosts\s*\(", query.sql, re.IGNORECASE):
             db.connection.create_function("hosts", _hosts, ["varchar"], "varchar[]", type="arrow")  # type: ignore[call-overload]
+        if not store and re.search(r"\b(daily_)?usage\b", query.sql, re.IGNORECASE):
+            _tell_of_untimed_jobs(db)
         folders = [literal(name) for name in (store.absolute(), as_pattern(store))] if store else []
         db.execute(
             f"""set allowed_directories = [{", ".join(folders)}]; set enable_external_access = false;
             set preserve_insertion_order = true; set lock_configuration = true"""
         )
         yield run_query(db, query, request, parameters)
+
+
+def _tell_of_untimed_jobs(db: Database) -> None:
+    untimed = db.value("select count(*) from jobs where cpus > 0 and elapsed_s is null and start_time is null")
+    if untimed:
+        message = f"usage leaves out {counted(untimed, 'job')} without times; add Start and End to sacct's --format"
+        warnings.warn(message, RowsMissing, stacklevel=1)
 
 
 def run_query(db: Database, query: Query, request: Request, parameters: Mapping[str, object]) -> pa.RecordBatchReader:
@@ -99,8 +110,21 @@ def run_query(db: Database, query: Query, request: Request, parameters: Mapping[
     names: list[str] = []
     for name in reader.schema.names:  # Two columns of one name would be one key of a JSON object.
         names.append(next(new for n in count() if (new := f"{name}_{n}" if n else name) not in names))
-    columns = pa.schema([field.with_name(name) for field, name in zip(reader.schema, names, strict=True)])
-    return pa.RecordBatchReader.from_batches(columns, (batch.rename_columns(names) for batch in _batches(reader)))
+    kinds = (_DURATION if kind == _INTERVAL else kind for kind in reader.schema.types)
+    columns = pa.schema(zip(names, kinds, strict=True))
+    batches = (pa.record_batch(list(map(_with_durations, batch.columns)), columns) for batch in _batches(reader))
+    return pa.RecordBatchReader.from_batches(columns, batches)
+
+
+def _with_durations(values: pa.Array) -> pa.Array:
+    """Parquet and pandas lack DuckDB's intervals. As there, a month is 30 days."""
+    if values.type != _INTERVAL or values.null_count == len(values):
+        return pa.nulls(len(values), _DURATION) if values.type == _INTERVAL else values
+    import numpy as np
+
+    parts = np.frombuffer(values.buffers()[1], "i4,i4,i8", len(values), 16 * values.offset)
+    micros = (parts["f0"].astype(np.int64) * 30 + parts["f1"]) * 86_400_000_000 + parts["f2"] // 1000
+    return pa.array(micros, _DURATION, mask=np.asarray(values.is_null()))
 
 
 def _hosts(node_lists: pa.ChunkedArray) -> pa.Array:

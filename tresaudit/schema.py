@@ -124,6 +124,7 @@ TABLES = {"jobs": JOBS, "steps": STEPS, "findings": FINDINGS, "audits": AUDITS}
 
 PERSONAL = ("user", "job_name", "step_name", "submit_line", "constraints", "reservation")
 FINDING_TEXTS = ("rule", "cause", "expected", "expected_from", "actual", "message")
+ERASED = "(erased)"
 SEVERITIES = ("error", "warning", "info")
 
 

@@ -15,7 +15,7 @@ from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.loading.request import Request
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.text import counted, literal
+from tresaudit.text import counted, identifier, literal
 from tresaudit.workspace import Database
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def opened(
 
     with auditing(request, run_the_checks=with_findings) as audit:
         present_audit(audit, anonymize)
-        _tell_of_missing_rows(audit)
+        _tell_of_missing_rows(audit, anonymize)
         yield audit.db
 
 
@@ -77,7 +77,7 @@ def _days_of(store: Store, selection: Selection) -> set[str]:
     if selection.jobs:
         days &= store.days_with_jobs([int(job.replace("+", "_").partition("_")[0]) for job in selection.jobs])
     # Without a selection the folders are listed, since a commit that was cut short can have days beyond the manifest's.
-    return {UNKNOWN_DAY, *(days if selection.start or selection.end or selection.jobs else store.days("jobs"))}
+    return {UNKNOWN_DAY, *days, *(() if selection.start or selection.end or selection.jobs else store.days("jobs"))}
 
 
 def present_audit(audit: "Audit", anonymize: bool = False) -> None:
@@ -87,14 +87,15 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
     key = _key(audit.loaded.store.manifest.salt if audit.loaded.store else secrets.token_hex(16)) if anonymize else None
     _present(audit.db, sources, audit.loaded.request, audit.loaded.selection, key)
+    every = f"select {', '.join(map(identifier, schema.FINDINGS.names))} from all_findings"
+    _create_view(audit.db, "every_finding", "findings", every, anonymize)
 
 
-def _tell_of_missing_rows(audit: "Audit") -> None:
+def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:
     if rejected := audit.summary.rows_rejected:
-        first = audit.db.value(
-            "select format('{}, line {}: {}', file, line, reason) from problems where rejected order by seq"
-        )
-        warnings.warn(f"{counted(rejected, 'row')} could not be read, such as {first}", RowsMissing, stacklevel=1)
+        (first,) = audit.db.rows("from problems where rejected order by seq limit 1")
+        example = f"line {first['line']}" if anonymize else "{file}, line {line}: {reason}".format(**first)
+        warnings.warn(f"{counted(rejected, 'row')} could not be read, such as {example}", RowsMissing, stacklevel=1)
     if audit.summary.hidden:
         warnings.warn(audit.summary.hidden, RowsMissing, stacklevel=1)
 
@@ -121,24 +122,24 @@ def _present(db: Database, sources: Mapping[str, str], request: Request, selecti
         digest = f"left(sha256(sha256(text || {literal(key)}) || kind), 10)"
         db.execute(f"create or replace macro pseudonym(kind, text) as kind || '-' || {digest}")
     for table, rows in sources.items():
-        replaced = ", ".join(_pseudonyms(table)) if key else ""
-        db.execute(f"create or replace view {table} as select * {replaced and f'replace ({replaced})'} from ({rows})")
+        _create_view(db, table, table, rows, bool(key))
     db.run("views/derived")
     db.run("views/usage")
 
 
+def _create_view(db: Database, name: str, table: str, rows: str, anonymize: bool) -> None:
+    replaced = ", ".join(_pseudonyms(table)) if anonymize else ""
+    db.execute(f"create or replace view {name} as select * {replaced and f'replace ({replaced})'} from ({rows})")
+
+
 def _pseudonyms(table: str) -> Iterator[str]:
-    from tresaudit.checks.catalogue import load_catalogue
-    from tresaudit.site.config import CheckSettings
+    from tresaudit.checks.catalogue import impersonal_checks
 
     for name, kind in (_PSEUDONYMS | {"waiver": "waiver"}).items():
         if name in schema.TABLES[table].names:
             yield f'''pseudonym('{kind}', "{name}") as "{name}"'''
     if table == "findings":
-        # A site's own checks can quote anything.
-        silent = [
-            literal(check.id) for check in load_catalogue(CheckSettings()).values() if not check.manual.quotes_users
-        ]
+        silent = list(map(literal, impersonal_checks()))
         for name in schema.FINDING_TEXTS:
             is_safe = f"check_id in ({', '.join(silent)}) or try_cast({name} as double) is not null"
             yield f"if({is_safe}, {name}, pseudonym(check_id, {name})) as {name}"

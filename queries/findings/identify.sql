@@ -1,7 +1,7 @@
 -- Gives each row that a check returned its job's identity, its id and its hours.
 create or replace table current_findings as
 select distinct on (finding_id)
-    left(sha256(to_json([check_id, coalesce(f.run_id, f.cluster), step, tres, node, rule])), 20) as finding_id,
+    left(sha256(to_json([check_id, coalesce(f.run_id, nullif(concat_ws(':', f.cluster, f.job_id), '')), step, tres, node, rule])), 20) as finding_id,
     f.* replace (
         coalesce(j.cluster, f.cluster) as cluster, coalesce(j.job_id, f.job_id) as job_id,
         coalesce(f.occurred_at, j.start_time, j.submit_time, j.end_time) as occurred_at,

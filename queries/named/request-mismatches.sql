@@ -3,7 +3,9 @@ summary = "The jobs that asked for a TRES and are recorded with another count of
 parameters = { tres = { default = "gres/gpu" } }
 */
 with counts as (
-    select *, total_of(req_tres, $tres) as requested, total_of(alloc_tres, $tres) as allocated from jobs where alloc_tres is not null
+    select *, total_of(req_tres, wanted) as requested, total_of(alloc_tres, wanted) as allocated
+    from jobs, (select if(is_device(tres_name('gres/' || lower($tres))), 'gres/', '') || lower($tres) as wanted)
+    where alloc_tres is not null
 )
 select cluster, job_id, "user", account, start_time, requested, allocated, alloc_tres
 from counts where requested > 0 and requested <> allocated order by start_time, job_id

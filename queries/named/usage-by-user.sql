@@ -1,5 +1,5 @@
 /*
-summary = "CPU, GPU and billing hours by user; with gpu_type, only jobs and GPUs of those types."
+summary = "CPU, GPU and billing hours by user; with gpu_type, only the jobs and GPUs whose type matches that glob."
 parameters = { gpu_type = { default = "" } }
 */
 select "user", count(*) as runs, sum(gpus_of_type(alloc_tres, gpus, $gpu_type) * seconds) / 3600 as gpu_hours,

@@ -4,7 +4,7 @@ import io
 import re
 from zoneinfo import ZoneInfo
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tresaudit.errors import TresauditError
@@ -30,6 +30,9 @@ def read(text, **options):
     st.permutations([*TYPED, *FREE]),
     st.lists(st.fixed_dictionaries(dict.fromkeys(FREE, TEXTS)), min_size=1, max_size=4),
     st.sampled_from(["|", "^~^", "|\n"]),
+)
+@example(
+    ["JobName", "Start", "Constraints", "AllocTRES", "JobID", "State"], [{"JobName": "x", "Constraints": "x|7|y"}], "|"
 )
 def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
     delimiter, end = ("|", style) if "\n" in style else (style, "\n")

@@ -109,3 +109,25 @@ def test_the_digest_is_capped_by_cause(write, store):
     )
     assert "(499 jobs)" in done.stdout
     assert len(done.stdout.splitlines()) < 20
+
+
+@pytest.mark.parametrize("form", ["table", "json", "csv"])
+def test_an_anonymized_digest_names_nobody(write, store, form):
+    audited(write("daytime", BAD), store=store)
+    done = run("audit", write("night", HEADER + job(6)), "--store", store, "-q", "--anonymize", "--format", form)
+    assert ("gres/gpu=2" in done.stdout, "alice" in done.stdout, "bob" in done.stdout) == (True, False, False)
+
+
+@pytest.mark.parametrize("setting", ['disable = ["step-exceeds-job"]', 'severity = { step-exceeds-job = "info" }'])
+def test_the_settings_of_a_check_reach_what_it_found_before(write, store, setting):
+    audited(write("bad", BAD), store=store)
+    config = write("config", f"[checks]\n{setting}")
+    done = run("audit", write("night", HEADER + job(6)), "--store", store, "-q", "--config", config)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("select", ["cluster, job_id", "'of ' || user as message"])
+def test_a_sites_check_without_runs_loses_no_row(write, select):
+    write("own/mine.sql", f'/*\nsummary = "Mine."\nseverity = "info"\n*/\nselect {select} from jobs')
+    found = audited(write("bad", BAD), config=write("config", 'checks.folder = "own"'))["findings"]
+    assert sum(finding["check_id"] == "mine" for finding in found) == 2

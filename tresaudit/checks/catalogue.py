@@ -1,5 +1,6 @@
 """A check is one SQL file: a manual in TOML between /* and */, then a SELECT of the offending rows."""
 
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -37,6 +38,10 @@ class Check(msgspec.Struct, frozen=True):
     """The site's choice, which overrides the check's."""
 
     @property
+    def is_built_in(self) -> bool:
+        return self.path.parent == resources.QUERIES / "checks"
+
+    @property
     def severity(self) -> str:
         return self.fixed_severity or self.manual.severity
 
@@ -55,3 +60,9 @@ def load_catalogue(settings: CheckSettings) -> dict[str, Check]:
     if unknown := {*settings.disable, *settings.severity} - set(checks):
         raise TresauditError(f"the config names a check {min(unknown)!r} that there is not; see `tresaudit checks`")
     return dict(sorted(checks.items()))
+
+
+@cache
+def impersonal_checks() -> list[str]:
+    """Those whose findings quote nothing of users. A site's own checks can quote anything."""
+    return [check.id for check in load_catalogue(CheckSettings()).values() if not check.manual.quotes_users]

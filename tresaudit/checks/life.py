@@ -29,6 +29,9 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check], coverage: Mapping[s
     db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
     _find_resolvable(db, checks, coverage)
     db.run("findings/life", now=request.now)
+    db.run("findings/erased", erased=schema.ERASED)
+    for check_id, severity in request.config.checks.severity.items():
+        db.execute("update all_findings set severity = $severity where check_id = $id", severity=severity, id=check_id)
     for number, waiver in enumerate(request.config.waiver if checks else ()):
         covered = f"resolved_at is null and {waiver.covers_sql(request.zone)}"
         db.execute(

@@ -25,7 +25,10 @@ FIELD_NEEDS = dict(
         _field("Submit", "submit_time is not null"),
         _field("Start", "start_time is not null"),
         _field("End", "end_time is not null"),
-        _field("Timelimit", "time_limit_s is not null"),
+        (
+            "Timelimit",
+            Need("time_limit_s is not null", "no job has a time limit; if they do, add Timelimit to --format"),
+        ),
         _field("Partition", '"partition" is not null'),
         _field("SubmitLine", "submit_line is not null"),
         ("steps", Need("steps_listed", "no steps were read; run sacct without -X")),

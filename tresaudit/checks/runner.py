@@ -102,6 +102,8 @@ def _run(db: Database, check: Check) -> None:
         defaults = {"severity": "$severity", "cause": "$summary", "message": "$summary"}
         values = {name: identifier(name) if name in given else "null" for name in db.connection.table("found").columns}
         values |= {name: f"coalesce({values[name]}::varchar, {default})" for name, default in defaults.items()}
+        if not check.is_built_in and not given & {"run_id", "job_id", "rule"}:
+            values["rule"] = values["message"]  # Nothing else tells its rows apart.
         values |= {"check_id": "$id", **({"severity": "$severity"} if check.fixed_severity else {})}
         db.execute(
             f"insert into found select {', '.join(values.values())} from returned",

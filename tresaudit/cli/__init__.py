@@ -10,7 +10,7 @@ from tresaudit import progress
 from tresaudit.cli.app import program
 from tresaudit.cli.output import warn
 from tresaudit.cli.tuning import tune_process
-from tresaudit.errors import TresauditError
+from tresaudit.errors import TresauditError, files_named
 
 
 def main() -> None:
@@ -20,11 +20,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        program(sys.argv[1:2])(prog_name="tresaudit")
+        with files_named():
+            program(sys.argv[1:2])(prog_name="tresaudit")
     except TresauditError as error:
         _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:
         if os.environ.get("TRESAUDIT_DEBUG"):
             raise

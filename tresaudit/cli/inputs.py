@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 from typer import Argument, Option
 
 from tresaudit.cli.options import ConfigOption, HostfileOption, ScontrolOption
-from tresaudit.inputs import Inputs
+from tresaudit.inputs import LISTS, Inputs
 
 Command = Callable[..., None]
 
@@ -86,7 +86,9 @@ def takes_inputs(*groups: str, without: Sequence[str] = ()) -> Callable[[Command
 
     def parameter(name: str) -> inspect.Parameter:
         kind: Any = types[name]
-        if get_origin(kind) is Sequence:
+        if name in LISTS:
+            kind = list[str] | None
+        elif get_origin(kind) is Sequence:
             kind = list[Path] | None if get_args(kind) == (Path,) else list[str] | None
         default = False if kind is bool else None
         return inspect.Parameter(
@@ -97,7 +99,8 @@ def takes_inputs(*groups: str, without: Sequence[str] = ()) -> Callable[[Command
         @wraps(command)
         def with_inputs(**given: Any) -> None:
             values = {name: given.pop(name) for name in options}
-            command(inputs=Inputs(**{name: value for name, value in values.items() if value is not None}), **given)
+            values = {name: ",".join(x) if name in LISTS else x for name, x in values.items() if x is not None}
+            command(inputs=Inputs(**values), **given)
 
         own = [
             p.replace(kind=p.KEYWORD_ONLY) for p in inspect.signature(command).parameters.values() if p.name != "inputs"

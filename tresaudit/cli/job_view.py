@@ -17,11 +17,13 @@ say = partial(results.say, width=WIDTH)
 
 def print_runs(runs: Sequence[Run], zone: tzinfo) -> None:
     kept = sorted(sorted(range(len(runs)), key=lambda index: not runs[index].findings)[:_RUNS_SHOWN])
+    jobs = [run.job and (run.job["cluster"], run.job["job_id"]) for run in runs]
     for index in kept:
         if index != kept[0]:
             say()
         run = runs[index]
-        _print_heading(run, f", run {index + 1} of {len(runs)}" if len(runs) > 1 else "", zone)
+        own = [other for other in range(len(runs)) if jobs[other] == jobs[index]]
+        _print_heading(run, f", run {own.index(index) + 1} of {len(own)}" if len(own) > 1 else "", zone)
         _print_counts(run)
         _print_findings(run.findings)
     if len(runs) > len(kept):

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
@@ -68,6 +68,8 @@ def _plain(value: object) -> object:
         return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, timedelta):
+        return _plain(Decimal(str(value.total_seconds())))
     if isinstance(value, Decimal):
         return int(value) if value == value.to_integral_value() else float(value)
     return str(value)
@@ -78,7 +80,11 @@ def _text(value: object) -> str:
         return ""
     if isinstance(value, Mapping):
         return ",".join(f"{key}={_text(item)}" for key, item in value.items())
-    return str(value if isinstance(value, str | int | float | list) else _plain(value))
+    if isinstance(value, list):
+        return ",".join(map(_text, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value if isinstance(value, str | int | float) else _plain(value))
 
 
 def _csv_cell(value: object) -> str:
@@ -88,7 +94,7 @@ def _csv_cell(value: object) -> str:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    return isinstance(value, int | float | Decimal | timedelta) and not isinstance(value, bool)
 
 
 def _table_cell(value: object) -> str:

@@ -73,6 +73,7 @@ def load(
     if inputs.files:
         selection = request.selection(now)
         selecting.require_columns(db, selection, by_node)
+        selecting.require_cluster_names(db)
     elif ask_controller or by_node:
         site = described.ask_controllers(site, [name for listing in listings for name in listing.windows], request)
 
@@ -94,7 +95,7 @@ def load(
         nodes = select_nodes(site.slots, *inputs.node_filters)
         selecting.keep_on_nodes(db, nodes, shown_jobs)
     if store:
-        stored.apply_pruning(db, store)
+        stored.apply_pruning(db, store, site.notes)
     db.run("load/finish")
     set_ids = pa.array(range(len(tres_maps)), pa.int32())
     db.connection.register("tres_maps", pa.table({"set_id": set_ids, "counts": tres_maps}))

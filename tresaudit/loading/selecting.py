@@ -43,6 +43,19 @@ def require_columns(db: Database, selection: Selection, by_node: bool) -> None:
             raise TresauditError(f"{option} cannot select from records that have no {lack}")
 
 
+def require_cluster_names(db: Database) -> None:
+    """A job that is listed both with its cluster and without would be counted twice."""
+    if db.value("select count(cluster) not in (0, count(*)) from job_rows") and (
+        twice := db.value(
+            """select min(a.job_id) from job_rows a join job_rows b using (job_id)
+            where a.cluster is null and b.cluster is not null and a.listing <> b.listing"""
+        )
+    ):
+        raise TresauditError(
+            f"job {twice} is in a file that names its cluster and in one that does not; give --cluster-name"
+        )
+
+
 def keep_on_nodes(db: Database, nodes: NodeSelection, shown: Sequence[tuple[int, ShownJob]]) -> None:
     """By GPU index where scontrol shows it, else by node."""
     hosts = [host for host in db.column("select distinct node from node_hosts") if nodes.touches(host)]

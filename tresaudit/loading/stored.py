@@ -12,6 +12,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.sources.selection import DEFAULT_WINDOW, Selection
 from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.text import counted
 from tresaudit.workspace import Database
 
 _DERIVED = ("req_tres", "alloc_tres", "mem_mib", "gpus", "gpu_type", "mps", "shards", "billing")
@@ -137,11 +138,15 @@ def _load_days(db: Database, store: Store, days: list[str], ingestion: Ingestion
     )
 
 
-def apply_pruning(db: Database, store: Store) -> None:
+def apply_pruning(db: Database, store: Store, notes: list[str]) -> None:
     """What `prune` took out does not come back with the next reading."""
     manifest = store.manifest
-    if manifest.pruned_before:
-        db.execute("update job_rows set selected = false where end_time < $before", before=manifest.pruned_before)
+    if before := manifest.pruned_before:
+        # An old export can show a pruned run while it was still open.
+        is_pruned = "selected and coalesce(end_time, observed_at) < $before"
+        if runs := db.value(f"select count(*) from job_rows where {is_pruned}", before=before):
+            db.execute(f"update job_rows set selected = false where {is_pruned}", before=before)
+            notes.append(f"Left out {counted(runs, 'run')} from before {before:%Y-%m-%d %H:%M %Z}, which is pruned.")
     if not manifest.erased_users:
         return
     for user in db.column('select distinct "user" from job_rows where "user" is not null'):

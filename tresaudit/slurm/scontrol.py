@@ -11,7 +11,7 @@ from tresaudit.text import shortened
 _KINDS = {"NodeName": "node", "PartitionName": "partition", "JobId": "job", "StepId": "step"}
 _OTHER_KINDS = ("ReservationName", "LicenseName", "SwitchName", "FrontendName", "BlockName")
 _KEY = re.compile(r"(?:^|(?<=\s))([A-Z][\w/:]{0,40})=", re.ASCII)
-_SETTING = re.compile(r"([A-Za-z][\w\[\]]*) += ?(.*)", re.ASCII)
+_SETTING = re.compile(r"([A-Z][\w\[\]]*) += ?(.*)", re.ASCII)
 _DATED = re.compile(r"Configuration data as of (.+)")
 _UNSET = ("(null)", "N/A", "None", "")
 

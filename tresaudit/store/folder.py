@@ -1,6 +1,7 @@
 """Reading a store. Readers take no lock: files are only ever replaced whole."""
 
 import re
+import warnings
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.errors import TresauditError
+from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.store.manifest import Manifest, read_manifest
 from tresaudit.text import literal
 from tresaudit.workspace import Database
@@ -16,6 +17,7 @@ from tresaudit.workspace import Database
 UNKNOWN_DAY = "unknown"
 MANIFEST = "store.json"
 LOCK = ".lock"
+COMMITTED = ".committed"
 
 
 def as_pattern(path: Path) -> str:
@@ -42,8 +44,12 @@ class Store:
         return sorted(path.name.removeprefix("day=") for path in folder.glob("day=*"))
 
     def files(self, table: str, days: Collection[str] | None = None) -> list[Path]:
-        paths = (self.path / self.file_of(table, day) for day in (self.days(table) if days is None else sorted(days)))
-        return [path for path in paths if path.exists()]
+        paths = {day: self.path / self.file_of(table, day) for day in (self.days(table) if days is None else days)}
+        lost = [day for day, path in paths.items() if not path.exists()]
+        if table == "jobs" and (known := self.manifest.days.keys() & lost) and not (self.path / COMMITTED).exists():
+            remedy = "restore it from a backup, or audit that day again"
+            warnings.warn(f"{paths[min(known)]} is missing; {remedy}", RowsMissing, stacklevel=1)
+        return [paths[day] for day in sorted(paths.keys() - lost)]
 
     def days_during(self, periods: Iterable[tuple[datetime, datetime]]) -> set[str]:
         """The days on which runs were submitted that were still there at some time in one of the periods."""

@@ -15,11 +15,11 @@ import pyarrow as pa
 
 from tresaudit import files, schema
 from tresaudit.errors import TresauditError
-from tresaudit.store.folder import LOCK, MANIFEST, UNKNOWN_DAY, Store
+from tresaudit.store.folder import COMMITTED, LOCK, MANIFEST, UNKNOWN_DAY, Store
 from tresaudit.store.manifest import FORMAT, Day
 
 LOCK_WAIT_S = 900
-_STAGING, _COMMITTED, _DROPPED = ".staging", ".committed", "dropped"
+_STAGING, _DROPPED = ".staging", "dropped"
 _PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
 _NEARLY_UNIQUE = (
     *("run_id", "job_id", "job_id_raw", "db_index", "finding_id"),
@@ -71,7 +71,7 @@ class Transaction:
         self.put_file(Path(MANIFEST), manifest.to_json())
         for folder in [self._staging, *(path for path in self._staging.rglob("*") if path.is_dir())]:
             files.flush(folder)
-        self._staging.rename(self.store.path / _COMMITTED)
+        self._staging.rename(self.store.path / COMMITTED)
         files.flush(self.store.path)
         self._dropped = []
         _apply_committed(self.store.path)
@@ -90,7 +90,9 @@ def writing(path: Path) -> Iterator[Transaction]:
     """Holds the store's lock, waiting for another writer if need be. What is not committed is discarded."""
     from filelock import FileLock, Timeout
 
-    is_ours = any((path / name).exists() for name in (MANIFEST, _COMMITTED))
+    if path.exists() and not path.is_dir():
+        raise TresauditError(f"{path} is a file, and a store is a folder; give another name")
+    is_ours = any((path / name).exists() for name in (MANIFEST, COMMITTED))
     if not is_ours and any((path / table).exists() for table in schema.TABLES):
         raise TresauditError(f"{path} has tables but no {MANIFEST}; restore that file, or use an empty folder")
     files.make_folder(path)
@@ -115,7 +117,7 @@ def writing(path: Path) -> Iterator[Transaction]:
 
 
 def _apply_committed(store: Path) -> None:
-    committed = store / _COMMITTED
+    committed = store / COMMITTED
     if not committed.exists():
         return
     if (committed / MANIFEST).exists():

@@ -65,4 +65,7 @@ def query(
                     writer.write_batch(batch)
         else:
             rows_of = (row for batch in result for row in batch.to_pylist(maps_as_pydicts="lossy"))
-            print_rows(result.schema.names, rows_of, Format(form))
+            try:
+                print_rows(result.schema.names, rows_of, Format(form))
+            except OverflowError as error:
+                raise TresauditError("a time is outside the years 1 to 9999; cast it to varchar") from error

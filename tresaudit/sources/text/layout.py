@@ -67,7 +67,7 @@ class Opening:
 
 def find_layout(head: str, name: str, options: TextOptions) -> Opening:
     if "\0" in head[:4096]:
-        raise TresauditError(f"{name} is binary or UTF-16; give sacct's text, with --encoding if it is not UTF-8")
+        raise TresauditError(f"{name} is compressed, binary or UTF-16; unpack it, or give its --encoding")
     if not head.strip():
         raise TresauditError(f"{name} is empty, so nothing was audited; check the command that wrote it")
     lines = head.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED]
