@@ -42,4 +42,8 @@ select run, run_id, step, s.alloc_set, job_alloc_set, job_req_set, tasks, a.* ex
     job_state is not distinct from 'RESIZING' or run in (from resized_runs) as was_resized
 from record_asks join asks a using (ask) join job_steps s using (run, step);
 
+-- Slurm can give a job fewer CPUs than --cpus-per-gpu asks: on several nodes, and one core under --overcommit.
+create macro may_be_short_of_cpus(allocated, wanted, requested, nodes) as
+    coalesce(requested, 0) < wanted and (nodes > 1 or allocated <= 2);
+
 create macro not_tracked(name) as name || ' is not tracked by AccountingStorageTRES';
