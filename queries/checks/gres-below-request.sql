@@ -8,18 +8,31 @@ nodes that give it a type and on nodes that do not: two GPUs are booked as one."
 exceptions = """
 A job that shrank. A no_consume GRES. With --gpus-per-socket a job can really get fewer GPUs than its ReqTRES, though \
 never fewer than one a node. That option may be in a script, so a shortfall that it could explain is `info`, or a \
-warning if the command line asks for GPUs in another way."""
-remedy = "Bill the requested count, and give every node's GRES a Type in gres.conf."
+warning if the command line asks for GPUs in another way. It stays `info` with --gpus-per-node, which --gres replaces \
+without lowering ReqTRES, and with --gpus-per-task under --overcommit. Where AllocTRES is what the line asks for, it is \
+ReqTRES that is too high, as after `scontrol update`, and the charge is right."""
+remedy = "Unless AllocTRES is what the command line asks for, bill the requested count, and give every node's GRES a Type in gres.conf."
 */
+with by_node as (
+    select run, tres, asked, option from job_gres_asked where per_node > 0 and name = 'gres/gpu' and allocated < requested
+)
 select run_id, tres, requested as expected, 'ReqTRES' as expected_from, allocated as actual,
     case
         when name <> 'gres/gpu' or type is null and allocated < allocated_nodes then 'error'
+        when option = '--gpus-per-node' and allocated % nullif(allocated_nodes, 0) = 0 then 'info'
+        when allocated = asked and contains(submit_line, ' --gpus-per-n') then 'info'
+        when contains(submit_line, ' --gpus-per-t') and regexp_matches(submit_line, ' (--overc|-O)') then 'info'
         when regexp_matches(submit_line, ' (--gres[= ]\S*gpu|--gpus(-per-node|-per-task)?[= ]|-G)') then 'warning'
         else 'info'
     end as severity,
-    if(allocated_nodes > 1 and severity = 'error', booked_too_low(name), format('Less {} is recorded than was requested', name)) as cause,
-    format('ReqTRES has {}={}, but AllocTRES has {}', tres, requested, allocated) as message
-from request_differences
+    case
+        when allocated_nodes > 1 and severity = 'error' then booked_too_low(name)
+        when allocated = asked then format('ReqTRES has more {} than the command line asks for', name)
+        else format('Less {} is recorded than was requested', name)
+    end as cause,
+    format('ReqTRES has {}={}, but AllocTRES has {}', tres, requested, allocated) as message,
+    if(allocated = asked, 0, null) as hours_at_stake
+from request_differences left join by_node using (run, tres)
 where starts_with(name, 'gres/') and allocated between 1 and requested - 1 and not was_resized
     and not (severity <> 'error' and coalesce(contains(submit_line, ' --gpus-per-s'), false))
 qualify type is null or not bool_or(type is null) over (partition by run, name)

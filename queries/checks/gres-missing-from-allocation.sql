@@ -5,11 +5,16 @@ needs = ["ReqTRES", "AllocTRES"]
 why = "A job does not start without what it asked for, so it held this and is not charged for it."
 exceptions = """
 A no_consume GRES is there with a count of 0. A resize can give up the nodes of one type. Licences can be \
-alternatives, so they are a warning, and only when none is allocated."""
+alternatives, so they are a warning, and only when none is allocated. With --gpus-per-socket and --cpus-per-gpu on \
+its line a job can really start without a GPU, which is `info`."""
 remedy = "Bill the requested count. Check that AccountingStorageTRES has the untyped name, and did not change while the job waited."
 */
 select run_id, tres, requested as expected, 'ReqTRES' as expected_from, 0 as actual,
-    if(starts_with(name, 'gres/'), 'error', 'warning') as severity,
+    case
+        when name = 'gres/gpu' and contains(submit_line, ' --gpus-per-s') and contains(submit_line, ' --cpus-per-g') then 'info'
+        when starts_with(name, 'gres/') then 'error'
+        else 'warning'
+    end as severity,
     format('{} was requested but is not in AllocTRES', name) as cause,
     format('ReqTRES has {}={}, and AllocTRES has none', tres, requested) as message
 from request_differences d join tres_sets alloc on alloc.set_id = alloc_set
