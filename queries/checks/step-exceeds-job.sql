@@ -11,7 +11,8 @@ CPUs under --overcommit; more CPUs on a numbered step is only a warning, since t
 Memory where it is not a consumable resource. Steps that started after a resize. The extern step has its own check."""
 remedy = """
 Bill the step's count. If the job spans typed and untyped nodes, give every node's GRES a Type in gres.conf. If \
-AccountingStorageTRES changed while the job ran, nothing more is needed."""
+AccountingStorageTRES changed while the job ran, nothing more is needed. If it is only an --overlap step that has \
+twice the job's GPUs, Slurm 22.05 counted them twice, and the job's count is right."""
 */
 select run_id, step, tres, step_count as expected, 'AllocTRES of ' || record_name(step) as expected_from,
     coalesce(job_count, 0) as actual,
