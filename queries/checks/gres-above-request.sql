@@ -7,12 +7,13 @@ exceptions = """
 A whole-node job is given every GRES of its nodes, a count per node grows with extra nodes, and --gpus-per-socket can \
 give more. These options may be in a script. So it is a warning only where the nodes' description or the job's few CPUs \
 rule out whole nodes, and the command line rules out sockets. Otherwise it is `info` if the CPUs did not grow too. \
-So is a job with --gpus-per-task and --cpus-per-gpu, to which Slurm can really give more."""
+So is a job with --gpus-per-task and --cpus-per-gpu, to which Slurm can really give more, \
+and one that has what its line asks for on each node, if `scontrol update` may have added nodes."""
 remedy = "Compare with `scontrol -dd show job` for a like job. Check that AccountingStorageTRES did not change while the job waited."
 */
 with excess as (
     select d.*, alloc.cpus as allocated_cpus, alloc.cpus > req.cpus as has_more_cpus, a.asked is not null as is_on_the_line,
-        coalesce(a.option = '--gpus-per-task' and a.cpus_per_gpu > 0, false) as may_follow_cpus,
+        coalesce(a.option = '--gpus-per-task' and a.cpus_per_gpu > 0 or a.may_be_stale, false) as may_be_right,
         case
             when allocated_nodes <= d.requested_nodes or a.option = '--gpus' then coalesce(d.requested, 0)
             else ceil(coalesce(d.requested, 0) / d.requested_nodes)::hugeint * allocated_nodes
@@ -33,7 +34,7 @@ with excess as (
     left join list_capacity cpu on cpu.era = p.era and cpu.node_set = p.node_set and cpu.tres = 'cpu'
 )
 select run_id, tres, at_most as expected, 'ReqTRES' as expected_from, allocated as actual,
-    if(may_be_whole or may_be_by_socket or may_follow_cpus, 'info', 'warning') as severity,
+    if(may_be_whole or may_be_by_socket or may_be_right, 'info', 'warning') as severity,
     format('More {} is recorded than was requested', name) as cause,
     format('ReqTRES has {}={}, but AllocTRES has {}', tres, coalesce(requested, 0), allocated) as message
 from judged where not (may_be_whole and (capacity is not null or has_more_cpus))

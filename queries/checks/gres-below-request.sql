@@ -10,17 +10,17 @@ A job that shrank. A no_consume GRES. With --gpus-per-socket a job can really ge
 never fewer than one a node. That option may be in a script, so a shortfall that it could explain is `info`, or a \
 warning if the command line asks for GPUs in another way. It stays `info` with --gpus-per-node, which --gres replaces \
 without lowering ReqTRES, and with --gpus-per-task under --overcommit. Where AllocTRES is what the line asks for, it is \
-ReqTRES that is too high, as after `scontrol update`, and the charge is right."""
+ReqTRES that is too high, and the charge is right; that is `info` if `scontrol update` may have changed the nodes."""
 remedy = "Unless AllocTRES is what the command line asks for, bill the requested count, and give every node's GRES a Type in gres.conf."
 */
 with by_node as (
-    select run, tres, asked, option from job_gres_asked where per_node > 0 and name = 'gres/gpu' and allocated < requested
+    select run, tres, asked, option, may_be_stale from job_gres_asked where per_node > 0 and name = 'gres/gpu' and allocated < requested
 )
 select run_id, tres, requested as expected, 'ReqTRES' as expected_from, allocated as actual,
     case
         when name <> 'gres/gpu' or type is null and allocated < allocated_nodes then 'error'
         when option = '--gpus-per-node' and allocated % nullif(allocated_nodes, 0) = 0 then 'info'
-        when allocated = asked and contains(submit_line, ' --gpus-per-n') then 'info'
+        when may_be_stale or allocated = asked and contains(submit_line, ' --gpus-per-n') then 'info'
         when contains(submit_line, ' --gpus-per-t') and regexp_matches(submit_line, ' (--overc|-O)') then 'info'
         when regexp_matches(submit_line, ' (--gres[= ]\S*gpu|--gpus(-per-node|-per-task)?[= ]|-G)') then 'warning'
         else 'info'

@@ -22,7 +22,7 @@ select run_id, tres, asked as expected, option || ' in SubmitLine' as expected_f
     if(wrong = 'ReqTRES', requested, allocated) as actual,
     case
         when wrong = 'AllocTRES' then if(has_filters, 'warning', 'error')
-        when wrong = 'ReqTRES' then if(is_exclusive or has_filters or option = '--gpus-per-node', 'info', 'warning')
+        when wrong = 'ReqTRES' then if(is_exclusive or has_filters or may_be_stale or option = '--gpus-per-node', 'info', 'warning')
         when option = '--gpus-per-node' or is_exclusive and allocated > asked then 'info'
         else weight
     end as severity,

@@ -31,6 +31,8 @@ with totals as (
     join shown_counts asked on asked.run = r.run and asked.field = 'TresPer' and asked.tres = 'gres/gpu'
     join tres_counts t on t.set_id = alloc_set and t.tres = if(c.field = 'CpusPerTres', 'cpu', 'mem')
     where c.field in ('CpusPerTres', 'MemPerTres') and c.tres = 'gres/gpu'
+        -- `scontrol update MinMemoryNode` replaces MemPerTres but leaves it shown.
+        and not (c.field = 'MemPerTres' and has_node_memory)
         -- A partition's default is shown here too, and gives way to the job's own -c or --mem.
         and r.run in (select run from job_asks where if(c.field = 'CpusPerTres', cpus_per_gpu, mem_per_gpu) = c.count)
 ), typed as (

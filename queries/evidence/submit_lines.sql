@@ -33,7 +33,11 @@ left join tres_counts r on r.set_id = req_set and r.tres = g.tres
 left join tres_counts a on a.set_id = alloc_set and a.tres = g.tres;
 
 create view job_gres_asked as
-select j.*, c.* exclude (ask, req_set, alloc_set) from job_asks j join job_ask_counts c
+select j.*, c.* exclude (ask, req_set, alloc_set),
+    -- `scontrol update NumNodes` leaves ReqTRES with the count for the nodes from before.
+    coalesce(allocated = asked and requested % nullif(per_node, 0) = 0 and nodes_asked is distinct from nodes
+        and (has_waited or option = '--gpus-per-node'), false) as may_be_stale
+from job_asks j join job_ask_counts c
     on j.ask = c.ask and j.alloc_set = c.alloc_set and coalesce(j.req_set, -1) = coalesce(c.req_set, -1);
 
 create table step_asks as

@@ -21,7 +21,9 @@ NEEDS = {
 
 # In these states the TRES can be those of another run of the job.
 _BETWEEN_RUNS = ("PENDING", "CONFIGURING", "COMPLETING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESIZING")
-_RUN = pa.schema({"run": "int64", "has_earlier_runs": "bool", "may_be_whole": "bool", "has_shares": "bool"})
+_RUN = pa.schema(
+    {"run": "int64"} | dict.fromkeys(("has_earlier_runs", "may_be_whole", "has_shares", "has_node_memory"), "bool")
+)
 _COUNT = pa.schema({"run": "int64", "field": "string", "tres": "string", "count": "int64"})
 _STEP = pa.schema(
     dict.fromkeys(("cluster", "job_id", "step"), "string")
@@ -51,10 +53,12 @@ def _generation(job: ShownJob) -> tuple[str, str]:
     return job.fields.get("Restarts", "0").zfill(6), job.fields.get("ResizeTime", "")
 
 
-def _facts(job: ShownJob) -> tuple[bool, bool, bool]:
+def _facts(job: ShownJob) -> tuple[bool, bool, bool, bool]:
     sharing = job.fields.get("Exclusive") or ("NO" if job.fields.get("OverSubscribe") in ("OK", "YES") else "NODE")
     has_earlier_runs = job.fields.get("Restarts", "0") != "0" or "ResizeTime" in job.fields
-    return has_earlier_runs, sharing not in ("NO", "USER", "MCS"), any(share.gres for share in job.shares)
+    has_shares = any(share.gres for share in job.shares)
+    has_node_memory = job.fields.get("MinMemoryNode", "0") != "0"
+    return has_earlier_runs, sharing not in ("NO", "USER", "MCS"), has_shares, has_node_memory
 
 
 def _counts(job: ShownJob) -> Iterator[tuple[str, Mapping[str, int]]]:

@@ -36,7 +36,7 @@ where is_numbered(step) and a.nodes > 0 and s.submit_line is not null and (
 _CASE = pa.schema(
     {
         **{"line": "int32", "component": "int32", "nodes": "int64", "ask": "int32"},
-        **dict.fromkeys(("tasks_asked", "tasks_per_gpu", "cpus_per_gpu", "mem_per_gpu"), "int64"),
+        **dict.fromkeys(("nodes_asked", "tasks_asked", "tasks_per_gpu", "cpus_per_gpu", "mem_per_gpu"), "int64"),
         **dict.fromkeys(("is_exclusive", "is_deferred", "fixes_nodes", "names_gpus", "inherits", "is_plain"), "bool"),
         "wants_none": "bool",
     }
@@ -81,7 +81,7 @@ def _facts(request: Request, line: SubmitLine) -> tuple[int | None, ...]:
     possible = {*request.options, *line.doubtful}
     inherits = not possible & (_GRES_OPTIONS | _UNUSUAL_STEPS)
     return (
-        *(request.ntasks, request.ntasks_per_gpu, request.cpus_per_gpu, request.mem_per_gpu),
+        *(request.min_nodes, request.ntasks, request.ntasks_per_gpu, request.cpus_per_gpu, request.mem_per_gpu),
         request.exclusive or "exclusive" in line.doubtful,
         bool(possible & {"hold", "begin", "dependency"}),
         bool(request.min_nodes) and request.min_nodes == request.max_nodes,
