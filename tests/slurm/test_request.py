@@ -2,7 +2,7 @@ import re
 import shlex
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import DATA, read_table, read_text
@@ -219,7 +219,6 @@ VALUES = st.sampled_from(["0", "1", "2", "3", "1-2", "gpu:2", "a100:1", "cpu=2",
 WORDS = st.lists(st.builds(str.__add__, st.sampled_from(OPTIONS.split()), VALUES) | st.text(max_size=5), max_size=7)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.sampled_from(["sbatch", "srun", "salloc"]), WORDS, WORDS)
 def test_any_words_give_an_answer(command, words, directives):
     submission = parse_command([command, *words], {}, lambda path: "#!/bin/sh\n#SBATCH " + " ".join(directives))

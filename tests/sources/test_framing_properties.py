@@ -1,7 +1,6 @@
 """Whatever the free text holds, no record is lost, shifted or misread. HYPOTHESIS_PROFILE=long runs a fuzzing pass."""
 
 import io
-import re
 from zoneinfo import ZoneInfo
 
 from hypothesis import example, given
@@ -34,15 +33,20 @@ def read(text, **options):
 @example(
     ["JobName", "Start", "Constraints", "AllocTRES", "JobID", "State"], [{"JobName": "x", "Constraints": "x|7|y"}], "|"
 )
+@example(
+    ["JobName", "State", "Start", "AllocTRES", "JobID", "Constraints"],
+    [{"JobName": "xy", "Constraints": "xy"}, {"JobName": "x\ny", "Constraints": "x\ny"}],
+    "|",
+)
 def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
     delimiter, end = ("|", style) if "\n" in style else (style, "\n")
     rows = [{name: value.format(n=n) for name, value in TYPED.items()} | own for n, own in enumerate(texts, 1)]
-    records, problems = read(
-        "".join(delimiter.join(cells) + end for cells in [names, *(map(row.get, names) for row in rows)])
-    )
+    printed = [delimiter.join(map(row.get, names)) + end for row in rows]
+    records, problems = read(delimiter.join(names) + end + "".join(printed))
     if any(problem.rejected for problem in problems):
-        # Only text that can pass for the job id, or for the end of a whole record, may cost a row; and it is reported.
-        assert any(re.search(r"\|7\||\|(cpu=1.*|FAILED|7|\s*)\n", text) for own in texts for text in own.values())
+        # Only text that can pass for the job id, or that makes a whole record of one line, may cost a row.
+        parts = [line for text in printed if text.count("\n") > 1 for line in text.split("\n")]
+        assert "|7|" in str(texts) or any(line.count(delimiter) >= len(names) - 1 for line in parts)
         return
     assert len(records) == len(rows)
     for record, row in zip(records, rows, strict=True):

@@ -66,8 +66,7 @@ def load(loaded: Loaded) -> None:
 
 
 def _filters(inventory: Inventory) -> tuple[str | None, bool, list[str]]:
-    plugins = inventory.flags("JobSubmitPlugins") | inventory.flags("CliFilterPlugins")
-    return inventory.cluster, bool(plugins), sorted(inventory.tracked_tres or ())
+    return inventory.cluster, inventory.has_filters, sorted(inventory.tracked_tres or ())
 
 
 def _component(line: SubmitLine, offset: int | None) -> Request | None:

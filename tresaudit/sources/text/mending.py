@@ -101,6 +101,8 @@ class Mender:
         if not values or not values[self._layout.id_column] or (values[-1] or "").startswith("\n"):
             return None
         self.continued_lines += end - index
+        if record.values[0] is None:  # The record above may have a claim on its first lines.
+            values[0] = None
         record.end, record.values = end, values
         if not self.records or self.records[-1] is not record:
             self.records.append(record)
