@@ -1,6 +1,7 @@
 """Whatever the free text holds, no record is lost, shifted or misread. HYPOTHESIS_PROFILE=long runs a fuzzing pass."""
 
 import io
+from itertools import combinations
 from zoneinfo import ZoneInfo
 
 from hypothesis import example, given
@@ -10,6 +11,8 @@ from tresaudit.errors import TresauditError
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.text import TextOptions, read_stream
 from tresaudit.sources.text.convert import USED_FIELDS
+from tresaudit.sources.text.layout import Layout
+from tresaudit.sources.text.placement import Placer
 
 TYPED = {"JobID": "{n}", "State": "FAILED", "Start": "2025-03-01T08:00:0{n}", "AllocTRES": "cpu={n},node=1"}
 FREE = {"JobName": "job_name", "Constraints": "constraints"}
@@ -25,6 +28,14 @@ def read(text, **options):
     return [row for batch in batches for row in batch.to_pylist()], listing.problems
 
 
+def has_a_whole_part(text, names, delimiter, end):
+    """Whether some of a record's lines, but not all, read as a record by themselves."""
+    lines = text.split("\n")[:-1]
+    placer = Placer(Layout((*names, "") if end != "\n" else tuple(names), delimiter), is_strict=False)
+    spans = (span for span in combinations(range(len(lines) + 1), 2) if span != (0, len(lines)))
+    return any(placer.place("\n".join(lines[first:last])) for first, last in spans)
+
+
 @given(
     st.permutations([*TYPED, *FREE]),
     st.lists(st.fixed_dictionaries(dict.fromkeys(FREE, TEXTS)), min_size=1, max_size=4),
@@ -38,17 +49,22 @@ def read(text, **options):
     [{"JobName": "xy", "Constraints": "xy"}, {"JobName": "x\ny", "Constraints": "x\ny"}],
     "|",
 )
+@example(
+    ["JobID", "JobName", "Start", "Constraints", "State", "AllocTRES"], [{"JobName": "x", "Constraints": "x| |y"}], "|"
+)
 def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
     delimiter, end = ("|", style) if "\n" in style else (style, "\n")
     rows = [{name: value.format(n=n) for name, value in TYPED.items()} | own for n, own in enumerate(texts, 1)]
     printed = [delimiter.join(map(row.get, names)) + end for row in rows]
     records, problems = read(delimiter.join(names) + end + "".join(printed))
-    if any(problem.rejected for problem in problems):
-        # Only text that can pass for the job id, or that makes a whole record of one line, may cost a row.
-        parts = [line for text in printed if text.count("\n") > 1 for line in text.split("\n")]
-        assert "|7|" in str(texts) or any(line.count(delimiter) >= len(names) - 1 for line in parts)
+    is_told = any(problem.rejected for problem in problems)
+    if is_told and "|7|" in str(texts):
+        return  # Text that can pass for the job id may cost a row.
+    if "|" in str(texts) and any(has_a_whole_part(text, names, delimiter, end) for text in printed):
+        # That part cannot be told from a record. Still none is lost in silence.
+        assert is_told or [record["job_id"] for record in records] == [row["JobID"] for row in rows]
         return
-    assert len(records) == len(rows)
+    assert (len(records), is_told) == (len(rows), False)
     for record, row in zip(records, rows, strict=True):
         assert (record["job_id"], record["start_time"].second) == (row["JobID"], int(row["JobID"]))
         values = {**FREE, "AllocTRES": "alloc_tres_text", "State": "state"}

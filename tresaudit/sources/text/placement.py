@@ -40,7 +40,7 @@ class Placer:
             return None
         head, tail = pieces[: self._open.start], pieces[self._open.stop + extra :]
         for shape, piece in zip(self._fixed, head + tail, strict=True):
-            if not shape.pattern.fullmatch(piece) or (not piece and shape.is_never_blank and self._is_strict):
+            if not shape.pattern.fullmatch(piece) or (self._is_strict and shape.is_never_blank and not piece.strip()):
                 return None
         reached, options = {0}, {}
         for column in self._open:
@@ -65,7 +65,7 @@ class Placer:
         shape, spans = self._shapes[column], []
         for first in firsts:
             piece = pieces[column + first]
-            if not piece and shape.is_never_blank and self._is_strict:
+            if self._is_strict and shape.is_never_blank and not piece.strip():
                 continue
             if shape.is_free:
                 if shape.pattern.match(piece):
