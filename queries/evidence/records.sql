@@ -31,21 +31,25 @@ where source = 'file' and start_time <= submit_time and run not in (select run f
     and (start_time < submit_time or submit_time < coalesce((select min(end_time) from job_rows where was_read), 'infinity'));
 
 create table step_pairs as
-select distinct job_alloc_set as left_set, alloc_set as right_set from job_steps
-where job_alloc_set <> alloc_set;
+select job_alloc_set as left_set, alloc_set as right_set, bool_or(step = 'extern') as has_extern from job_steps
+where job_alloc_set <> alloc_set group by all;
+
+-- Only the extern step is billed.
+create table raw_step_differences as
+select d.* from set_differences('step_pairs') d join step_pairs using (left_set, right_set)
+where tres <> 'billing' or right_count is not null or has_extern;
 
 create table step_set_differences as
-select d.*, job.nodes as job_nodes,
-    -- 20.11 gives a job only the types that it asked for, and its steps those that they got.
-    d.type is not null and left_count is null and not contains(job.text, d.name || ':') and contains(job.text, d.name || '=')
-        as is_type_unrecorded
-from set_differences('step_pairs') d
-join tres_sets job on job.set_id = left_set join tres_sets step on step.set_id = right_set
-where job.text <> '' and step.text <> '' and not is_type_unrecorded
-    -- Only the extern step is billed.
-    and not (tres = 'billing' and right_count is null and right_set not in (select alloc_set from step_rows where step = 'extern'))
+with compared as materialized (
+    select d.*, job.nodes as job_nodes, job.text as job_text
+    from raw_step_differences d join tres_sets job on job.set_id = left_set
+    where job.text <> '' and right_set not in (select set_id from tres_sets where text = '')
+)
+select * exclude (job_text) from compared
+-- 20.11 gives a job only the types that it asked for, and its steps those that they got.
+where not (type is not null and left_count is null and not contains(job_text, name || ':') and contains(job_text, name || '='))
 -- A typed entry that differs just as its total does is the same fault.
-qualify d.type is null or not bool_or(d.type is null) over (partition by left_set, right_set, d.name, left_count, right_count);
+qualify type is null or not bool_or(type is null) over (partition by left_set, right_set, name, left_count, right_count);
 
 -- One row for each TRES in which a step differs from its job. A count is null where the record lacks the entry.
 create view step_differences as

@@ -29,7 +29,8 @@ from tres_entries where starts_with(name, 'gres/') group by set_id, name having 
 create view tres_counts as select set_id, tres, name, type, count, rounding from tres_entries union all from typed_sums;
 
 create table compared_names as
-select *, (row_number() over ())::int as tres_id from (select distinct tres, name, type from tres_counts) where not is_usage(name);
+select tres, tres_name(tres) as name, tres_type(tres) as type, (row_number() over ())::int as tres_id
+from (select distinct tres from tres_counts) qualify not is_usage(name);
 
 create table compared_counts as select set_id, tres_id, count, rounding from tres_counts join compared_names using (tres);
 

@@ -72,8 +72,12 @@ def save_findings(db: Database, transaction: Transaction) -> None:
             (select {COLUMNS} from all_findings except from stored_findings)
             union all (from stored_findings except select {COLUMNS} from all_findings))"""
     )
+    rows = db.table(
+        f"""select {COLUMNS}, day_of(submit_time) as day from all_findings
+        where day in (select unnest($days::varchar[])) order by day, finding_id""",
+        days=changed,
+    )
+    days = rows["day"].to_numpy()
     for day in changed:
-        rows = db.table(
-            f"select {COLUMNS} from all_findings where day_of(submit_time) = $day order by finding_id", day=day
-        )
-        transaction.put("findings", day, rows.cast(schema.FINDINGS))
+        first, last = days.searchsorted(day), days.searchsorted(day, "right")
+        transaction.put("findings", day, rows[first:last].drop_columns("day").cast(schema.FINDINGS))

@@ -8,12 +8,13 @@ from itertools import chain, islice, pairwise
 from typing import TextIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tresaudit.errors import TresauditError
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.layout import UNQUOTED_DELIMITER, Layout, TextOptions, find_layout, parse_header
 
-BLOCK_CHARACTERS = 4 << 20
+BLOCK_CHARACTERS = 8 << 20
 MAX_RECORD_CHARACTERS = 16 << 20
 _ROWS_UNQUOTED_AT_ONCE = 20_000
 
@@ -46,7 +47,7 @@ def cut_blocks(stream: TextIO, name: str, options: TextOptions) -> Iterator[Bloc
         for part, part_layout in [*closed, (text[:cut], layout)]:
             if part:
                 yield Block(part, line, part_layout, name)
-                line += part.count("\n")
+                line += int(np.count_nonzero(_bytes_of(part) == ord("\n")))  # Faster than str.count.
         if len(carried) > MAX_RECORD_CHARACTERS + BLOCK_CHARACTERS:
             raise TresauditError(f"{name}: no record begins in the 16 MiB after line {line}; check --columns")
 
@@ -56,7 +57,8 @@ def _whole_lines(stream: TextIO, name: str) -> Iterator[str]:
         rest = stream.readline(MAX_RECORD_CHARACTERS)
         if len(rest) == MAX_RECORD_CHARACTERS:
             raise TresauditError(f"{name} has a line of more than 16 MiB, so it is not sacct's parsable output")
-        yield chunk + rest + ("" if (rest or chunk).endswith("\n") else "\n")
+        chunk += rest if (rest or chunk).endswith("\n") else rest + "\n"
+        yield chunk
 
 
 def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int) -> Iterator[str]:
@@ -88,15 +90,20 @@ def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
 
 
 def _lines_with_jobid(text: str) -> list[int]:
-    """Where those lines start, whatever the word's case. With one byte for each character, the places are the same."""
-    letters = np.frombuffer(text.encode("ascii", "replace"), np.uint8) | ord(" ")
-    found = np.flatnonzero(letters[:-4] == ord("j"))
+    """Where those lines start, whatever the word's case."""
+    characters = _bytes_of(text)
+    found = np.flatnonzero(characters[:-4] | ord(" ") == ord("j"))
     for offset, letter in enumerate(b"obid", 1):
-        found = found[letters[found + offset] == letter]
+        found = found[characters[found + offset] | ord(" ") == letter]
     if not len(found):
         return []
-    starts = np.flatnonzero(np.frombuffer(b"\n" + text.encode("ascii", "replace"), np.uint8) == ord("\n"))
+    starts = np.append(0, np.flatnonzero(characters == ord("\n")) + 1)
     return list(np.unique(starts[np.searchsorted(starts, found, "right") - 1]).tolist())
+
+
+def _bytes_of(text: str) -> NDArray[np.uint8]:
+    """One for each character, so that places are the same."""
+    return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
 
 
 def _last_record_boundary(text: str, layout: Layout) -> int:
