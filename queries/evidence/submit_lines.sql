@@ -22,6 +22,7 @@ from lines;
 
 -- Each GRES that a job's line names, with the counts of its record.
 create table job_ask_counts as
+with counts as materialized (select set_id, tres, count, rounding from tres_counts where tres in (select tres from asked_gres))
 select cases.*, g.* exclude (ask), tres_name(g.tres) as name, tres_type(g.tres) as type, r.count as requested, a.count as allocated,
     coalesce(r.rounding, 0) + coalesce(a.rounding, 0) as rounding, req.nodes as requested_nodes,
     coalesce(per_node * req.nodes, asked) as asked_at_first,
@@ -29,8 +30,8 @@ select cases.*, g.* exclude (ask), tres_name(g.tres) as name, tres_type(g.tres) 
     option in ('--gres', '--gpus') as is_exact
 from (select distinct ask, req_set, alloc_set from job_asks) cases join asked_gres g using (ask)
 left join tres_sets req on req.set_id = req_set
-left join tres_counts r on r.set_id = req_set and r.tres = g.tres
-left join tres_counts a on a.set_id = alloc_set and a.tres = g.tres;
+left join counts r on r.set_id = req_set and r.tres = g.tres
+left join counts a on a.set_id = alloc_set and a.tres = g.tres;
 
 create view job_gres_asked as
 select j.*, c.* exclude (ask, req_set, alloc_set),

@@ -29,8 +29,17 @@ class Numbering:
         return list(self._numbers)
 
 
-def create_tres_tables(db: Database, texts: list[str]) -> pa.Array:
-    """Creates tres_texts and tres_entries, and returns each string's map."""
+def create_sets(db: Database, tres: list[str], node_lists: list[str]) -> pa.Array:
+    """Creates the tables of queries/load/sets.sql, and returns each TRES string's map. Any thread may call it."""
+    with db.beside() as own:
+        maps = _create_tres_tables(own, tres)
+        ranges = [(number, *span) for number, text in enumerate(node_lists) for span in host_ranges(text)]
+        own.create_from_rows("host_ranges", _RANGE, ranges)
+        own.run("load/sets")
+    return maps
+
+
+def _create_tres_tables(db: Database, texts: list[str]) -> pa.Array:
     strings = pa.array(texts, pa.string())
     split = pc.split_pattern(strings, ",")
     coded = pc.dictionary_encode(split.flatten())
@@ -53,8 +62,3 @@ def create_tres_tables(db: Database, texts: list[str]) -> pa.Array:
     offsets = pa.array(np.searchsorted(sets[first], np.arange(len(texts) + 1)), pa.int32())
     names, counts = (entries[column].combine_chunks() for column in ("tres", "count"))
     return pa.MapArray.from_arrays(offsets, names, counts, mask=pc.equal(strings, ""))
-
-
-def create_host_ranges(db: Database, texts: list[str]) -> None:
-    rows = [(number, *span) for number, text in enumerate(texts) for span in host_ranges(text)]
-    db.create_from_rows("host_ranges", _RANGE, rows)

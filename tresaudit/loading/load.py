@@ -1,5 +1,6 @@
 """The order of a load."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,7 +9,7 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.errors import TresauditError
 from tresaudit.loading import described, selecting, stored
-from tresaudit.loading.distinct import create_host_ranges, create_tres_tables
+from tresaudit.loading.distinct import create_sets
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
 from tresaudit.loading.request import Request
@@ -82,12 +83,12 @@ def load(
         stored.load_stored(db, store, ingestion)
     else:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
-    db.run("load/link")
-    selecting.mark_selected(db, selection, listings)
-    tres_maps = create_tres_tables(db, ingestion.tres.texts)
-    create_host_ranges(db, ingestion.node_lists.texts)
-    db.run("load/sets")
-    db.run("load/repeats")
+    with ThreadPoolExecutor(1) as pool:
+        parsed = pool.submit(create_sets, db, ingestion.tres.texts, ingestion.node_lists.texts)
+        db.run("load/link")
+        selecting.mark_selected(db, selection, listings)
+        db.run("load/repeats")
+        tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):
         db.run("load/merge")
     shown_jobs = described.match_shown_jobs(db, site, request.zone)

@@ -66,10 +66,10 @@ class _Writer:
         # The range lets DuckDB skip the other days' rows.
         in_range = f"run between {min(day['first'] for day in days)} and {max(day['last'] for day in days)}"
         place = f"list_position([{', '.join(map(literal, names))}], day_of(submit_time)) - 1"
-        with self._loaded.db.connection.cursor() as cursor:
+        with self._loaded.db.beside() as db:
             chosen = f"from job_rows where {in_range} and selected and {place} is not null"
-            jobs = cursor.sql(f"select *, {place} as place {chosen}").to_arrow_table().combine_chunks()
-            steps = cursor.sql(f"from step_rows where {in_range} and run in (select run {chosen})").to_arrow_table()
+            jobs = db.table(f"select *, {place} as place {chosen}").combine_chunks()
+            steps = db.table(f"from step_rows where {in_range} and run in (select run {chosen})")
         owners = pc.index_in(steps["run"], jobs["run"].combine_chunks())
         steps = steps.append_column("job", owners).append_column("place", jobs["place"].take(owners)).combine_chunks()
         replaced = pa.concat_arrays([jobs["run_id"].combine_chunks(), self.adopted])

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
 
@@ -27,7 +28,10 @@ def render_report(db: Database, scope: Scope) -> bytes:
     """Needs the public views, and `content.cover_findings` to have run."""
     for name, bound in ("period_start", scope.start), ("period_end", scope.end):
         db.execute(f"set variable {name} = $bound::timestamptz", bound=bound and bound.isoformat())
-    overview = read_overview(db)
+    environment = _environment(scope)
+    with ThreadPoolExecutor(1) as pool:  # The templates compile while DuckDB works.
+        pool.map(environment.get_template, environment.list_templates(["html"]))
+        overview = read_overview(db)
     start, end = scope.start or overview["first"], scope.end or overview["last"]
     if scope.is_recent and start:
         start = max(start, overview["first"] or start)
@@ -41,7 +45,7 @@ def render_report(db: Database, scope: Scope) -> bytes:
         "script": Markup(script),
         "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
     }
-    template = _environment(scope).get_template("report.html")
+    template = environment.get_template("report.html")
     share = 1.0
     while True:
         listed = read_findings(db, round(_MOST_CAUSES * share), round(_MOST_FINDINGS * share))

@@ -22,7 +22,7 @@ LOCK_WAIT_S = 900
 _STAGING, _DROPPED = ".staging", "dropped"
 _PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
 _NEARLY_UNIQUE = (
-    *("run_id", "job_id", "job_id_raw", "db_index", "finding_id"),
+    *("run_id", "job_id", "job_id_raw", "db_index", "finding_id", "job_name", "submit_line"),
     *("submit_time", "eligible_time", "start_time", "end_time"),
 )
 

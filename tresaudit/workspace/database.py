@@ -1,9 +1,11 @@
 """A DuckDB connection that is bounded, offline and spills to a private folder."""
 
+import copy
 import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,6 +16,7 @@ from tresaudit import resources
 from tresaudit.errors import TresauditError
 
 _MOST_THREADS_BY_DEFAULT = 4
+_SESSION = "set TimeZone = 'UTC'; set enable_progress_bar = false"
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Database:
                 "disabled_optimizers": "common_subplan",
             }
         )
-        self.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+        self.execute(_SESSION)
         self.run("views/macros")
 
     def __enter__(self) -> Self:
@@ -65,6 +68,14 @@ class Database:
             raise TresauditError(f"{first_line(error)}; if the file is damaged, restore it from a backup") from error
         if isinstance(error, duckdb.IOException):
             raise TresauditError(first_line(error)) from error
+
+    @contextmanager
+    def beside(self) -> Iterator[Self]:
+        """The same database, for another thread."""
+        other = copy.copy(self)
+        with self.connection.cursor() as other.connection:
+            other.execute(_SESSION)
+            yield other
 
     def execute(self, sql: str, /, **parameters: object) -> None:
         self.connection.execute(sql, parameters or None)
