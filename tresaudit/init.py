@@ -52,7 +52,7 @@ _SETTINGS = """\
 # Default: the cores, up to 4.
 #threads = 4
 # What DuckDB may hold before it spills to disk.
-#memory_mib = 1024
+#memory_mib = 896
 
 # Counts that jobs must have. Each selector is a glob or a list of globs, and all that are given must match.
 #[[expect]]

@@ -87,6 +87,8 @@ def load(
         parsed = pool.submit(create_sets, db, ingestion.tres.texts, ingestion.node_lists.texts)
         db.run("load/link")
         selecting.mark_selected(db, selection, listings)
+        if store and store.manifest.audits:
+            db.run("load/unchanged")
         db.run("load/repeats")
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):

@@ -43,7 +43,7 @@ class StoreSettings(Settings, frozen=True):
 
 class LimitSettings(Settings, frozen=True):
     threads: Annotated[int, Meta(ge=1, le=4096)] | None = None
-    memory_mib: Annotated[int, Meta(ge=128, le=2**30)] = 1024
+    memory_mib: Annotated[int, Meta(ge=128, le=2**30)] = 896
 
 
 class Config(Settings, frozen=True):

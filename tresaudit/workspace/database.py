@@ -24,7 +24,7 @@ class Limits:
     """Login nodes have hundreds of cores and strict limits, so nothing here follows the machine's size."""
 
     threads: int | None = None
-    memory_mib: int = 1024
+    memory_mib: int = 896
 
 
 def first_line(error: Exception) -> str:
