@@ -42,7 +42,9 @@ def require_writable(option: str, path: Path | None, request: Request, store: Pa
 def publish(audit: Audit, html: Path | None = None, metrics: Path | None = None, anonymize: bool = False) -> None:
     """Needs `tables.present_audit` to have run. The metrics come last, since they say that the run succeeded."""
     if store := audit.loaded.store:
-        write_store_report(store, audit.loaded.request, store.path / STORE_REPORT, Selection(), anonymize)
+        with audit.db.beside() as db:  # One database, so that one limit bounds the memory of both.
+            db.execute("create schema of_store; set search_path = 'of_store,main'")
+            _write_store_report(db, store, audit.loaded.request, store.path / STORE_REPORT, Selection(), anonymize)
     if html:
         _write_audit_report(audit, html, anonymize)
     if metrics:
@@ -57,6 +59,13 @@ def write_store_report(
     store: Store, request: Request, path: Path, selection: Selection | None = None, anonymize: bool = False
 ) -> None:
     """Without a selection it is the request's, and without a period the report is of the store's recent state."""
+    with Database(request.limits) as db:
+        _write_store_report(db, store, request, path, selection, anonymize)
+
+
+def _write_store_report(
+    db: Database, store: Store, request: Request, path: Path, selection: Selection | None, anonymize: bool
+) -> None:
     is_whole = selection is not None
     request = _without_node_filters(request) if is_whole else request
     selection = selection or request.selection(request.now)
@@ -67,15 +76,14 @@ def write_store_report(
     tests = [f"{happened} {test} {literal(bound.isoformat())}" for bound, test in bounds if bound]
     is_covered = " and ".join(tests or ["true"]) + (" or status = 'new'" if is_recent else "")
 
-    with Database(request.limits) as db:
-        present_store(db, store, request, replace(selection, start=None, end=None), anonymize)
-        cover_findings(db, is_covered)
-        is_alarm = "status in ('new', 'known') and severity <> 'info'"
-        elsewhere = db.value(f"select count(*) from findings where {is_alarm} and not ({is_covered})")
-        present_store(db, store, request, selection, anonymize)
-        scope = _scope(request, selection, store.manifest.last_summary, anonymize)
-        scope = replace(scope, checks=store.manifest.last_checks, open_elsewhere=elsewhere, is_recent=is_recent)
-        _write(db, replace(scope, has_history=True, is_of_store=True), path)
+    present_store(db, store, request, replace(selection, start=None, end=None), anonymize)
+    cover_findings(db, is_covered)
+    is_alarm = "status in ('new', 'known') and severity <> 'info'"
+    elsewhere = db.value(f"select count(*) from findings where {is_alarm} and not ({is_covered})")
+    present_store(db, store, request, selection, anonymize)
+    scope = _scope(request, selection, store.manifest.last_summary, anonymize)
+    scope = replace(scope, checks=store.manifest.last_checks, open_elsewhere=elsewhere, is_recent=is_recent)
+    _write(db, replace(scope, has_history=True, is_of_store=True), path)
 
 
 def _without_node_filters(request: Request) -> Request:

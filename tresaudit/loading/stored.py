@@ -17,7 +17,7 @@ from tresaudit.workspace import Database
 
 _DERIVED = ("req_tres", "alloc_tres", "mem_mib", "gpus", "gpu_type", "mps", "shards", "billing")
 _OF_THE_JOB = ("user", "partition", "submit_time")
-_DAYS_LOADED_AT_ONCE = 16
+_DAYS_LOADED_AT_ONCE = 8
 _FIRST_SEQ, _SEQS_IN_A_LOAD = -(1 << 62), 1 << 36
 _WIDEST_ZONE_GAP = timedelta(hours=26)
 _DOUBTS = {
