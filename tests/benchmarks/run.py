@@ -87,7 +87,7 @@ class Benchmark:
     def floor(self):
         source = self.history(self.rows)
         copy = (sys.executable, HERE / "floor.py", source, self.folder / "floor.parquet")
-        self.compare("Whole audit, against floor.py", lambda: self.audit(source), lambda: self.timed(*copy))
+        self.compare("Whole audit, against floor.py", lambda: self.audit(source), lambda: self.timed(*copy), 7)
 
     def slurm2sql(self):
         if not shutil.which("slurm2sql"):
@@ -130,7 +130,8 @@ class Benchmark:
             )
 
     def database(self):
-        """Needs root, for the lab."""
+        if os.geteuid() or not shutil.which("sacct"):
+            return print("the lab needs root and Slurm", file=sys.stderr)
         lab = self.folder / "lab"
         subprocess.run([SLURM_LAB, "up", lab], check=True, stdout=subprocess.DEVNULL)
         try:
@@ -142,7 +143,7 @@ class Benchmark:
             url = f"mysql+pymysql://audit:audit@localhost/slurm_acct_db?unix_socket={lab}/mysql.sock"
             period = ("-S", "2025-01-01", "-E", "2026-01-01")
             sacct = (lab / "bin/sacct", "-a", "-D", "-P", *period, "-o", history.HEADER.replace("|", ","))
-            self.compare(
+            return self.compare(
                 "`--db`, against sacct", lambda: self.audit("--db", url, *period), lambda: self.timed(*sacct), 1
             )
         finally:
@@ -151,7 +152,7 @@ class Benchmark:
 
 
 def main():
-    names = ["floor", "slurm2sql", "awkward", "tenfold", "night", "questions", "database"]
+    names = ["floor", "awkward", "tenfold", "night", "questions", "database", "slurm2sql"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="|".join(names))
     parser.add_argument("--rows", type=int, default=1_000_000)

@@ -50,6 +50,7 @@ class Transaction:
             rows.replace_schema_metadata(_metadata(table)),
             path,
             compression="zstd",
+            write_batch_size=1 << 16,
             use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in _NEARLY_UNIQUE],
             write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
         )
