@@ -1,5 +1,8 @@
 """Numbers the distinct TRES strings and node lists, so that each is parsed once."""
 
+from collections import defaultdict
+from itertools import count
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,13 +19,15 @@ _RANGE = pa.schema(
 
 class Numbering:
     def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
 
-    def number(self, texts: pa.Array) -> pa.Array:
-        coded = pc.dictionary_encode(texts)
-        known = self._numbers
-        numbers = [known.setdefault(text, len(known)) for text in coded.dictionary.to_pylist()]
-        return pa.array(numbers, pa.int32()).take(coded.indices)
+    def number(self, *columns: pa.ChunkedArray) -> list[pa.Array]:
+        """The columns are of one length."""
+        texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+        coded = pc.dictionary_encode(texts).combine_chunks()
+        distinct = np.fromiter(map(self._numbers.__getitem__, coded.dictionary.to_pylist()), np.int32)
+        numbers, rows = pa.array(distinct).take(coded.indices), len(columns[0])
+        return [numbers.slice(place * rows, rows) for place in range(len(columns))]
 
     @property
     def texts(self) -> list[str]:

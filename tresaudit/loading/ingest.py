@@ -19,6 +19,7 @@ _JOB_ONLY = [
     *("user", "partition", "qos", "reservation", "constraints"),
     *("submit_time", "eligible_time", "time_limit_s", "req_set"),
 ]
+_SET_OF_TEXT = {"req_tres_text": "req_set", "alloc_tres_text": "alloc_set"}
 _OFTEN_EMPTY = ("reservation", "constraints", "table_notes")
 _IDENTITY = ["cluster", "job_id", "job_id_raw", "db_index", "account"]
 _PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason", pa.string()), ("id", pa.string())])
@@ -34,7 +35,7 @@ class Ingestion:
     def add(self, number: int, listing: Listing) -> None:
         self._db.execute("begin")
         with ThreadPoolExecutor(1) as pool:  # One batch is inserted while the next is read.
-            inserted: Future[pa.RecordBatch | None] = pool.submit(lambda: None)
+            inserted: Future[pa.Table | None] = pool.submit(lambda: None)
             for count, batch in enumerate(_gathered(listing.batches), 1):
                 self.rows_read += len(batch)
                 above = inserted.result()
@@ -55,16 +56,14 @@ class Ingestion:
             name=listing.name,
         )
 
-    def numbered(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+    def numbered(self, batch: pa.Table) -> pa.Table:
         """The batch with numbers in place of its TRES strings, and one for its node list."""
-        for text, column in ("req_tres_text", "req_set"), ("alloc_tres_text", "alloc_set"):
-            if text in batch.schema.names:
-                batch = batch.append_column(column, self.tres.number(batch[text])).drop_columns(text)
-        return batch.append_column("node_set", self.node_lists.number(batch["node_list"]))
+        texts = [name for name in _SET_OF_TEXT if name in batch.schema.names]
+        for text, numbers in zip(texts, self.tres.number(*batch.select(texts).columns), strict=True):
+            batch = batch.append_column(_SET_OF_TEXT[text], numbers)
+        return batch.drop_columns(texts).append_column("node_set", *self.node_lists.number(batch["node_list"]))
 
-    def _add_batch(
-        self, number: int, listing: Listing, batch: pa.RecordBatch, above: pa.RecordBatch | None
-    ) -> pa.RecordBatch | None:
+    def _add_batch(self, number: int, listing: Listing, batch: pa.Table, above: pa.Table | None) -> pa.Table | None:
         """Returns the last job row so far, whose steps may go on in the next batch."""
         batch = batch.append_column("seq", pc.add(batch["line"], number * _LINES_IN_A_LISTING)).drop_columns("line")
         batch = self.numbered(batch)
@@ -79,8 +78,8 @@ class Ingestion:
             run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as run_id from incoming""",
             **constants,
         )
-        candidates = jobs.select([*_IDENTITY, "seq"])
-        candidates = candidates if above is None else pa.concat_batches([above, candidates])
+        candidates = jobs.select(["cluster", "job_id", "db_index", "seq"])
+        candidates = candidates if above is None else pa.concat_tables([above, candidates])
         if len(steps):
             runs = _runs_of(steps, candidates)
             insert = "insert into {} by name select *, $listing as listing, $source as source from incoming"
@@ -99,26 +98,26 @@ class Ingestion:
         return candidates.take([len(candidates) - 1]) if len(candidates) else None
 
 
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
     """Each statement has a fixed cost, and each batch numbers its distinct strings anew."""
     waiting: list[pa.RecordBatch] = []
     for batch in filter(len, batches):
         waiting.append(batch)
         if sum(each.nbytes for each in waiting) >= _BYTES_INSERTED_AT_ONCE:
-            yield pa.concat_batches(waiting)
+            yield pa.Table.from_batches(waiting)
             waiting = []
     if waiting:
-        yield pa.concat_batches(waiting)
+        yield pa.Table.from_batches(waiting)
 
 
-def _without_empty_columns(rows: pa.RecordBatch) -> pa.RecordBatch:
+def _without_empty_columns(rows: pa.Table) -> pa.Table:
     """DuckDB fills a column that is left out faster than it copies one of nulls."""
     return rows.drop_columns(
         [name for name in _OFTEN_EMPTY if name in rows.schema.names and rows[name].null_count == len(rows)]
     )
 
 
-def _runs_of(steps: pa.RecordBatch, jobs: pa.RecordBatch) -> pa.Array:
+def _runs_of(steps: pa.Table, jobs: pa.Table) -> pa.ChunkedArray:
     """For each step, the job row right above it, if that is its job."""
     position = np.searchsorted(jobs["seq"].to_numpy(), steps["seq"].to_numpy()) - 1
     above = jobs.take(pa.array(position, mask=position < 0))

@@ -96,9 +96,8 @@ def _refuse_unmatchable(db: Database, store: Store) -> None:
 
 
 def _load_days(db: Database, store: Store, days: list[str], ingestion: Ingestion, first_seq: int) -> None:
-    def numbered(table: pa.Table, first: int) -> pa.RecordBatch:
-        batch = pa.record_batch([column.combine_chunks() for column in table.columns], table.column_names)
-        return ingestion.numbered(batch.append_column("seq", pa.array(np.arange(first, first + len(table)))))
+    def numbered(table: pa.Table, first: int) -> pa.Table:
+        return ingestion.numbered(table.append_column("seq", pa.array(np.arange(first, first + len(table)))))
 
     def columns(table: pa.Schema, *left_out: str) -> str:
         return ", ".join(f's."{name}"' for name in table.names if name not in (*_DERIVED, *left_out))

@@ -1,6 +1,7 @@
 """Host lists such as `gpu[01-04,07],old1`."""
 
 import re
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ HOST_LIST = re.compile(rf"{_NAME}(?:,{_NAME})*+", re.ASCII)
 _PART = re.compile(_NAME, re.ASCII)
 
 
+@lru_cache(maxsize=2**16)
 def count_hosts(host_list: str) -> int:
     """How many names the list spells, without expanding it. Raises ValueError."""
     if not HOST_LIST.fullmatch(host_list):

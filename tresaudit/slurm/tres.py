@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ def is_in_mib(name: str) -> bool:
     return name in ("mem", "gres/gpumem") or name.startswith("bb/")
 
 
+@lru_cache(maxsize=2**16)
 def parse_entry(text: str) -> Entry | None:
     """One `name=count`, or None where the count means "not set". Raises ValueError."""
     found = _ENTRY.fullmatch(text.strip())

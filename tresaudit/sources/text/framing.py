@@ -17,6 +17,8 @@ from tresaudit.sources.text.convert import USED_FIELDS, Conversion
 from tresaudit.sources.text.layout import Layout, TextOptions
 from tresaudit.sources.text.mending import Mender, Record
 
+_PIECE_BYTES = 1 << 20
+
 
 @dataclass
 class Framed:
@@ -77,7 +79,7 @@ def _split_regular_lines(text: str, layout: Layout) -> tuple[dict[str, pa.Array]
     table = csv.read_csv(
         pa.BufferReader(data),
         csv.ReadOptions(
-            column_names=list(map(str, range(len(layout.names)))), use_threads=False, block_size=len(data) + 1
+            column_names=list(map(str, range(len(layout.names)))), use_threads=False, block_size=_piece_size(data)
         ),
         csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False, invalid_row_handler=skip),
         csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False),
@@ -87,6 +89,13 @@ def _split_regular_lines(text: str, layout: Layout) -> tuple[dict[str, pa.Array]
         for row in pc.indices_nonzero(pc.not_equal(table[last].combine_chunks(), "")).to_pylist():
             faults[int(indexes[row])] = "the line does not end with the delimiter, as the others do"
     return {name: _one_array(table[str(column)]) for name, column in used.items()}, indexes, faults
+
+
+def _piece_size(data: bytes) -> int:
+    """Arrow is fastest on pieces that fit the processor's cache, but takes no line that is longer than a piece."""
+    half = _PIECE_BYTES // 2
+    has_long_line = any(data.find(b"\n", start, start + half) < 0 for start in range(0, len(data), half))
+    return len(data) + 1 if has_long_line else _PIECE_BYTES
 
 
 def _one_array(column: pa.ChunkedArray) -> pa.Array:
