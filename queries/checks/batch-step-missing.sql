@@ -8,10 +8,13 @@ Jobs of srun and salloc, later components of a heterogeneous job, records that a
 and jobs from before or after the steps that were listed, which a window or a purge explains."""
 remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log. Under AccountingStorageEnforce=nosteps, disable this check."
 */
+with suspects as materialized (
+    select run from job_rows where run not in (select run from step_kinds where has_batch)
+)
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
     'the job was submitted with sbatch and ran, but has no batch step' as message
-from job_rows left join step_kinds using (run)
-where steps_listed and if(has_batch, false, regexp_matches(submit_line, '^(\S*/)?sbatch( |$)'))
+from job_rows join suspects using (run) left join step_kinds using (run)
+where steps_listed and regexp_matches(submit_line, '^(\S*/)?sbatch( |$)')
     and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY') and (start_time is not null or node_list is not null or submit_time is null)
         or numbered_steps > 0)
     and (not contains(job_id, '+') or ends_with(job_id, '+0')) and run not in (from resized_runs)

@@ -7,7 +7,7 @@ exceptions = "Steps that started after a resize."
 remedy = "Compare with the controller's log for the job."
 */
 with pairs as (
-    select distinct node_set, job_node_set from job_steps where node_set <> job_node_set
+    select distinct node_set, job_node_set from job_steps where sets_differ(node_set, job_node_set)
 ), unmatched as (
     -- Only a range that no single range of the job holds is spelt out.
     select p.* from pairs p join host_ranges s using (node_set)

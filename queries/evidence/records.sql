@@ -3,6 +3,9 @@
 create macro has_settled(source, observed_at, moment) as
     source = 'file' or coalesce(epoch_us(moment) < epoch_us(observed_at) - 10000000, true);
 
+-- DuckDB makes `<>` across a join a condition of that join, which then cannot use its fastest table.
+create macro sets_differ(one, other) as xor(one, other) <> 0;
+
 create view job_steps as
 select s.*, j.run_id, j.state as job_state, j.submit_time as job_submit_time, j.start_time as job_start_time,
     j.end_time as job_end_time, j.times_exact and s.times_exact as all_times_exact, j.suspended_s as job_suspended_s,
@@ -32,7 +35,7 @@ where source = 'file' and start_time <= submit_time and run not in (select run f
 
 create table step_pairs as
 select job_alloc_set as left_set, alloc_set as right_set, bool_or(step = 'extern') as has_extern from job_steps
-where job_alloc_set <> alloc_set group by all;
+where sets_differ(job_alloc_set, alloc_set) group by all;
 
 -- Only the extern step is billed.
 create table raw_step_differences as

@@ -107,7 +107,9 @@ class _Writer:
 def _by_place(rows: pa.Table, days: int) -> Iterator[pa.Table]:
     places = rows["place"].to_numpy()
     order = np.lexsort((rows["seq"].to_numpy(), places))
-    return map(rows.take, np.split(order, np.searchsorted(places[order], np.arange(1, days))))
+    for own in np.split(order, np.searchsorted(places[order], np.arange(1, days))):
+        # Most days are in order already, and need no copy.
+        yield rows.slice(own[0], len(own)) if len(own) and np.all(np.diff(own) == 1) else rows.take(own)
 
 
 def _columns(table: pa.Table) -> Columns:

@@ -49,10 +49,11 @@ def parse_entry(text: str) -> Entry | None:
     if number is None or number in _UNSET:
         return None
     name, gres_type = split_tres_name(tres)
-    unit = Fraction(1024) ** ("KMGTP".index(suffix.upper()) + (-1 if is_in_mib(name) else 1)) if suffix else 1
+    power = "KMGTP".index(suffix.upper()) + (-1 if is_in_mib(name) else 1) if suffix else 0
+    unit = 1024**power if power >= 0 else Fraction(1, 1024)
     if "." in number and not suffix:
         raise ValueError(f"{text!r} is not a whole count")
-    amount = round(Fraction(number) * unit) if suffix else int(number)
+    amount = round((Fraction(number) if "." in number else int(number)) * unit)
     if amount > MAX_COUNT:
         raise ValueError(f"{text!r} is too large a count")
     rounding = ceil(Fraction(unit, 200)) if "." in number else 0

@@ -75,7 +75,7 @@ class Store:
 
         path, columns = self.path / self.file_of(table, day), schema.TABLES[table]
         if not path.exists():
-            return columns.empty_table()
+            return pa.Table.from_batches([], columns)
         try:
             return parquet.ParquetFile(path).read().cast(columns)
         except ValueError as error:

@@ -123,22 +123,27 @@ def _apply_committed(store: Path) -> None:
         return
     if (committed / MANIFEST).exists():
         # Jobs go in before their steps, so that a reader meets no step without its job.
-        for path in sorted(path for path in committed.glob("*/**/*") if path.is_file()):
-            _move(path, store / path.relative_to(committed))
+        _move_into(store, sorted(path.relative_to(committed) for path in committed.glob("*/**/*") if path.is_file()))
         for name in (committed / _DROPPED).read_text().splitlines():
             (store / name).unlink(missing_ok=True)
             with suppress(OSError):
                 (store / name).parent.rmdir()
-        _move(committed / MANIFEST, store / MANIFEST)
+        _move_into(store, [Path(MANIFEST)])
     shutil.rmtree(committed)
 
 
-def _move(path: Path, target: Path) -> None:
-    if not target.parent.exists():
-        files.make_folder(target.parent)
-        files.flush(target.parent.parent)
-    path.replace(target)
-    files.flush(target.parent)
+def _move_into(store: Path, names: list[Path]) -> None:
+    """Flushing after each stage, and not after each file, lets the disk take the changes together."""
+    folders = {store / name.parent for name in names}
+    missing = [folder for folder in folders if not folder.exists()]
+    for folder in missing:
+        files.make_folder(folder)
+    for above in {store, *(folder.parent for folder in missing)} if missing else ():
+        files.flush(above)
+    for name in names:
+        (store / COMMITTED / name).replace(store / name)
+    for folder in folders:
+        files.flush(folder)
 
 
 def _leaves(columns: pa.Schema) -> Iterator[str]:

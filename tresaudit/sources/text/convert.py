@@ -177,8 +177,11 @@ def _null_if_blank(texts: pa.Array) -> pa.Array:
 def _split_id(ids: pa.Array) -> tuple[pa.Array, pa.Array]:
     # A range that sacct cut short holds dots of its own, and never has steps.
     is_range = pc.match_substring(ids, "[")
-    parts = pc.split_pattern(pc.binary_join_element_wise(ids, "", "."), ".")
-    job, step = pc.list_element(parts, 0), _null_if_blank(pc.ascii_lower(pc.list_element(parts, 1)))
+    parts = pc.split_pattern(ids, ".", max_splits=1)
+    offsets = parts.offsets.to_numpy()
+    firsts, sizes = offsets[:-1], np.diff(offsets)
+    job = parts.values.take(pa.array(firsts, mask=sizes < 1))
+    step = pc.ascii_lower(parts.values.take(pa.array(firsts + 1, mask=sizes < 2)))
     return (pc.if_else(is_range, ids, job), pc.if_else(is_range, _NULL, step)) if is_range.true_count else (job, step)
 
 
