@@ -38,6 +38,9 @@ def test_nights_with_a_long_job_a_requeue_and_an_outage_equal_one_read(lab, lab_
     assert night() == {"long": "RUNNING", "requeued": "RUNNING"}
 
     lab.out(f"scontrol requeue {requeued}")
+    # Only a look-back would catch step ends that the outage holds back from a run that is recorded as ended.
+    lab.until("the first run's steps", lambda: "COMPLETING" not in lab.states(requeued))
+    lab.settle()
     lab.daemon("stop", "slurmdbd")
     lab.wait_done(lab.submit("in-the-outage", "sbatch -p cpu", "srun true"))
     before = snapshot(store)
