@@ -8,6 +8,7 @@ Jobs of srun and salloc, later components of a heterogeneous job, records that a
 and jobs from before or after the steps that were listed, which a window or a purge explains."""
 remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log. Under AccountingStorageEnforce=nosteps, disable this check."
 */
+-- Few jobs lack a batch step, and only their submit lines need matching.
 with suspects as materialized (
     select run from job_rows where run not in (select run from step_kinds where has_batch)
 )

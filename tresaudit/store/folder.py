@@ -75,7 +75,7 @@ class Store:
 
         path, columns = self.path / self.file_of(table, day), schema.TABLES[table]
         if not path.exists():
-            return pa.Table.from_batches([], columns)
+            return pa.Table.from_batches([], columns)  # empty_table() would look for pandas.
         try:
             return parquet.ParquetFile(path).read().cast(columns)
         except ValueError as error:

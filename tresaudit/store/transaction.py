@@ -138,7 +138,7 @@ def _move_into(store: Path, names: list[Path]) -> None:
     missing = [folder for folder in folders if not folder.exists()]
     for folder in missing:
         files.make_folder(folder)
-    for above in {store, *(folder.parent for folder in missing)} if missing else ():
+    for above in {above for folder in missing for above in (store, folder.parent)}:
         files.flush(above)
     for name in names:
         (store / COMMITTED / name).replace(store / name)

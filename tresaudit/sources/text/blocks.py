@@ -92,8 +92,7 @@ def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
 def _lines_with_jobid(text: str) -> list[int]:
     """Where those lines start, whatever the word's case."""
     characters = _bytes_of(text)
-    lowered = characters[:-4] | ord(" ")
-    found = np.flatnonzero(np.equal(lowered, ord("j"), out=lowered.view(bool)))
+    found = np.flatnonzero(characters[:-4] | ord(" ") == ord("j"))
     for offset, letter in enumerate(b"obid", 1):
         found = found[characters[found + offset] | ord(" ") == letter]
     if not len(found):
