@@ -10,7 +10,7 @@ from tresaudit import schema
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.evidence import all_needs
 from tresaudit.cli.app import program
-from tresaudit.query import named_queries
+from tresaudit.outputs.query import named_queries
 from tresaudit.site.config import CheckSettings, Config
 
 GENERATED = "<!-- Written by `make docs`. Change the code, not this page. -->\n"

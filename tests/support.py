@@ -1,20 +1,25 @@
 """What tests share: the captures, and the program run as a user runs it."""
 
 import csv
+import io
 import json
 import os
 import re
 import subprocess
 import sys
+import tempfile
+import warnings
 from pathlib import Path
 
 import msgspec
 import pyarrow as pa
+import pytest
 
 from tresaudit.audit import auditing
-from tresaudit.inputs import Inputs
+from tresaudit.cli import run_command
+from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
-from tresaudit.query import querying
+from tresaudit.outputs.query import querying
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests/data"
@@ -47,6 +52,30 @@ def described(capture):
 
 
 def run(*args, env=None, stdin=""):
+    """The command line, in this process."""
+    streams = {name: io.TextIOWrapper(io.BytesIO(), "utf-8") for name in ("stdout", "stderr")}
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+        warnings.resetwarnings()
+        for name, value in (env or {}).items():
+            patch.setenv(name, value)
+        for name, stream in streams.items():
+            patch.setattr(sys, name, stream)
+        patch.setattr(sys, "stdin", io.TextIOWrapper(_file_holding(stdin), "utf-8"))
+        with sys.stdin, pytest.raises(SystemExit) as ended:
+            run_command(list(map(str, args)))
+    stdout, stderr = (stream.detach().getvalue().decode() for stream in streams.values())
+    return subprocess.CompletedProcess(args, int(ended.value.code or 0), stdout, stderr)
+
+
+def _file_holding(text):
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file.write(text.encode())
+    file.seek(0)
+    return file
+
+
+def run_process(*args, env=None, stdin=""):
+    """The command line as a process of its own, for tests of the process."""
     return subprocess.run(
         [*PROGRAM, *map(str, args)], capture_output=True, text=True, input=stdin, env={**os.environ, **(env or {})}
     )

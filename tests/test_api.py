@@ -8,7 +8,7 @@ import tresaudit
 from tests.support import NEWEST
 from tresaudit import schema
 from tresaudit.api import Options
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 
 RAW = str(NEWEST / "sacct-raw.txt.zst")
 

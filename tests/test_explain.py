@@ -1,8 +1,8 @@
 import shlex
 
 from tests.support import NEWEST, PAWSEY, ROOT, answer, described, refusal, run
-from tresaudit.explain import explain
 from tresaudit.site.scontrol import read_saved
+from tresaudit.tasks.explain import explain
 
 POLICY = ["--config", ROOT / "docs/examples/pawsey.toml"]
 

@@ -6,10 +6,10 @@ import msgspec
 import pytest
 
 from tests.support import DATA, NEWEST, audited, described, refusal, run
-from tresaudit.init import config_text, find_cluster
 from tresaudit.site.config import Config, load_config
 from tresaudit.site.inventory import Inventory, Node, Partition
 from tresaudit.site.selectors import Selectors
+from tresaudit.tasks.init import config_text, find_cluster
 
 PAWSEY = DATA / "26.05-pawsey"
 

@@ -9,7 +9,7 @@ from pyarrow import parquet
 from tests.store.kit import HEADER, job, snapshot
 from tests.support import HEALTHY, NEWEST, PROGRAM, answer, audited, queried, refusal, run, sreport_accounts
 from tresaudit.errors import TresauditError
-from tresaudit.query import named_queries
+from tresaudit.outputs.query import named_queries
 from tresaudit.site.config import Config
 
 RAW = NEWEST / "sacct-raw.txt.zst"

@@ -5,9 +5,9 @@ import pytest
 
 from tests.mariadb import mariadb as mariadb
 from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, read_text, refusal, run, sreport_accounts
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
-from tresaudit.reconcile import reconciling
+from tresaudit.tasks.reconcile import reconciling
 
 HOUR = 1798210800
 GPUS_OF_ML = "id_tres = 1001 and id in (select id_assoc from lab_assoc_table where acct = 'ml')"

@@ -14,12 +14,12 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.audit import FINDINGS_ORDER, auditing
 from tresaudit.errors import TresauditError, files_named
-from tresaudit.inputs import LISTS, Inputs
+from tresaudit.loading.inputs import LISTS, Inputs
 from tresaudit.loading.request import Request
-from tresaudit.query import querying
+from tresaudit.outputs.query import querying
+from tresaudit.outputs.tables import opened, present_audit
 from tresaudit.slurm import tres
 from tresaudit.store import Store
-from tresaudit.tables import opened, present_audit
 from tresaudit.workspace import Database
 
 FilePath = str | PathLike[str]

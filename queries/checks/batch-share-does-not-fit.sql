@@ -15,11 +15,11 @@ with shares as (
     select b.*, c.tres, c.count as total, s.count as share, c.capacity, c.rounding + s.rounding as rounding,
         least(coalesce(batch.capacity, 0), coalesce(first.capacity, 0)) as smaller,
         greatest(coalesce(batch.capacity, 0), coalesce(first.capacity, 0)) as larger
-    from (select distinct era, node_set, alloc_set, batch_set, batch_node, first_node from batch_shares) b
-    join placed_counts c using (era, node_set, alloc_set)
+    from (select distinct snapshot, node_set, alloc_set, batch_set, batch_node, first_node from batch_shares) b
+    join placed_counts c using (snapshot, node_set, alloc_set)
     join tres_counts s on s.set_id = batch_set and s.tres = c.tres
-    left join node_capacity batch on batch.era = b.era and batch.node = batch_node and batch.tres = c.tres
-    left join node_capacity first on first.era = b.era and first.node = first_node and first.tres = c.tres
+    left join node_capacity batch on batch.snapshot = b.snapshot and batch.node = batch_node and batch.tres = c.tres
+    left join node_capacity first on first.snapshot = b.snapshot and first.node = first_node and first.tres = c.tres
     where (c.tres in ('cpu', 'mem') or is_device(c.tres)) and c.count <= c.capacity and s.count between 1 and c.count
 ), misfits as (
     select *, total - capacity + smaller as at_least from shares where share + rounding < at_least or share - rounding > larger
@@ -32,5 +32,5 @@ select run_id, step, tres, if(share > larger, 'at most ' || larger, 'at least ' 
     if(share > larger, format('{} holds {}={}, and its node has {}', record_name(step), tres, share, larger),
         format('the job holds {}={} and {} {}, but its other nodes have only {}',
             tres, total, record_name(step), share, (capacity - smaller)::varchar)) || caveat as message
-from misfits join batch_shares using (era, node_set, alloc_set, batch_set, batch_node, first_node)
-join eras e using (era) join job_rows using (run)
+from misfits join batch_shares using (snapshot, node_set, alloc_set, batch_set, batch_node, first_node)
+join snapshots e using (snapshot) join job_rows using (run)

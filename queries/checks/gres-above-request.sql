@@ -30,8 +30,8 @@ with excess as (
             allocated >= c.capacity, allocated_cpus > allocated_nodes, true) as may_be_whole,
         name = 'gres/gpu' and requested > 0 and not is_on_the_line as may_be_by_socket
     from excess e left join placed_runs p using (run)
-    left join list_capacity c on c.era = p.era and c.node_set = p.node_set and c.tres = e.tres
-    left join list_capacity cpu on cpu.era = p.era and cpu.node_set = p.node_set and cpu.tres = 'cpu'
+    left join list_capacity c on c.snapshot = p.snapshot and c.node_set = p.node_set and c.tres = e.tres
+    left join list_capacity cpu on cpu.snapshot = p.snapshot and cpu.node_set = p.node_set and cpu.tres = 'cpu'
 )
 select run_id, tres, at_most as expected, 'ReqTRES' as expected_from, allocated as actual,
     if(may_be_whole or may_be_by_socket or may_be_right, 'info', 'warning') as severity,

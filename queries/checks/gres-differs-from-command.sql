@@ -24,7 +24,7 @@ select run_id, tres, asked as expected, option || ' in SubmitLine' as expected_f
         when wrong = 'AllocTRES' then if(has_filters, 'warning', 'error')
         when wrong = 'ReqTRES' then if(is_exclusive or has_filters or may_be_stale or option = '--gpus-per-node', 'info', 'warning')
         when option = '--gpus-per-node' or is_exclusive and allocated > asked then 'info'
-        else weight
+        else line_severity
     end as severity,
     case
         when wrong = 'AllocTRES' then booked_too_low(name)

@@ -16,7 +16,7 @@ correct past records: bill the expected count."""
 with asked as (
     select *, requested is null and allocated is null as is_missing from job_gres_asked
     where type is null and req_set is not null
-        and name in (select name from job_ask_counts where type is null and requested is null and allocated is null)
+        and name in (select name from job_request_counts where type is null and requested is null and allocated is null)
 ), stretches as (
     select *, count(requested) over (partition by cluster, name order by submit_time, run) as recorded_before
     from asked

@@ -15,7 +15,7 @@ remedy = "Run `sacctmgr show runawayjobs`. If the jobs have all ended, compare t
 */
 with spans as (
     -- Slurm 22.05 gives the record that a resize opens the first Start, and the time of the resize as Submit.
-    select run, era, cluster, p.alloc_set, p.node_set, req_set, hosts, coalesce(job_id_raw, seq) as turn,
+    select run, snapshot, cluster, p.alloc_set, p.node_set, req_set, hosts, coalesce(job_id_raw, seq) as turn,
         greatest(start_time, submit_time) as first, end_time is null and coalesce(state in ('RUNNING', 'SUSPENDED'), false) as is_open,
         coalesce(end_time, if(is_open, observed_at + to_seconds((j.source = 'file' and was_read)::int),
             start_time + to_seconds(elapsed_s))) as last
@@ -25,24 +25,24 @@ with spans as (
 ), devices as (
     -- A job that is too large by itself is job-exceeds-nodes, and no fault of its neighbours.
     from placed_counts where is_device(name) and count <= capacity
-    qualify type is null or capacity < max(capacity) over (partition by era, node_set, alloc_set, name)
+    qualify type is null or capacity < max(capacity) over (partition by snapshot, node_set, alloc_set, name)
 ), batches as (
     select b.run, tres, first_node, s.count as share, n.capacity as first_capacity
-    from batch_shares b join devices c using (era, node_set, alloc_set)
-    join tres_counts s using (tres) join node_capacity n using (era, tres)
+    from batch_shares b join devices c using (snapshot, node_set, alloc_set)
+    join tres_counts s using (tres) join node_capacity n using (snapshot, tres)
     where s.set_id = batch_set and n.node = first_node and batch_node = first_node
         and s.count between greatest(1, c.count - c.capacity + n.capacity) and least(c.count, n.capacity)
     qualify row_number() over (partition by b.run, tres order by s.count) = 1
 ), holdings as (
-    select s.run, s.era, cluster, turn, first, last, is_open, node, tres, n.capacity,
+    select s.run, s.snapshot, cluster, turn, first, last, is_open, node, tres, n.capacity,
         if(node = first_node, share, greatest(
             c.count - coalesce(share, 0) - (c.capacity - coalesce(first_capacity, 0) - n.capacity),
             (type is null and c.count >= hosts and (tres <> 'gres/gpu' or coalesce(req.gpus >= hosts, false)))::int))::bigint as held
-    from spans s join devices c using (era, node_set, alloc_set) join node_hosts using (node_set)
-    join node_capacity n using (era, node, tres) left join batches using (run, tres) left join tres_sets req on req.set_id = req_set
+    from spans s join devices c using (snapshot, node_set, alloc_set) join node_hosts using (node_set)
+    join node_capacity n using (snapshot, node, tres) left join batches using (run, tres) left join tres_sets req on req.set_id = req_set
     where held > 0
 ), events as (
-    select run, era, cluster, node, tres, capacity, turn, if(sign > 0, first, last) as moment, sign * held as change
+    select run, snapshot, cluster, node, tres, capacity, turn, if(sign > 0, first, last) as moment, sign * held as change
     from holdings, (values (-1), (1)) signs(sign)
 ), levels as (
     select *, sum(change) over so_far as in_use, lead(moment) over so_far as next_moment from events
@@ -53,7 +53,7 @@ with spans as (
     -- A type that exceeds along with its total is the same fault.
     qualify tres = tres_name(tres) or not bool_or(tres = tres_name(tres)) over (partition by run, node, tres_name(tres))
 ), blamed as (
-    select x.* exclude (run, era), coalesce(o.run, x.run) as run, coalesce(o.era, x.era) as era, x.era as excess_era,
+    select x.* exclude (run, snapshot), coalesce(o.run, x.run) as run, coalesce(o.snapshot, x.snapshot) as snapshot, x.snapshot as excess_snapshot,
         o.run is not null as is_open
     from excesses x left join (from holdings where is_open) o
         on coalesce(o.cluster, '') = coalesce(x.cluster, '') and o.node = x.node and o.tres = x.tres
@@ -70,4 +70,4 @@ select run_id, node, tres, 'at most ' || capacity as expected, later.source as e
         'Jobs together hold more ' || tres || ' than their node has') as cause,
     format('at {} UTC the jobs on {} hold at least {} of {}, and it has {}{}', strftime(moment, '%Y-%m-%d %H:%M:%S'),
         node, in_use::varchar, tres, capacity, greatest(own.caveat, later.caveat)) as message
-from firsts f join eras own using (era) join eras later on later.era = excess_era join job_rows using (run)
+from firsts f join snapshots own using (snapshot) join snapshots later on later.snapshot = excess_snapshot join job_rows using (run)

@@ -11,13 +11,13 @@ unless its ReqTRES has them."""
 remedy = "Compare with CpusPerTres and MemPerTres in `scontrol show job` for a like job, or run `tresaudit probe`."
 */
 with records as (
-    select run_id, null::varchar as step, alloc_set, cpus_per_gpu, mem_per_gpu, weight, least(req.gpus, alloc.gpus) as gpus,
+    select run_id, null::varchar as step, alloc_set, cpus_per_gpu, mem_per_gpu, line_severity, least(req.gpus, alloc.gpus) as gpus,
         is_exclusive or alloc.gpus is distinct from req.gpus as may_have_more, req.cpus as requested_cpus, alloc.nodes
-    from job_asks join tres_sets alloc on alloc.set_id = alloc_set join tres_sets req on req.set_id = req_set
+    from job_requests join tres_sets alloc on alloc.set_id = alloc_set join tres_sets req on req.set_id = req_set
     where coalesce(cpus_per_gpu, mem_per_gpu) > 0 and not was_resized
     union all
     select run_id, step, alloc_set, cpus_per_gpu, mem_per_gpu, 'warning', gpus, false, null, null
-    from step_asks join tres_sets on set_id = alloc_set
+    from step_requests join tres_sets on set_id = alloc_set
     where coalesce(cpus_per_gpu, mem_per_gpu) > 0 and not was_resized and not made_the_job
 ), compared as (
     select *, if(tres = 'cpu', cpus_per_gpu, mem_per_gpu)::hugeint as each_gpu, each_gpu * gpus as wanted,
@@ -25,7 +25,7 @@ with records as (
     from records join tres_entries on set_id = alloc_set where tres in ('cpu', 'mem') and count > 0 and gpus > 0
 )
 select run_id, step, tres, wanted as expected, option || ' in SubmitLine' as expected_from, count as actual,
-    if(tres = 'cpu' and (step is not null or may_be_short_of_cpus(count, wanted, requested_cpus, nodes)), 'info', weight) as severity,
+    if(tres = 'cpu' and (step is not null or may_be_short_of_cpus(count, wanted, requested_cpus, nodes)), 'info', line_severity) as severity,
     format('{} is not recorded as {} asks', tres, option) as cause,
     format('{} has {}={}, but {}={} for {} GPUs comes to {}', record_name(step), tres, count, option, each_gpu, gpus, wanted) as message
 from compared where wanted > 0 and (count + rounding < wanted or tres = 'mem' and count - rounding > wanted and not may_have_more)

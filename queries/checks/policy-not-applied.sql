@@ -10,5 +10,5 @@ Give --scontrol the output of `scontrol --all show partition`, `node` and `confi
 */
 select run_id, 'a described partition' as expected, 'the policy' as expected_from, 'not in ' || e.source as actual, e.severity,
     'The policy cannot be applied on ' || "partition" as cause, reason || caveat as message
-from policy_subjects join policy_faults using (case_id) join eras e using (era) join job_rows using (run)
+from policy_subjects join policy_faults using (case_id) join snapshots e using (snapshot) join job_rows using (run)
 where step is null

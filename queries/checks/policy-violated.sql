@@ -12,7 +12,7 @@ whole is taken to be exclusive, and one with all their memory to have asked for 
 remedy = "Tell the job's owner, and check that the filter is installed on every submit host. A job_submit plugin cannot be bypassed."
 */
 with judged as (
-    select t.*, run, era, alloc_set, elapsed_s, j.cpus, gpus, j.mem_mib, req.cpus as req_cpus, coalesce(j.nodes, 1) as hosts,
+    select t.*, run, snapshot, alloc_set, elapsed_s, j.cpus, gpus, j.mem_mib, req.cpus as req_cpus, coalesce(j.nodes, 1) as hosts,
         -- Specialized cores are not allocated, even to a job that has the whole node.
         is_exclusive or coalesce(gpus >= least_gpus * hosts and j.cpus >= 0.9 * least_cpus * hosts, false) as is_whole,
         rounding
@@ -62,4 +62,4 @@ select run_id, step, rule, coalesce(tres, case rule when 'cpus' then 'cpu' when 
         else format('the job holds {}={}, and the policy allows {}', b.tres, held, most::varchar) end)
         -- A refusal rests on the policy alone.
         || if(held is null, '', caveat) as message
-from broken b join policy_runs using (run) join eras e using (era) join job_rows using (run)
+from broken b join policy_runs using (run) join snapshots e using (snapshot) join job_rows using (run)

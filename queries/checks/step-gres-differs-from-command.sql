@@ -19,19 +19,19 @@ with device_counts as materialized (
     -- Its own options. One per node beats whatever else srun inherits from the job.
     select s.*, g.tres, g.asked as count, g.option || ' in the step''s SubmitLine' as source, g.option = '--gres' as is_own,
         'own' as origin
-    from step_asks s join asked_gres g using (ask)
+    from step_requests s join asked_gres g using (ask)
     where g.asked > 0 and (g.per_node > 0 or made_the_job or g.option <> '--ntasks-per-gpu' and exists (
         from job_options j where j.run = s.run and j.tres = tres_name(g.tres) and j.option in ('--gres', '--gpus')
             and g.asked <= coalesce(j.per_node * s.nodes, j.asked)))
     union all
     select s.*, name, 0, '--gres=none in the step''s SubmitLine', false, 'none'
-    from step_asks s join tres_counts on set_id = alloc_set where wants_none and type is null
+    from step_requests s join tres_counts on set_id = alloc_set where wants_none and type is null
     union all
     select s.*, tres, per_node * nodes, option || ' in the job''s SubmitLine', false, 'line'
-    from step_asks s join job_options using (run) where inherits and per_node > 0
+    from step_requests s join job_options using (run) where inherits and per_node > 0
     union all
     select s.*, tres, r.count, 'ReqTRES of the job', false, 'request'
-    from step_asks s join tres_sets job on job.set_id = job_alloc_set join tres_sets req on req.set_id = job_req_set
+    from step_requests s join tres_sets job on job.set_id = job_alloc_set join tres_sets req on req.set_id = job_req_set
     join device_counts r on r.set_id = job_req_set join device_counts a using (tres)
     where a.set_id = job_alloc_set and is_plain and s.nodes = job.nodes and req.nodes = job.nodes and r.type is null
         and r.count = a.count and not exists (from job_options j where j.run = s.run and j.tres = r.tres and per_node > 0)

@@ -13,11 +13,11 @@ remedy = "Run `tresaudit probe`, which counts the tasks on each GPU."
 with ratios as (
     select s.run_id, step, tasks, own.gpus, coalesce(s.tasks_per_gpu, j.tasks_per_gpu) as ratio,
         s.tasks_per_gpu is not null as is_own,
-        is_own and not made_the_job or weight = 'info' or tasks > own.gpus * ratio::hugeint and (
+        is_own and not made_the_job or line_severity = 'info' or tasks > own.gpus * ratio::hugeint and (
             tasks > job.cpus or tasks = req.gpus * ratio::hugeint and (own.gpus < job.gpus and s.nodes > 1 or job.gpus < req.gpus)
         ) as may_be_right,
         (made_the_job or s.is_plain) and not (j.tasks_asked is not null and j.names_gpus) as is_whole
-    from step_asks s left join job_asks j using (run) join tres_sets own on own.set_id = s.alloc_set
+    from step_requests s left join job_requests j using (run) join tres_sets own on own.set_id = s.alloc_set
     left join tres_sets job on job.set_id = job_alloc_set left join tres_sets req on req.set_id = job_req_set
     where own.gpus > 0 and not s.was_resized and (s.tasks_per_gpu > 0 or s.is_plain and j.tasks_per_gpu > 0)
         and not (made_the_job and s.is_exclusive)

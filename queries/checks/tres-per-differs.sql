@@ -34,14 +34,14 @@ with totals as (
         -- `scontrol update MinMemoryNode` replaces MemPerTres but leaves it shown.
         and not (c.field = 'MemPerTres' and has_node_memory)
         -- A partition's default is shown here too, and gives way to the job's own -c or --mem.
-        and r.run in (select run from job_asks where if(c.field = 'CpusPerTres', cpus_per_gpu, mem_per_gpu) = c.count)
+        and r.run in (select run from job_requests where if(c.field = 'CpusPerTres', cpus_per_gpu, mem_per_gpu) = c.count)
 ), typed as (
-    select run, tres, if(per_node > 0, 'TresPerNode', 'TresPerJob') as field, coalesce(per_node, asked) as given, option, weight
+    select run, tres, if(per_node > 0, 'TresPerNode', 'TresPerJob') as field, coalesce(per_node, asked) as given, option, line_severity
     from job_gres_asked where type is null and asked > 0 and (per_node > 0 or option = '--gpus') and not was_resized
     union all
     select run, 'gres/gpu', unnest(['CpusPerTres', 'MemPerTres']), unnest([cpus_per_gpu, mem_per_gpu]),
-        unnest(['--cpus-per-gpu', '--mem-per-gpu']), weight
-    from job_asks where coalesce(cpus_per_gpu, mem_per_gpu) > 0
+        unnest(['--cpus-per-gpu', '--mem-per-gpu']), line_severity
+    from job_requests where coalesce(cpus_per_gpu, mem_per_gpu) > 0
 )
 select run_id, 'total' as rule, tres, wanted as expected, source as expected_from, found as actual,
     if(may_be_right, 'info', 'error') as severity,
@@ -57,7 +57,7 @@ where found > 0 and wanted > 0
 qualify type is null or not bool_or(type is null) over (partition by run, name)
 union all
 select run_id, t.field, t.tres, given, option || ' in SubmitLine', coalesce(count, 0),
-    if(option = '--gpus-per-node', 'info', weight), 'The controller''s request is not that of the command line',
+    if(option = '--gpus-per-node', 'info', line_severity), 'The controller''s request is not that of the command line',
     format('{} asks for {}, but {} has {} for {}', option, given, t.field, coalesce(count, 0), t.tres), 0
 from shown_records join typed t using (run)
 left join shown_counts c on c.run = t.run and c.field = t.field and c.tres = t.tres

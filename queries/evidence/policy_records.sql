@@ -1,16 +1,16 @@
 create table policy_facts as select $has_policy as has_policy;
 
 create table policy_runs as
-select run, era from described_runs join job_rows j using (run)
-where era in (select unnest($eras::integer[])) and selected and has_finished(state, end_time) and j."partition" is not null;
+select run, snapshot from described_runs join job_rows j using (run)
+where snapshot in (select unnest($periods::integer[])) and selected and has_finished(state, end_time) and j."partition" is not null;
 
 -- Jobs, and the sruns inside them. The first step of a job that srun made has the job's own line.
 create view policy_records as
-select run, '' as step, era, "partition", "constraints", submit_line, job_name,
+select run, '' as step, snapshot, "partition", "constraints", submit_line, job_name,
     coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0) as component
 from policy_runs join job_rows using (run)
 union all
-select run, step, era, "partition", "constraints", s.submit_line, step_name, coalesce(try_cast(split_part(step, '+', 2) as integer), 0)
+select run, step, snapshot, "partition", "constraints", s.submit_line, step_name, coalesce(try_cast(split_part(step, '+', 2) as integer), 0)
 from policy_runs join job_rows j using (run) join step_rows s using (run)
 where is_numbered(step) and s.submit_line is not null and s.submit_line is distinct from j.submit_line;
 

@@ -1,18 +1,18 @@
 -- The gravest causes, each with a few of its jobs, and for each job the finding that says most.
 with ranked as (
-    select *, gravity_of(severity) as gravity
+    select *, severity_rank(severity) as rank
     from query_table($table) where status <> 'waived'
 ), holders as (
     select distinct on (cause, coalesce(run_id, finding_id)) * from ranked
-    order by cause, coalesce(run_id, finding_id), gravity, starts_with(tres, 'gres/') desc, hours_at_stake desc,
+    order by cause, coalesce(run_id, finding_id), rank, starts_with(tres, 'gres/') desc, hours_at_stake desc,
         step is not null desc, tres, check_id
 ), causes as (
-    select cause, ['error', 'warning', 'info'][min(gravity)] as severity, arg_min(check_id, (gravity, check_id)) as check_id,
-        count(*) as holders, count(*) over () as causes, row_number() over (order by min(gravity), count(*) desc, cause) as place
+    select cause, ['error', 'warning', 'info'][min(rank)] as severity, arg_min(check_id, (rank, check_id)) as check_id,
+        count(*) as holders, count(*) over () as causes, row_number() over (order by min(rank), count(*) desc, cause) as place
     from holders group by cause
 )
 select causes.*, cluster, job_id, job_name, "user", message
 from holders join causes using (cause)
 where place <= $most_causes
-qualify row_number() over (partition by place order by gravity, hours_at_stake desc, occurred_at, job_id, message) <= $most_jobs
+qualify row_number() over (partition by place order by rank, hours_at_stake desc, occurred_at, job_id, message) <= $most_jobs
 order by place, occurred_at, job_id, message

@@ -18,4 +18,4 @@ where if(
     (j.selected is not false or not j.was_read and not $is_filtered) and (
         f.occurred_at is null or exists (from context_periods where f.occurred_at between period_start and period_end)),
     j.selected is not false)
-order by finding_id, gravity_of(severity), hours_at_stake desc, message;
+order by finding_id, severity_rank(severity), hours_at_stake desc, message;

@@ -6,4 +6,4 @@ select if(status = 'resolved', 'resolved', 'raised') as change, coalesce(resolve
     severity, cluster, job_id, "user", check_id, message
 from findings left join (select audit as raised_in, started_at as raised_at from audits) using (raised_in)
 where time >= $since and status <> 'waived'
-order by time, change, gravity_of(severity), job_id, check_id, message
+order by time, change, severity_rank(severity), job_id, check_id, message

@@ -21,7 +21,7 @@ create macro is_usage(name) as
 create macro is_device(name) as name in ('gres/gpu', 'gres/mps', 'gres/shard');
 
 -- 1 is the gravest.
-create macro gravity_of(severity) as list_position(['error', 'warning', 'info'], severity);
+create macro severity_rank(severity) as list_position(['error', 'warning', 'info'], severity);
 
 create macro is_numbered(step) as step < ':';
 

@@ -7,10 +7,10 @@ import pytest
 
 from tests.support import audited
 from tresaudit.checks.evidence import runaways
-from tresaudit.inputs import Inputs
-from tresaudit.loading import described
+from tresaudit.loading import descriptions
+from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
-from tresaudit.reconcile import reconciling
+from tresaudit.tasks.reconcile import reconciling
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def verdict(check_id, **source):
 def test_live_jobs_and_one_that_ends_during_the_audit_are_not_runaways(lab, sources, monkeypatch):
     lab.submit("held", "sbatch -H -o /dev/null", "true")
     lab.submit("array", "sbatch -a 1-9%1 -o /dev/null", "sleep 600")
-    job, ask = start(lab, "brief"), described.ask_controllers
+    job, ask = start(lab, "brief"), descriptions.ask_controllers
     assert verdict("runaway-job", **sources[0]) == ("passed", [])
 
     def ask_once_it_is_forgotten(*args):
@@ -59,7 +59,7 @@ def test_live_jobs_and_one_that_ends_during_the_audit_are_not_runaways(lab, sour
         lab.until("the controller to forget it", lambda: not lab.states(job))
         return ask(*args)
 
-    monkeypatch.setattr(described, "ask_controllers", ask_once_it_is_forgotten)
+    monkeypatch.setattr(descriptions, "ask_controllers", ask_once_it_is_forgotten)
     assert verdict("runaway-job", **sources[1]) == ("passed", [])
 
 

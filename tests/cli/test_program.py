@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support import NEWEST, PROGRAM, answer, refusal, run
+from tests.support import NEWEST, PROGRAM, answer, refusal, run, run_process
 from tresaudit import __version__
 
 CLEAN = "JobID|AllocTRES\n1|cpu=1,node=1\n"
@@ -69,7 +69,7 @@ print([name for name in ("pandas", "pyarrow", "duckdb", "sqlalchemy", "numpy") i
 def test_version_and_completion():
     assert run("--version").stdout == f"tresaudit {__version__}\n"
     env = {"_TRESAUDIT_COMPLETE": "complete_bash", "COMP_WORDS": "tresaudit audit --fail", "COMP_CWORD": "2"}
-    assert run(env=env).stdout.split() == ["--fail-on"]
+    assert run_process(env=env).stdout.split() == ["--fail-on"]
 
 
 def test_checks_lists_and_explains():

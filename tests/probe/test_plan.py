@@ -2,11 +2,11 @@ import pytest
 
 from tests.support import HEALTHY, NEWEST, PAWSEY, described
 from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
-from tresaudit.probe.judge import misplaced_tasks
-from tresaudit.probe.plan import cost, plan
-from tresaudit.probe.target import Limits, find_target
+from tresaudit.loading.inputs import Inputs
 from tresaudit.site.inventory import Inventory
+from tresaudit.tasks.probe.judge import misplaced_tasks
+from tresaudit.tasks.probe.plan import cost, plan
+from tresaudit.tasks.probe.target import Limits, find_target
 
 
 def target(capture=NEWEST, edit=("", ""), inputs=None, **limits):

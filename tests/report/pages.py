@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from tresaudit.audit import auditing
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
-from tresaudit.publish import publish, write_store_report
+from tresaudit.outputs.publish import publish, write_store_report
+from tresaudit.outputs.tables import present_audit
 from tresaudit.store import Store
-from tresaudit.tables import present_audit
 
 HEADER = "JobID|Cluster|User|Account|Partition|State|Submit|Start|End|AllocTRES|JobName\n"
 

@@ -6,8 +6,8 @@ import msgspec
 import pytest
 
 from tests.support import HEALTHY, NEWEST, PAWSEY
+from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
-from tresaudit.programs import Unavailable, ask
 from tresaudit.site.inventory import Inventory, Node, with_hostfile
 from tresaudit.site.scontrol import ask_live, describe, read_saved
 

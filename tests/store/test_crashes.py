@@ -13,7 +13,7 @@ from tests.support import PROGRAM, audited, queried, refusal
 from tresaudit import schema
 from tresaudit.audit import auditing
 from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
 
 # One process imports everything and forks an audit for each N, which dies at its Nth call that changes the disk.
@@ -62,8 +62,8 @@ def test_a_kill_at_each_write_step_loses_nothing_and_swallows_no_alert(write, tm
         if has_history:
             assert {("1",), ("2",)} <= set(kept)
             assert all(len(pd.read_parquet(store / table).columns) for table in schema.TABLES)
-        with auditing(Request.of(Inputs(files=[second])), store) as audit, audit.telling("error") as untold:
-            assert untold or "job 3" in store.with_suffix(".out").read_text()
+        with auditing(Request.of(Inputs(files=[second])), store) as audit, audit.notifying("error") as unreported:
+            assert unreported or "job 3" in store.with_suffix(".out").read_text()
         assert contents(store) == wanted
         assert [path.name for path in store.iterdir() if path.name.startswith(".")] == [".lock"]
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from tresaudit import resources
+from tresaudit.common import resources
 from tresaudit.errors import TresauditError
 from tresaudit.site.config import CheckSettings
 from tresaudit.site.toml import Settings, read_sql_file

@@ -10,7 +10,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.site.inventory import Inventory
 from tresaudit.site.policy import Allowance, Policy, allowance_for, apply_rules, judged_as, policy_for
 from tresaudit.slurm.gres import GPU, gres_name
-from tresaudit.slurm.request import Request
+from tresaudit.slurm.request import JobRequest
 
 # The values that the rules read. Options that the policy names are read too.
 OPTIONS = (
@@ -90,11 +90,11 @@ def _rules(policies: Sequence[Policy], inventory: Inventory, partition: str) -> 
     )
 
 
-def terms_for(rules: Rules, line: Request | None, doubtful: frozenset[str]) -> Terms:
+def terms_for(rules: Rules, line: JobRequest | None, doubtful: frozenset[str]) -> Terms:
     allowance, policy = rules.allowance, rules.allowance.policy
     # Only a script has directives, so any other line shows all that was asked for.
     is_complete = line is not None and (line.command != "sbatch" or "wrap" in line.options)
-    line = line or Request("sbatch")
+    line = line or JobRequest("sbatch")
     cpus_unasked = is_complete and not (_CPU_OPTIONS & doubtful or line.cpus_per_task or line.cpus_per_gpu)
     memory_is_known = (is_complete or bool(_MEMORY_OPTIONS & line.options.keys())) and not _MEMORY_OPTIONS & doubtful
     memory_unasked = memory_is_known and not (line.mem_per_node or line.mem_per_cpu or line.mem_per_gpu)
@@ -119,7 +119,7 @@ def terms_for(rules: Rules, line: Request | None, doubtful: frozenset[str]) -> T
     )
 
 
-def refusals(rules: Rules, line: Request, is_step: bool) -> Iterator[tuple[str, str]]:
+def refusals(rules: Rules, line: JobRequest, is_step: bool) -> Iterator[tuple[str, str]]:
     """Each rule that the line breaks, with the reason; `exclusive-options` only if the job turns out to be shared."""
     counted = _PROVEN_BY_THE_LINE if is_step else (*_PROVEN_BY_THE_LINE, "exclusive-options")
     for ruling in apply_rules(rules.allowance, line, is_step).rulings:

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import duckdb
 
-from tresaudit import progress, schema
-from tresaudit.checks import life
+from tresaudit import schema
+from tresaudit.checks import status
 from tresaudit.checks.catalogue import Check
 from tresaudit.checks.evidence import all_needs, load_evidence
 from tresaudit.checks.needs import Need
+from tresaudit.common import progress
+from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded, create_views
-from tresaudit.results import CheckResult
-from tresaudit.text import identifier
+from tresaudit.schema.results import CheckResult
 from tresaudit.workspace import Database, first_line
 
 
@@ -36,12 +37,12 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check]) -> list[CheckResu
         for done, check in enumerate(check for check in ready if check not in of_waivers):
             _run(db, check)
             report(done + 1)
-    life.load_stored_findings(loaded)
-    life.decide_statuses(loaded, ready, conditions)
+    status.load_stored_findings(loaded)
+    status.decide_statuses(loaded, ready, conditions)
     if of_waivers:
         for check in of_waivers:
             _run(db, check)
-        life.decide_statuses(loaded, ready, conditions)
+        status.decide_statuses(loaded, ready, conditions)
 
     counts = db.rows(
         """select check_id, count(*) as findings, bool_or(severity <> 'info' and status <> 'waived') as has_failed

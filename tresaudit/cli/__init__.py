@@ -5,23 +5,29 @@ import os
 import re
 import sys
 import warnings
+from collections.abc import Sequence
 
-from tresaudit import progress
 from tresaudit.cli.app import program
 from tresaudit.cli.output import warn
 from tresaudit.cli.tuning import tune_process
+from tresaudit.common import progress
 from tresaudit.errors import TresauditError, files_named
 
 
 def main() -> None:
     tune_process()
+    run_command(sys.argv[1:])
+
+
+def run_command(arguments: Sequence[str]) -> None:
+    """Ends with SystemExit."""
     progress.is_wanted = sys.stderr.isatty()
     warnings.showwarning = lambda message, *_, **__: warn(f"tresaudit: warning: {message}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with files_named():
-            program(sys.argv[1:2])(prog_name="tresaudit")
+            program(arguments[:1])(arguments, prog_name="tresaudit")
     except TresauditError as error:
         _fail(str(error))
     except Exception as error:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 from typer import Argument, Option
 
 from tresaudit.cli.options import ConfigOption, HostfileOption, ScontrolOption
-from tresaudit.inputs import LISTS, Inputs
+from tresaudit.loading.inputs import LISTS, Inputs
 
 Command = Callable[..., None]
 

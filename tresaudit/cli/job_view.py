@@ -6,8 +6,8 @@ from functools import partial
 from itertools import groupby
 
 from tresaudit.cli import results
-from tresaudit.show import JOB, REQUESTED, Cell, Row, Run, like_steps
-from tresaudit.text import counted, printable, shortened
+from tresaudit.common.text import counted, printable, shortened
+from tresaudit.tasks.show import JOB, REQUESTED, Cell, Row, Run, like_steps
 
 WIDTH = 80
 _RUNS_SHOWN, _STEP_COLUMNS_SHOWN, _FINDINGS_SHOWN, _WIDEST_NAME = 20, 24, 20, 26

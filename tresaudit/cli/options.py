@@ -32,7 +32,7 @@ HostfileOption = Annotated[Path | None, Option("--hostfile", metavar="FILE", hel
 StoreOption = Annotated[Path | None, Option("--store", metavar="DIR", help="The folder of Parquet tables.")]
 HtmlOption = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the report here.")]
 FailOnOption = Annotated[
-    Severity, Option("--fail-on", case_sensitive=False, help="Exit 1 for findings of this severity or a graver one.")
+    Severity, Option("--fail-on", case_sensitive=False, help="Exit 1 for findings of this severity or a higher one.")
 ]
 AnonymizeOption = Annotated[
     bool, Option("--anonymize", help="Replace users, accounts and free text with keyed pseudonyms.")

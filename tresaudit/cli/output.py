@@ -14,7 +14,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from tresaudit.cli.options import Format
-from tresaudit.text import printable
+from tresaudit.common.text import printable
 
 Row = Mapping[str, Any]
 

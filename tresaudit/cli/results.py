@@ -12,11 +12,12 @@ import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from tresaudit import resources, schema
+from tresaudit import schema
 from tresaudit.cli.options import Format
 from tresaudit.cli.output import print_rows, to_json, warn, write_json_list
-from tresaudit.results import CheckResult, Summary
-from tresaudit.text import counted, printable, shortened
+from tresaudit.common import resources
+from tresaudit.common.text import counted, printable, shortened
+from tresaudit.schema.results import CheckResult, Summary
 
 if TYPE_CHECKING:
     from tresaudit.audit import Audit
@@ -151,9 +152,9 @@ def _print_checks(checks: Sequence[CheckResult]) -> None:
 
 def _verdict(summary: Summary, has_store: bool) -> str:
     parts = [counted(summary.errors, "error"), counted(summary.warnings, "warning"), f"{summary.infos:,} info"]
-    life = {"new": summary.new if has_store else 0, "waived": summary.waived, "resolved": summary.resolved}
-    told = ", ".join(f"{count:,} {status}" for status, count in life.items() if count)
+    statuses = {"new": summary.new if has_store else 0, "waived": summary.waived, "resolved": summary.resolved}
+    by_status = ", ".join(f"{count:,} {status}" for status, count in statuses.items() if count)
     hours = summary.gpu_hours_at_stake
     stake = f" {f'{hours:,.1f}' if hours >= 1 else f'{hours:.2g}'} GPU-hours are at stake." if hours else ""
     nothing = "" if summary.jobs else " No job was audited."
-    return f"Findings: {', '.join(parts)}{f' ({told})' if told else ''}.{stake}{nothing}"
+    return f"Findings: {', '.join(parts)}{f' ({by_status})' if by_status else ''}.{stake}{nothing}"

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from tresaudit.common.text import literal
 from tresaudit.sources.selection import Selection
-from tresaudit.text import literal
 
 
 def period_sql(start: datetime | None, end: datetime | None) -> str:

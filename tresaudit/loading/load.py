@@ -7,8 +7,9 @@ from datetime import datetime
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
-from tresaudit.loading import described, selecting, stored
+from tresaudit.loading import descriptions, selecting, stored
 from tresaudit.loading.distinct import create_sets
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
@@ -18,7 +19,6 @@ from tresaudit.slurm.scontrol_jobs import ShownJob
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
-from tresaudit.text import identifier
 from tresaudit.workspace import Database
 
 
@@ -31,7 +31,7 @@ class Loaded:
     store: Store | None
     listings: list[Listing]
     selection: Selection
-    described: described.Described
+    described: descriptions.Described
     shown_jobs: list[tuple[int, ShownJob]]
     """What scontrol shows of a run, perhaps several times for one."""
     tres_maps: pa.Array
@@ -57,7 +57,7 @@ def load(
 ) -> Loaded:
     """Reads the request's source, unless the listings are given."""
     inputs = request.inputs
-    site = described.read_described(request)
+    site = descriptions.read_described(request)
     by_node = bool(inputs.include or inputs.exclude)
     selection = request.selection(request.now)
     if listings is None:
@@ -76,7 +76,7 @@ def load(
         selecting.require_columns(db, selection, by_node)
         selecting.require_cluster_names(db)
     elif ask_controller or by_node:
-        site = described.ask_controllers(site, [name for listing in listings for name in listing.windows], request)
+        site = descriptions.ask_controllers(site, [name for listing in listings for name in listing.windows], request)
 
     selecting.mark_selected(db, selection, listings)
     if store:
@@ -93,7 +93,7 @@ def load(
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):
         db.run("load/merge")
-    shown_jobs = described.match_shown_jobs(db, site, request.zone)
+    shown_jobs = descriptions.match_shown_jobs(db, site, request.zone)
     if by_node:
         nodes = select_nodes(site.slots, *inputs.node_filters)
         selecting.keep_on_nodes(db, nodes, shown_jobs)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 from tresaudit.site.config import Config, load_config
 from tresaudit.slurm.job_id import parse_selected_job
 from tresaudit.slurm.times import parse_moment, time_zone

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tresaudit import progress, schema
+from tresaudit import schema
+from tresaudit.common import progress
+from tresaudit.common.text import literal
 from tresaudit.loading.load import Loaded
 from tresaudit.store import UNKNOWN_DAY, Transaction
-from tresaudit.text import literal
 
 Columns = dict[str, pa.ChunkedArray]
 

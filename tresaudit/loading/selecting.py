@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.site.node_filter import NodeSelection
@@ -11,7 +12,6 @@ from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.slurm.scontrol_jobs import ShownJob
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
-from tresaudit.text import literal
 from tresaudit.workspace import Database
 
 

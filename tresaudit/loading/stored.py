@@ -7,12 +7,13 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from tresaudit import resources, schema
+from tresaudit import schema
+from tresaudit.common import resources
+from tresaudit.common.text import counted
 from tresaudit.errors import TresauditError
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.sources.selection import DEFAULT_WINDOW, Selection
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.text import counted
 from tresaudit.workspace import Database
 
 _DERIVED = ("req_tres", "alloc_tres", "mem_mib", "gpus", "gpu_type", "mps", "shards", "billing")

@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
-from tresaudit import resources, schema
+from tresaudit import schema
+from tresaudit.common import resources
 from tresaudit.report.timeline import Timeline
-from tresaudit.results import CheckResult
+from tresaudit.schema.results import CheckResult
 from tresaudit.slurm.tres import parse_tres, split_tres_name
 from tresaudit.workspace import Database
 
@@ -52,7 +53,7 @@ def cover_findings(db: Database, condition: str = "true") -> None:
     """Chooses the report's findings from the view `findings`."""
     db.execute(
         f"""create or replace table covered as
-        select *, gravity_of(severity) as gravity from findings where {condition}"""
+        select *, severity_rank(severity) as rank from findings where {condition}"""
     )
     db.run("report/findings")
 

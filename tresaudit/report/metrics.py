@@ -8,8 +8,9 @@ from datetime import datetime
 import pyarrow as pa
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
-from tresaudit import resources, schema
-from tresaudit.results import CheckResult, Summary
+from tresaudit import schema
+from tresaudit.common import resources
+from tresaudit.schema.results import CheckResult, Summary
 from tresaudit.version import __version__
 from tresaudit.workspace import Database
 

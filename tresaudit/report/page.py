@@ -10,12 +10,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from tresaudit import resources, schema
+from tresaudit import schema
+from tresaudit.common import resources
+from tresaudit.common.text import counted, printable, shortened
 from tresaudit.report import numbers
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import RESOURCES, Row, Scope, read_findings, read_overview, read_series
 from tresaudit.report.timeline import Timeline
-from tresaudit.text import counted, printable, shortened
 from tresaudit.version import __version__
 from tresaudit.workspace import Database
 

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.gres import MAX_DEVICES
 from tresaudit.slurm.hostlist import MAX_HOSTS, expand_hosts
-from tresaudit.text import shortened
 
 _LINE = re.compile(r"(\S+)\s+slots\s*=\s*([0-9]{1,9})(?:\s+max[-_]slots\s*=\s*[0-9]+)?", re.IGNORECASE)
 

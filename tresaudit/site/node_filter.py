@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from tresaudit.common.text import counted, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.gres import parse_indices
 from tresaudit.slurm.hostlist import MAX_HOSTS, count_hosts, expand_hosts
-from tresaudit.text import counted, shortened
 
 Slots = frozenset[int] | None
 """GPU indices; None is the whole host."""

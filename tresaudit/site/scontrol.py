@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import structs
 
+from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
-from tresaudit.programs import Unavailable, ask
 from tresaudit.site.inventory import Inventory, inventory_from_scontrol, merge_inventories
 from tresaudit.slurm.scontrol import parse_scontrol
 from tresaudit.slurm.scontrol_jobs import ShownJob, ShownStep, read_job, read_step

@@ -1,7 +1,7 @@
 """Which jobs an expectation or a waiver is about."""
 
+from tresaudit.common.text import literal
 from tresaudit.site.toml import Settings
-from tresaudit.text import literal
 
 Globs = str | tuple[str, ...] | None
 

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
-from tresaudit.text import literal
 
 
 class Waiver(Selectors, frozen=True, kw_only=True):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from tresaudit.common.text import shortened
 from tresaudit.slurm.tres import MAX_COUNT, split_tres_name
-from tresaudit.text import shortened
 
 GPU = "gres/gpu"
 SHARED = ("gres/mps", "gres/shard")

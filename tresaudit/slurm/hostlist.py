@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
 
-from tresaudit.text import shortened
+from tresaudit.common.text import shortened
 
 MAX_HOSTS = 250_000
 _MAX_BRACKETS_IN_A_NAME = 8

@@ -2,7 +2,7 @@
 
 import re
 
-from tresaudit.text import shortened
+from tresaudit.common.text import shortened
 
 # sacct cuts a long range with three dots, with or without its closing bracket. Valid in both re and RE2.
 JOB = r"\d{1,10}(?:_\d{1,10}|_\[(?:[0-9,:%.x-]+\]|[0-9,:-]+\.\.\.(?:%\d+)?)|\+\d{1,10})?"

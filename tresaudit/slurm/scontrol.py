@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tresaudit.common.text import shortened
 from tresaudit.slurm.tres import canonical_tres_name
-from tresaudit.text import shortened
 
 _KINDS = {"NodeName": "node", "PartitionName": "partition", "JobId": "job", "StepId": "step"}
 _OTHER_KINDS = ("ReservationName", "LicenseName", "SwitchName", "FrontendName", "BlockName")

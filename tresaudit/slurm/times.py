@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
+from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
-from tresaudit.text import shortened
 
 NO_TIME = ("", "Unknown", "None", "0", "4294967294", "4294967295")
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
-from tresaudit.text import shortened
+from tresaudit.common.text import shortened
 
 MAX_COUNT = 2**63 - 1
 _UNSET = ("NONE", str(2**64 - 2), str(2**64 - 1))

@@ -13,14 +13,14 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tresaudit import progress
+from tresaudit.common import progress
+from tresaudit.common.programs import slurm_environment
+from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
-from tresaudit.programs import slurm_environment
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacct_site import ask_site
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.text import TextOptions, read_stream
-from tresaudit.text import shortened
 
 FIELDS = (
     *("JobID", "JobIDRaw", "DBIndex", "Cluster", "State", "Submit", "Eligible", "Start", "End", "ElapsedRaw"),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tresaudit.programs import ask
+from tresaudit.common.programs import ask
 
 HIDDEN = (
     "slurmdbd's PrivateData hides other users' jobs from this user, who needs the Operator right: "

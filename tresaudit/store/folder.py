@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.common.text import literal
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.store.manifest import Manifest, read_manifest
-from tresaudit.text import literal
 from tresaudit.workspace import Database
 
 UNKNOWN_DAY = "unknown"

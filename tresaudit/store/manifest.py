@@ -9,7 +9,7 @@ import msgspec
 import pyarrow as pa
 
 from tresaudit.errors import TresauditError
-from tresaudit.results import CheckResult, Summary
+from tresaudit.schema.results import CheckResult, Summary
 
 FORMAT = 1
 
@@ -46,8 +46,8 @@ class Manifest(msgspec.Struct):
     """For each cluster, the end of the last window that moved its position, records or no records."""
     latest: dict[str, datetime] = {}
     """For each cluster, the latest time in any record."""
-    told_through: dict[str, int] = {}
-    """For each severity, the last audit whose new findings a digest has told."""
+    notified_through: dict[str, int] = msgspec.field(default_factory=dict, name="told_through")
+    """For each severity, the last audit whose new findings have been in a digest."""
     pruned_before: datetime | None = None
     salt: str = msgspec.field(default_factory=lambda: secrets.token_hex(16))
     erased_users: dict[str, datetime] = {}

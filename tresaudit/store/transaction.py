@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from tresaudit import files, schema
+from tresaudit import schema
+from tresaudit.common import files
 from tresaudit.errors import TresauditError
 from tresaudit.store.folder import COMMITTED, LOCK, MANIFEST, UNKNOWN_DAY, Store
 from tresaudit.store.manifest import FORMAT, Day

@@ -12,7 +12,7 @@ from typing import Any, Self
 import duckdb
 import pyarrow as pa
 
-from tresaudit import resources
+from tresaudit.common import resources
 from tresaudit.errors import TresauditError
 
 _MOST_THREADS_BY_DEFAULT = 4

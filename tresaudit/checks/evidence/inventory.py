@@ -6,11 +6,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks.described import all_eras, given_snapshots, stored_snapshots
 from tresaudit.checks.needs import Need
+from tresaudit.checks.snapshots import given_snapshots, snapshot_periods, stored_snapshots
 from tresaudit.loading.load import Loaded
-from tresaudit.site.eras import NO_TIME, changed_by
 from tresaudit.site.inventory import Inventory, Node
+from tresaudit.site.periods import NO_TIME, changed_by
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.store import Transaction
 from tresaudit.workspace import Database
@@ -25,7 +25,7 @@ NEEDS = {
         "no job's nodes are described in full; give --scontrol the output of `scontrol show node`",
     ),
     "tracked TRES": Need(
-        "run in (select run from described_runs where era in (select era from tracked_tres))",
+        "run in (select run from described_runs where snapshot in (select snapshot from tracked_tres))",
         "AccountingStorageTRES is not known; give --scontrol the output of `scontrol show config`",
     ),
     "billing weights": Need(
@@ -39,9 +39,9 @@ NEEDS = {
     ),
 }
 
-_ERA = pa.schema(
+_SNAPSHOT = pa.schema(
     {
-        "era": "int32",
+        "snapshot": "int32",
         "cluster": "string",
         "since": schema.TIME,
         "source": "string",
@@ -49,24 +49,26 @@ _ERA = pa.schema(
         "changes_after": schema.TIME,
     }
 )
-_NODE = pa.schema({"era": "int32", "node": "string", "kind": "int32", "is_detailed": "bool"})
+_NODE = pa.schema({"snapshot": "int32", "node": "string", "kind": "int32", "is_detailed": "bool"})
 _CAPACITY = pa.schema({"kind": "int32", "tres": "string", "count": "int64"})
-_TRACKED = pa.schema({"era": "int32", "tres": "string", "is_recorded": "bool"})
-_FORMULA = pa.schema({"era": "int32", "partition": "string", "formulas": pa.list_(pa.string())})
-_WEIGHT = pa.schema({"era": "int32", "partition": "string", "tres": "string", "weight": "float64"})
+_TRACKED = pa.schema({"snapshot": "int32", "tres": "string", "is_recorded": "bool"})
+_FORMULA = pa.schema({"snapshot": "int32", "partition": "string", "formulas": pa.list_(pa.string())})
+_WEIGHT = pa.schema({"snapshot": "int32", "partition": "string", "tres": "string", "weight": "float64"})
 _UNTRACKED = pa.schema({"cluster": "string", "tres": "string", "nodes": "int64"})
 _FLAGS = ("MAX_TRES", "MAX_TRES_GRES")
 
 
 def load(loaded: Loaded) -> None:
-    db, eras = loaded.db, all_eras(loaded)
-    rows = [(number, e.cluster, e.since, e.source, e.doubt, e.changes_after) for number, e in enumerate(eras)]
-    db.create_from_rows("era_rows", _ERA, rows)
-    db.run("evidence/eras", no_time=NO_TIME, is_described=bool(eras))
-    used = {number: eras[number].inventory for number in db.column("select distinct era from described_runs")}
+    db, periods = loaded.db, snapshot_periods(loaded)
+    rows = [(number, e.cluster, e.since, e.source, e.doubt, e.changes_after) for number, e in enumerate(periods)]
+    db.create_from_rows("snapshot_rows", _SNAPSHOT, rows)
+    db.run("evidence/snapshots", no_time=NO_TIME, is_described=bool(periods))
+    used = {number: periods[number].inventory for number in db.column("select distinct snapshot from described_runs")}
     _create_nodes(db, used)
     _create_billing(db, used)
-    tracked = [(era, tres, _records(each, tres)) for era, each in used.items() for tres in each.tracked_tres or ()]
+    tracked = [
+        (period, tres, _records(each, tres)) for period, each in used.items() for tres in each.tracked_tres or ()
+    ]
     db.create_from_rows("tracked_tres", _TRACKED, tracked)
     _create_untracked(db, given_snapshots(loaded))
     db.run("evidence/inventory")
@@ -83,11 +85,11 @@ def keep(loaded: Loaded, transaction: Transaction) -> None:
 def _create_nodes(db: Database, inventories: Mapping[int, Inventory]) -> None:
     kinds: dict[tuple[tuple[str, int], ...], int] = {}
     nodes = [
-        (era, name, kinds.setdefault(tuple(_capacity(node)), len(kinds)), node.cpus is not None)
-        for era, inventory in inventories.items()
+        (period, name, kinds.setdefault(tuple(_capacity(node)), len(kinds)), node.cpus is not None)
+        for period, inventory in inventories.items()
         for name, node in inventory.nodes.items()
     ]
-    db.create_from_rows("era_nodes", _NODE, nodes)
+    db.create_from_rows("snapshot_nodes", _NODE, nodes)
     db.create_from_rows(
         "kind_capacity", _CAPACITY, [(kind, *each) for counts, kind in kinds.items() for each in counts]
     )
@@ -100,12 +102,12 @@ def _capacity(node: Node) -> Iterator[tuple[str, int]]:
 
 def _create_billing(db: Database, inventories: Mapping[int, Inventory]) -> None:
     formulas, weights = [], []
-    for era, inventory in inventories.items():
+    for period, inventory in inventories.items():
         flagged = [flag for flag in _FLAGS if flag in inventory.flags("PriorityFlags")]
         possible = flagged or ["sum"] if "PriorityFlags" in inventory.config else ["sum", *_FLAGS]
         for name, partition in inventory.partitions.items():
-            formulas.append((era, name, possible))
-            weights += [(era, name, *weight) for weight in (partition.billing_weights or {"cpu": 1.0}).items()]
+            formulas.append((period, name, possible))
+            weights += [(period, name, *weight) for weight in (partition.billing_weights or {"cpu": 1.0}).items()]
     db.create_from_rows("billing_formulas", _FORMULA, formulas)
     db.create_from_rows("billing_weights", _WEIGHT, weights)
 

@@ -5,9 +5,9 @@ from functools import cache
 import pyarrow as pa
 
 from tresaudit.checks.command_lines import read_command_lines
-from tresaudit.checks.described import all_eras
 from tresaudit.checks.needs import Need
 from tresaudit.checks.policy_terms import OPTIONS, Rules, Terms, on_cluster, refusals, rules_for, terms_for
+from tresaudit.checks.snapshots import snapshot_periods
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded
 from tresaudit.site.policy import plugin_options
@@ -35,9 +35,9 @@ _FAULT = pa.schema(_KEYS | {"reason": "string"})
 
 def load(loaded: Loaded) -> None:
     db, policies = loaded.db, loaded.request.config.policy
-    eras = all_eras(loaded) if policies else []
-    described = [number for number, era in enumerate(eras) if any(each.partitions for each in era.snapshots)]
-    db.run("evidence/policy_records", has_policy=bool(policies), eras=described)
+    periods = snapshot_periods(loaded) if policies else []
+    described = [number for number, period in enumerate(periods) if any(each.partitions for each in period.snapshots)]
+    db.run("evidence/policy_records", has_policy=bool(policies), periods=described)
     lines = []
     if described:
         named = plugin_options(policies)
@@ -45,9 +45,11 @@ def load(loaded: Loaded) -> None:
     db.run("evidence/policy_cases")
 
     @cache
-    def rules_of(era: int, partition: str, constraints: str) -> Rules | str | None:
+    def rules_of(period: int, partition: str, constraints: str) -> Rules | str | None:
         try:
-            return rules_for(policies, on_cluster(eras[era].sides, eras[era].cluster), partition, constraints)
+            return rules_for(
+                policies, on_cluster(periods[period].sides, periods[period].cluster), partition, constraints
+            )
         except TresauditError as error:
             return str(error)
 
@@ -57,7 +59,7 @@ def load(loaded: Loaded) -> None:
         whole = None if case["line"] < 0 else lines[case["line"]]
         line = whole.components[case["component"]] if whole and case["component"] < len(whole.components) else None
         typed = line.options.get("constraint", "") if line and not is_step else ""
-        rules = rules_of(case["era"], case["partition"], case["constraints"] or typed)
+        rules = rules_of(case["snapshot"], case["partition"], case["constraints"] or typed)
         if isinstance(rules, str):
             faults.append((number, rules))
         elif rules:

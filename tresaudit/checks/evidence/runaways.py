@@ -15,10 +15,10 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.checks.needs import Need
-from tresaudit.loading.described import shown_time
+from tresaudit.common.programs import Unavailable, ask
+from tresaudit.loading.descriptions import shown_time
 from tresaudit.loading.listings import read_database, read_sacct
 from tresaudit.loading.load import Loaded
-from tresaudit.programs import Unavailable, ask
 from tresaudit.site.scontrol import Description
 from tresaudit.slurm.scontrol_jobs import ShownJob
 from tresaudit.sources.sacct_site import is_operator

@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.checks.needs import Need
-from tresaudit.loading.described import shown_time
+from tresaudit.loading.descriptions import shown_time
 from tresaudit.loading.load import Loaded
 from tresaudit.slurm.gres import gres_totals, with_totals
-from tresaudit.slurm.request import Request, gres_asked
+from tresaudit.slurm.request import JobRequest, gres_asked
 from tresaudit.slurm.scontrol_jobs import ShownJob
 
 NEEDS = {
@@ -82,7 +82,7 @@ def _total_asked(job: ShownJob) -> Mapping[str, int]:
         {tres: count for tres, count in job.per_tres.get(f"TresPer{unit}", {}).items() if count}
         for unit in ("Job", "Node", "Socket", "Task")
     )
-    request = Request("sbatch", per_job=per_job, per_node=per_node, per_socket=per_socket, per_task=per_task)
+    request = JobRequest("sbatch", per_job=per_job, per_node=per_node, per_socket=per_socket, per_task=per_task)
     tasks = job.fields.get("NumTasks", "")
     if "ResizeTime" in job.fields:
         return {}

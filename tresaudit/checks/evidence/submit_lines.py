@@ -9,7 +9,7 @@ from tresaudit.checks.needs import Need
 from tresaudit.loading.load import Loaded
 from tresaudit.site.inventory import Inventory
 from tresaudit.slurm.gres import gres_name, with_totals
-from tresaudit.slurm.request import Request, SubmitLine, gres_asked
+from tresaudit.slurm.request import JobRequest, SubmitLine, gres_asked
 
 NEEDS: dict[str, Need] = {}
 
@@ -69,14 +69,14 @@ def _filters(inventory: Inventory) -> tuple[str | None, bool, list[str]]:
     return inventory.cluster, inventory.has_filters, sorted(inventory.tracked_tres or ())
 
 
-def _component(line: SubmitLine, offset: int | None) -> Request | None:
+def _component(line: SubmitLine, offset: int | None) -> JobRequest | None:
     """A step has no offset, and its record does not say which of several components it is."""
     if offset is None:
         return line.components[0] if len(line.components) == 1 else None
     return line.components[offset] if offset < len(line.components) else None
 
 
-def _facts(request: Request, line: SubmitLine) -> tuple[int | None, ...]:
+def _facts(request: JobRequest, line: SubmitLine) -> tuple[int | None, ...]:
     possible = {*request.options, *line.doubtful}
     inherits = not possible & (_GRES_OPTIONS | _UNUSUAL_STEPS)
     return (
@@ -91,7 +91,7 @@ def _facts(request: Request, line: SubmitLine) -> tuple[int | None, ...]:
     )
 
 
-def _gres(request: Request, nodes: int) -> Iterator[tuple[str, int | None, int | None, str]]:
+def _gres(request: JobRequest, nodes: int) -> Iterator[tuple[str, int | None, int | None, str]]:
     """Each TRES with its total and its count on each node, where they are fixed, and the option that decides them."""
     asked, per_node = gres_asked(request, nodes, request.ntasks), with_totals(request.per_node)
     for tres in dict.fromkeys([*request.gres, *map(gres_name, request.gres), *asked]):
@@ -100,7 +100,7 @@ def _gres(request: Request, nodes: int) -> Iterator[tuple[str, int | None, int |
             yield tres, total or None, each if each and each * nodes == total else None, _option(request, tres)
 
 
-def _option(request: Request, tres: str) -> str:
+def _option(request: JobRequest, tres: str) -> str:
     def is_in(counts: Mapping[str, int]) -> bool:
         return tres in with_totals(counts)
 

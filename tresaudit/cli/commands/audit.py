@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from tresaudit import progress
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption, FailOnOption, Format, FormatOption, HtmlOption, Severity
 from tresaudit.cli.output import reader_may_leave
-from tresaudit.inputs import Inputs
+from tresaudit.common import progress
+from tresaudit.loading.inputs import Inputs
 
 
 @takes_inputs("files", "live", "period", "filters", "expected")
@@ -24,7 +24,7 @@ def audit(
     form: FormatOption = Format.table,
     fail_on: FailOnOption = Severity.error,
     quiet: Annotated[
-        bool, typer.Option("--quiet", "-q", help="Print, and exit 1 for, only what no earlier --quiet run has told.")
+        bool, typer.Option("--quiet", "-q", help="Print, and exit 1 for, only what no earlier --quiet run has printed.")
     ] = False,
     anonymize: AnonymizeOption = False,
 ) -> None:
@@ -42,8 +42,8 @@ def audit(
     from tresaudit.audit import auditing
     from tresaudit.cli.results import print_audit, print_digest
     from tresaudit.loading.request import Request
-    from tresaudit.publish import publish, require_writable
-    from tresaudit.tables import present_audit
+    from tresaudit.outputs.publish import publish, require_writable
+    from tresaudit.outputs.tables import present_audit
 
     progress.is_wanted &= not quiet
     request = Request.of(inputs)
@@ -56,10 +56,10 @@ def audit(
             with reader_may_leave():
                 print_audit(done, form)
             raise typer.Exit(done.has_findings(fail_on))
-        with done.telling(fail_on) as untold:
-            if untold and form is Format.table:
-                print_digest(done, "untold")
-            elif untold:
-                print_audit(done, form, "untold")
+        with done.notifying(fail_on) as unreported:
+            if unreported and form is Format.table:
+                print_digest(done, "unreported")
+            elif unreported:
+                print_audit(done, form, "unreported")
             sys.stdout.flush()
-        raise typer.Exit(bool(untold))
+        raise typer.Exit(bool(unreported))

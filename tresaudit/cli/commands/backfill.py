@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 
 
 @takes_inputs("live", "period")
@@ -26,7 +26,7 @@ def backfill(
       tresaudit backfill --store /shared/tresaudit -S 2021-01-01 > backfill.sh
       sh backfill.sh --partition=cpu --time=2:00:00
     """
-    from tresaudit.backfill import backfill_script
     from tresaudit.loading.request import Request
+    from tresaudit.tasks.backfill import backfill_script
 
     print(backfill_script(Request.of(inputs), store, timedelta(days=slice_days), throttle), end="")

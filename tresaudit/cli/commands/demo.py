@@ -6,7 +6,7 @@ import typer
 
 from tresaudit.cli.options import Format
 from tresaudit.cli.output import reader_may_leave
-from tresaudit.text import printable
+from tresaudit.common.text import printable
 
 _TWO_GPUS_BOOKED_AS_ONE = 48
 
@@ -24,8 +24,8 @@ def demo(
       tresaudit demo --store /tmp/demo
     """
     from tresaudit.cli.results import print_audit, say
-    from tresaudit.demo import demonstrating
-    from tresaudit.publish import STORE_REPORT
+    from tresaudit.outputs.publish import STORE_REPORT
+    from tresaudit.tasks.demo import demonstrating
 
     folder = printable(shlex.quote(str(store)))
     with demonstrating(store) as done, reader_may_leave():

@@ -7,8 +7,8 @@ import typer
 
 from tresaudit.cli.options import ConfigOption, Format, FormatOption, ScontrolOption
 from tresaudit.cli.output import print_rows, to_json
+from tresaudit.common.text import printable
 from tresaudit.errors import TresauditError
-from tresaudit.text import printable
 
 _FIGURES = {
     "nodes": "Nodes",
@@ -43,9 +43,9 @@ def explain(
       tresaudit explain --slurm-version 22.05 -- srun --gpus=2 --ntasks-per-gpu=2 hostname
       tresaudit explain --config pawsey.toml --scontrol cluster.txt -v -- salloc -p gpu --gres=gpu:1
     """
-    from tresaudit import explain as use
     from tresaudit.site.config import load_config
     from tresaudit.slurm.request import NEWEST, parse_version
+    from tresaudit.tasks import explain as use
 
     try:
         version = parse_version(slurm_version) if slurm_version else NEWEST

@@ -6,8 +6,8 @@ import typer
 
 from tresaudit.cli.options import ScontrolOption
 from tresaudit.cli.output import warn
+from tresaudit.common.files import write_whole
 from tresaudit.errors import TresauditError
-from tresaudit.files import write_whole
 
 
 def init(
@@ -25,9 +25,9 @@ def init(
       tresaudit init /etc/tresaudit/tresaudit.toml
       tresaudit init - --scontrol cluster.txt
     """
-    from tresaudit.init import config_text, find_cluster
-    from tresaudit.programs import Unavailable
+    from tresaudit.common.programs import Unavailable
     from tresaudit.site.inventory import Inventory
+    from tresaudit.tasks.init import config_text, find_cluster
 
     is_output = str(path) == "-"
     if not is_output and path.is_dir():

@@ -6,7 +6,7 @@ import typer
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import FailOnOption, Format, FormatOption, Severity
 from tresaudit.cli.output import reader_may_leave
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 
 
 @takes_inputs()
@@ -24,11 +24,11 @@ def merge(
       tresaudit merge --store DIR DIR.backfill-*/slice-*/
     """
     from tresaudit.audit import auditing
-    from tresaudit.backfill import read_slices
     from tresaudit.cli.results import print_audit
     from tresaudit.loading.request import Request
-    from tresaudit.publish import publish
-    from tresaudit.tables import present_audit
+    from tresaudit.outputs.publish import publish
+    from tresaudit.outputs.tables import present_audit
+    from tresaudit.tasks.backfill import read_slices
 
     with auditing(Request.of(inputs), store, [read_slices(slices)]) as done, reader_may_leave():
         present_audit(done)

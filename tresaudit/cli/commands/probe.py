@@ -8,12 +8,12 @@ import typer
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import FailOnOption, Format, FormatOption, HtmlOption, Severity
 from tresaudit.cli.output import print_rows, reader_may_leave, to_json, warn
-from tresaudit.inputs import Inputs
-from tresaudit.text import printable
+from tresaudit.common.text import printable
+from tresaudit.loading.inputs import Inputs
 
 if TYPE_CHECKING:
-    from tresaudit.probe.plan import Trial
-    from tresaudit.probe.target import Target
+    from tresaudit.tasks.probe.plan import Trial
+    from tresaudit.tasks.probe.target import Target
 
 _NOT_TAKEN = (
     "sacct",
@@ -71,10 +71,10 @@ def probe(
     """
     from tresaudit.cli.results import print_audit
     from tresaudit.loading.request import Request
-    from tresaudit.probe.plan import plan
-    from tresaudit.probe.run import probing
-    from tresaudit.probe.target import Limits, ask_description, find_target
-    from tresaudit.tables import present_audit
+    from tresaudit.outputs.tables import present_audit
+    from tresaudit.tasks.probe.plan import plan
+    from tresaudit.tasks.probe.run import probing
+    from tresaudit.tasks.probe.target import Limits, ask_description, find_target
 
     request = Request.of(inputs)
     limits = Limits(partition, account, qos, reservation, num_nodes, num_gpus)
@@ -96,8 +96,8 @@ def probe(
 
 
 def _print_plan(target: "Target", trials: "list[Trial]", form: Format) -> None:
-    from tresaudit.probe.judge import untracked
-    from tresaudit.probe.plan import cost
+    from tresaudit.tasks.probe.judge import untracked
+    from tresaudit.tasks.probe.plan import cost
 
     rows = [
         {

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
+from tresaudit.common.text import counted, printable
 from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
-from tresaudit.text import counted, printable
+from tresaudit.loading.inputs import Inputs
 
 
 @takes_inputs()
@@ -25,7 +25,7 @@ def prune(
       tresaudit prune --store DIR --user alice --dry-run
     """
     from tresaudit.loading.request import Request
-    from tresaudit.prune import prune_store
+    from tresaudit.tasks.prune import prune_store
 
     request = Request.of(inputs)
     if not before and not user:

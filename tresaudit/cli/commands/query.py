@@ -8,7 +8,7 @@ from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption, Format, StoreOption
 from tresaudit.cli.output import print_rows, reader_may_leave
 from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 
 QueryFormat = StrEnum("QueryFormat", "table json csv parquet")
 
@@ -35,7 +35,7 @@ def query(
       tresaudit query "from findings" --store DIR --anonymize --format parquet > findings.parquet
     """
     from tresaudit.loading.request import Request
-    from tresaudit.query import named_queries, querying
+    from tresaudit.outputs.query import named_queries, querying
 
     request = Request.of(inputs)
     if form == "parquet" and (text is None or sys.stdout.isatty()):

@@ -8,11 +8,11 @@ import typer
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import Format, FormatOption
 from tresaudit.cli.output import Row, print_rows, reader_may_leave, to_json, write_json_list
-from tresaudit.inputs import Inputs
-from tresaudit.text import counted, printable, shortened
+from tresaudit.common.text import counted, printable, shortened
+from tresaudit.loading.inputs import Inputs
 
 if TYPE_CHECKING:
-    from tresaudit.reconcile import Reconciliation
+    from tresaudit.tasks.reconcile import Reconciliation
 
 _COLUMNS = (
     *("comparison", "cluster", "job_id", "step", "account", "field", "since", "listed", "tables", "seconds"),
@@ -42,7 +42,7 @@ def reconcile(inputs: Inputs, form: FormatOption = Format.table) -> None:
       tresaudit reconcile --sacct --db-option-file ~/.my.cnf --format json
     """
     from tresaudit.loading.request import Request
-    from tresaudit.reconcile import reconciling
+    from tresaudit.tasks.reconcile import reconciling
 
     with reconciling(Request.of(inputs)) as done:
         with reader_may_leave():

@@ -5,8 +5,8 @@ import typer
 
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption
-from tresaudit.inputs import Inputs
-from tresaudit.text import printable
+from tresaudit.common.text import printable
+from tresaudit.loading.inputs import Inputs
 
 
 @takes_inputs("period", "filters")
@@ -26,7 +26,7 @@ def report(
       tresaudit report --store DIR --anonymize --html vendor.html
     """
     from tresaudit.loading.request import Request
-    from tresaudit.publish import STORE_REPORT, require_writable, write_store_report
+    from tresaudit.outputs.publish import STORE_REPORT, require_writable, write_store_report
     from tresaudit.store import Store
 
     request, opened, path = Request.of(inputs), Store(store), html or store / STORE_REPORT

@@ -6,7 +6,7 @@ import typer
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption, Format, FormatOption, StoreOption
 from tresaudit.cli.output import print_rows, reader_may_leave, write_json_list
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 
 
 @takes_inputs("from", "live", "period", "filters", "expected", without=["jobs"])
@@ -27,8 +27,8 @@ def show(
     """
     from tresaudit.cli.job_view import print_runs
     from tresaudit.loading.request import Request
-    from tresaudit.show import show_job
-    from tresaudit.tables import opened
+    from tresaudit.outputs.tables import opened
+    from tresaudit.tasks.show import show_job
 
     request = Request.of(replace(inputs, jobs=job_id))
     with opened(request, store, anonymize) as db:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.policy.rules import GresLimit, Policy, policy_for
 from tresaudit.slurm.gres import GPU, parse_count
 from tresaudit.slurm.request.model import parse_mib
-from tresaudit.text import shortened
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from tresaudit.site.inventory import Inventory
 from tresaudit.site.policy.allowance import Allowance, allowance_for, judged_as
 from tresaudit.site.policy.rules import Policy, Rule
 from tresaudit.slurm.gres import GPU, gres_name, with_totals
-from tresaudit.slurm.request import Request
+from tresaudit.slurm.request import JobRequest
 from tresaudit.slurm.request.model import Counts, build_request
 
 Outcome = Literal["passed", "refused", "applied", "exempt"]
@@ -27,7 +27,7 @@ class Ruling:
 @dataclass(frozen=True)
 class Verdict:
     rulings: tuple[Ruling, ...]
-    request: Request
+    request: JobRequest
     """With what the rules give it, on the first of its partitions."""
 
     @property
@@ -35,7 +35,7 @@ class Verdict:
         return all(ruling.outcome != "refused" for ruling in self.rulings)
 
 
-def judge(policies: Sequence[Policy], inventory: Inventory, request: Request, env: Mapping[str, str]) -> Verdict:
+def judge(policies: Sequence[Policy], inventory: Inventory, request: JobRequest, env: Mapping[str, str]) -> Verdict:
     """A job that lists several partitions must satisfy each. Raises TresauditError if one is not described."""
     surrounding = env.get("SLURM_JOB_PARTITION")
     partitions = request.partitions or (surrounding or inventory.default_partition or "").split(",")
@@ -56,7 +56,7 @@ def judge(policies: Sequence[Policy], inventory: Inventory, request: Request, en
     return Verdict(tuple(rulings), results[0])
 
 
-def apply_rules(allowance: Allowance, request: Request, is_step: bool = False) -> Verdict:
+def apply_rules(allowance: Allowance, request: JobRequest, is_step: bool = False) -> Verdict:
     """On a request from a SubmitLine, only the refusals by cpus, memory and refused-options are proof by themselves:
     a directive may have added a GPU or --exclusive.
     """
@@ -74,7 +74,7 @@ def apply_rules(allowance: Allowance, request: Request, is_step: bool = False) -
     return Verdict(tuple(dict.fromkeys(rulings)), request if is_step else _with_memory(allowance, request))
 
 
-def _cpus(allowance: Allowance, request: Request) -> Findings:
+def _cpus(allowance: Allowance, request: JobRequest) -> Findings:
     each = allowance.req_cpus_per_gpu(request.threads_per_core)
     brings = f"each GPU brings {each} {'CPUs' if (request.threads_per_core or 1) > 1 else 'cores'}" if each else ""
     asked = _asked(request, "cpus_per_task", "cpus_per_gpu", "cores_per_socket")
@@ -84,7 +84,7 @@ def _cpus(allowance: Allowance, request: Request) -> Findings:
         yield "applied", brings
 
 
-def _memory(allowance: Allowance, request: Request) -> Findings:
+def _memory(allowance: Allowance, request: JobRequest) -> Findings:
     brings = f"each GPU brings {allowance.mem_per_gpu} MiB" if allowance.mem_per_gpu else ""
     asked = _asked(request, "mem_per_node", "mem_per_cpu", "mem_per_gpu")
     if allowance.policy.refuse_memory_requests:
@@ -97,7 +97,7 @@ def _memory(allowance: Allowance, request: Request) -> Findings:
         yield "applied", f"{allowance.mem_per_thread} MiB for {held}"
 
 
-def _gpu_required(allowance: Allowance, request: Request) -> Findings:
+def _gpu_required(allowance: Allowance, request: JobRequest) -> Findings:
     if not allowance.policy.require_gpu:
         return
     if request.wants_gpus or request.exclusive:
@@ -106,13 +106,13 @@ def _gpu_required(allowance: Allowance, request: Request) -> Findings:
         yield "refused", "a job needs at least one GPU (--gres=gpu:1) unless it has whole nodes (--exclusive)"
 
 
-def _exclusive_gets(allowance: Allowance, request: Request) -> Findings:
+def _exclusive_gets(allowance: Allowance, request: JobRequest) -> Findings:
     if request.exclusive:
         for tres, count in allowance.exclusive_gres.items():
             yield "applied", f"an exclusive job gets all of each node's {tres}" + (f", {_size(count)}" if count else "")
 
 
-def _gres_limit(allowance: Allowance, request: Request) -> Findings:
+def _gres_limit(allowance: Allowance, request: JobRequest) -> Findings:
     if not request.exclusive:
         # A node holds at least one task and one socket.
         least = [with_totals(counts) for counts in (request.per_node, request.per_socket, request.per_task)]
@@ -122,17 +122,17 @@ def _gres_limit(allowance: Allowance, request: Request) -> Findings:
             yield ("refused", f"{message}, not {_size(asked)}") if asked > limit else ("passed", message)
 
 
-def _exclusive_options(allowance: Allowance, request: Request) -> Findings:
+def _exclusive_options(allowance: Allowance, request: JobRequest) -> Findings:
     for option in _given(request, allowance.policy.exclusive_options):
         yield "passed" if request.exclusive else "refused", f"{option} needs an exclusive job (--exclusive)"
 
 
-def _refused_options(allowance: Allowance, request: Request) -> Findings:
+def _refused_options(allowance: Allowance, request: JobRequest) -> Findings:
     for option in _given(request, allowance.policy.refused_options):
         yield "refused", f"{option} cannot be used on this partition"
 
 
-_RULES: dict[Rule, Callable[[Allowance, Request], Findings]] = {
+_RULES: dict[Rule, Callable[[Allowance, JobRequest], Findings]] = {
     "cpus": _cpus,
     "memory": _memory,
     "gpu-required": _gpu_required,
@@ -143,7 +143,7 @@ _RULES: dict[Rule, Callable[[Allowance, Request], Findings]] = {
 }
 
 
-def _with_whole_nodes(allowance: Allowance, request: Request) -> Request:
+def _with_whole_nodes(allowance: Allowance, request: JobRequest) -> JobRequest:
     whole = {tres: count for tres, count in allowance.exclusive_gres.items() if count}
     if not (request.exclusive and whole) or request.problems:
         return request
@@ -153,7 +153,7 @@ def _with_whole_nodes(allowance: Allowance, request: Request) -> Request:
     return build_request(request.command, options)
 
 
-def _with_memory(allowance: Allowance, request: Request) -> Request:
+def _with_memory(allowance: Allowance, request: JobRequest) -> JobRequest:
     if request.mem_per_node or request.mem_per_cpu or request.mem_per_gpu:
         return request
     if allowance.mem_per_gpu and request.wants_gpus and request.mem_per_node is None:
@@ -166,15 +166,15 @@ def _with_memory(allowance: Allowance, request: Request) -> Request:
     return replace(request, mem_per_cpu=per_core // (request.threads_per_core or 1))
 
 
-def _wants_all_memory(request: Request) -> bool:
+def _wants_all_memory(request: JobRequest) -> bool:
     return request.exclusive or request.mem_per_node == 0
 
 
-def _asked(request: Request, *fields: str) -> list[str]:
+def _asked(request: JobRequest, *fields: str) -> list[str]:
     return ["--" + name.removesuffix("_per_node").replace("_", "-") for name in fields if getattr(request, name)]
 
 
-def _given(request: Request, options: Sequence[str]) -> list[str]:
+def _given(request: JobRequest, options: Sequence[str]) -> list[str]:
     """A value of 0 counts as not asked."""
     return [option for option in options if request.options.get(option[2:], "0") != "0"]
 

@@ -2,7 +2,7 @@
 
 from tresaudit.slurm.request.counts import Expected, expect, gres_asked
 from tresaudit.slurm.request.fields import scontrol_fields
-from tresaudit.slurm.request.model import Request
+from tresaudit.slurm.request.model import JobRequest
 from tresaudit.slurm.request.options import NEWEST, Version, parse_version
 from tresaudit.slurm.request.submission import Submission, parse_command
 from tresaudit.slurm.request.submit_line import SubmitLine, read_submit_line
@@ -10,7 +10,7 @@ from tresaudit.slurm.request.submit_line import SubmitLine, read_submit_line
 __all__ = [
     "NEWEST",
     "Expected",
-    "Request",
+    "JobRequest",
     "Submission",
     "SubmitLine",
     "Version",

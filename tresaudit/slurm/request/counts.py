@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tresaudit.slurm.gres import GPU, SHARED, gres_name, with_totals
-from tresaudit.slurm.request.model import Counts, Request
+from tresaudit.slurm.request.model import Counts, JobRequest
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Expected:
     mem_mib: int | None
 
 
-def expect(request: Request, node_gres: Counts | None = None) -> Expected:
+def expect(request: JobRequest, node_gres: Counts | None = None) -> Expected:
     """`node_gres` is what each node has, if that is known: an exclusive job is given all of it."""
     nodes = node_count(request)
     tasks = task_count(request, nodes)
@@ -47,7 +47,7 @@ def expect(request: Request, node_gres: Counts | None = None) -> Expected:
     )
 
 
-def gres_asked(request: Request, nodes: int | None, tasks: int | None) -> dict[str, int]:
+def gres_asked(request: JobRequest, nodes: int | None, tasks: int | None) -> dict[str, int]:
     """The GRES that the request comes to on so many nodes with so many tasks, either of which may be unknown."""
     counts: dict[str, int | None] = {}
     for tres in request.gres:
@@ -61,7 +61,7 @@ def gres_asked(request: Request, nodes: int | None, tasks: int | None) -> dict[s
     return _known(counts)
 
 
-def least_nodes(request: Request) -> int:
+def least_nodes(request: JobRequest) -> int:
     if request.min_nodes:
         # Slurm gives up nodes that would have no task.
         return min(request.min_nodes, request.ntasks or request.min_nodes)
@@ -69,7 +69,7 @@ def least_nodes(request: Request) -> int:
     return max(by_tasks, request.listed_nodes or 1)
 
 
-def node_count(request: Request) -> int | None:
+def node_count(request: JobRequest) -> int | None:
     for tres, count in request.per_job.items():
         if tres in request.per_node:
             return count // request.per_node[tres] or None
@@ -80,7 +80,7 @@ def node_count(request: Request) -> int | None:
     return None if can_spread or request.is_step or "nodefile" in request.options else least
 
 
-def task_count(request: Request, nodes: int | None) -> int | None:
+def task_count(request: JobRequest, nodes: int | None) -> int | None:
     if request.ntasks_per_gpu and request.names_gpus:
         # This overrides --ntasks.
         return _times(request.ntasks_per_gpu, gres_asked(request, nodes, None).get(GPU))
@@ -98,7 +98,7 @@ def task_count(request: Request, nodes: int | None) -> int | None:
     return None if {"ntasks-per-socket", "ntasks-per-core"} & set(request.options) else nodes
 
 
-def implied_tasks(request: Request) -> int | None:
+def implied_tasks(request: JobRequest) -> int | None:
     """The tasks that Slurm multiplies a count per task by, before it looks at any other GRES option."""
     if request.ntasks or request.min_nodes != request.max_nodes or (request.is_step and not request.min_nodes):
         return request.ntasks
@@ -107,12 +107,12 @@ def implied_tasks(request: Request) -> int | None:
     return None if request.cpus_per_task else request.min_nodes
 
 
-def _totals(request: Request, tres: str, nodes: int | None, tasks: int | None) -> list[int]:
+def _totals(request: JobRequest, tres: str, nodes: int | None, tasks: int | None) -> list[int]:
     per_node, per_task = request.per_node.get(tres), request.per_task.get(tres)
     return list(filter(None, [request.per_job.get(tres), _times(per_node, nodes), _times(per_task, tasks)]))
 
 
-def _requested(request: Request, nodes: int, tasks: int | None) -> Counts:
+def _requested(request: JobRequest, nodes: int, tasks: int | None) -> Counts:
     """The largest total that any option comes to on the fewest nodes."""
     if not request.names_gpus and request.ntasks_per_gpu:
         return gres_asked(request, nodes, tasks)
@@ -129,13 +129,13 @@ def _requested(request: Request, nodes: int, tasks: int | None) -> Counts:
     )
 
 
-def _on_every_node(request: Request, nodes: int | None, tasks: int | None) -> Counts:
+def _on_every_node(request: JobRequest, nodes: int | None, tasks: int | None) -> Counts:
     even = tasks and nodes and tasks in (nodes, _times(request.ntasks_per_node, nodes))
     tasks_on_each = tasks // nodes if even and tasks and nodes else None
     return _known({t: request.per_node.get(t) or _times(request.per_task.get(t), tasks_on_each) for t in request.gres})
 
 
-def _min_cpus(request: Request, tasks: int | None, gpus: int | None) -> int | None:
+def _min_cpus(request: JobRequest, tasks: int | None, gpus: int | None) -> int | None:
     if "overcommit" in request.options:
         return None
     return max(_times(request.cpus_per_gpu, gpus) or 0, _times(request.cpus_per_task or 1, tasks) or 0) or None

@@ -3,11 +3,11 @@
 import re
 
 from tresaudit.slurm.gres import GPU, gres_name
-from tresaudit.slurm.request.model import Request
+from tresaudit.slurm.request.model import JobRequest
 from tresaudit.slurm.request.options import NEWEST, Version
 
 
-def scontrol_fields(request: Request, version: Version = NEWEST) -> dict[str, str]:
+def scontrol_fields(request: JobRequest, version: Version = NEWEST) -> dict[str, str]:
     """In the spelling of that release. Slurm keeps the counts as they were typed."""
     prefix = "gres/" if version >= (23, 11) else "gres:" if version >= (21, 8) else ""
 
@@ -33,7 +33,7 @@ def scontrol_fields(request: Request, version: Version = NEWEST) -> dict[str, st
     return {name: ",".join(values) for name, values in fields.items() if any(values)}
 
 
-def _per_task(request: Request, gpus: list[str], version: Version) -> list[str]:
+def _per_task(request: JobRequest, gpus: list[str], version: Version) -> list[str]:
     typed = [item for item in request.options.get("tres-per-task", "").split(",") if item]
     if version < (23, 11):
         return typed + gpus
@@ -43,7 +43,7 @@ def _per_task(request: Request, gpus: list[str], version: Version) -> list[str]:
     return (["=".join(item.rsplit(":", 1)) for item in added] if version >= (24, 5) else added) + typed
 
 
-def _bindings(request: Request, version: Version) -> list[str]:
+def _bindings(request: JobRequest, version: Version) -> list[str]:
     bindings = [request.options["tres-bind"]] if request.options.get("tres-bind") else []
     if binding := request.options.get("gpu-bind"):
         bindings.append(f"{GPU if version >= (23, 11) else 'gpu'}:{binding}")

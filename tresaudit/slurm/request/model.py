@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from tresaudit.common.text import shortened
 from tresaudit.slurm.gres import GPU, gres_name, parse_count, parse_per_tres
 from tresaudit.slurm.hostlist import count_hosts
-from tresaudit.text import shortened
 
 T = TypeVar("T")
 Counts = Mapping[str, int]
@@ -17,7 +17,7 @@ _SHARING = ("", "exclusive", "allocation", "oversubscribe", "user", "mcs", "topo
 
 
 @dataclass(frozen=True)
-class Request:
+class JobRequest:
     """None, or no entry, is "not asked". GRES are keyed like TRES (`gres/gpu`, `gres/gpu:a100`) and are disjoint."""
 
     command: str
@@ -73,7 +73,7 @@ class Request:
         return self.names_gpus or 0 < (self.ntasks_per_gpu or 0) <= (self.ntasks or _MAX_INT)
 
 
-def build_request(command: str, options: Mapping[str, str], problems: Collection[str] = ()) -> Request:
+def build_request(command: str, options: Mapping[str, str], problems: Collection[str] = ()) -> JobRequest:
     """A value that cannot be read is a problem, and counts as not given."""
     found = list(problems)
 
@@ -95,7 +95,7 @@ def build_request(command: str, options: Mapping[str, str], problems: Collection
     one_thread = 1 if "nomultithread" in options.get("hint", "").split(",") else None
     task_cpus = re.search(r"(?:^|,)cpu[:=](\d{1,9})(?:,|$)", options.get("tres-per-task", ""), re.ASCII)
     tasks_per_gpu, tasks_per_tres = read("ntasks-per-gpu", _positive), read("ntasks-per-tres", _positive)
-    return Request(
+    return JobRequest(
         command,
         options,
         min_nodes=min_nodes,

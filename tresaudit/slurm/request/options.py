@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from tresaudit.text import shortened
+from tresaudit.common.text import shortened
 
 Version = tuple[int, int]
 NEWEST: Version = (26, 5)

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from tresaudit.common.text import shortened
 from tresaudit.slurm.gres import GPU, SHARED, gres_name
 from tresaudit.slurm.request.counts import implied_tasks, least_nodes, node_count, task_count
-from tresaudit.slurm.request.model import Request
+from tresaudit.slurm.request.model import JobRequest
 from tresaudit.slurm.request.options import Version
-from tresaudit.text import shortened
 
 MEMORY_OPTIONS = ("mem", "mem-per-cpu", "mem-per-gpu")
 _BINDING = re.compile(r"(verbose,)?(closest|none|(single|per_task):\d+|(map|mask)(_gpu)?:.+)|verbose", re.IGNORECASE)
 _FREQUENCY = re.compile(r"((\w+=)?(\d+|low|medium|highm1|high|verbose)(,|$))+", re.IGNORECASE)
 
 
-def refusals(request: Request, version: Version) -> Iterator[str]:
+def refusals(request: JobRequest, version: Version) -> Iterator[str]:
     yield from _spellings(request, version)
     yield from _conflicts(request, version)
     yield from _tasks_per_gpu(request)
@@ -24,7 +24,7 @@ def refusals(request: Request, version: Version) -> Iterator[str]:
         yield from _arithmetic(request, tres, version)
 
 
-def _spellings(request: Request, version: Version) -> Iterator[str]:
+def _spellings(request: JobRequest, version: Version) -> Iterator[str]:
     options = request.options
     for name, pattern in ("gpu-bind", _BINDING), ("gpu-freq", _FREQUENCY):
         if name in options and not pattern.fullmatch(options[name]):
@@ -39,7 +39,7 @@ def _spellings(request: Request, version: Version) -> Iterator[str]:
             yield f"invalid --gres: write {item.replace('=', ':')}"
 
 
-def _conflicts(request: Request, version: Version) -> Iterator[str]:
+def _conflicts(request: JobRequest, version: Version) -> Iterator[str]:
     options = request.options
     if len(memory := [f"--{name}" for name in MEMORY_OPTIONS if name in options]) > 1:
         yield f"{' and '.join(memory)} are mutually exclusive"
@@ -66,7 +66,7 @@ def _conflicts(request: Request, version: Version) -> Iterator[str]:
         yield "--ntasks-per-gpu and --ntasks-per-tres are mutually exclusive"
 
 
-def _tasks_per_gpu(request: Request) -> Iterator[str]:
+def _tasks_per_gpu(request: JobRequest) -> Iterator[str]:
     if not (each := request.ntasks_per_gpu):
         return
     options = request.options
@@ -88,7 +88,7 @@ def _tasks_per_gpu(request: Request) -> Iterator[str]:
         yield f"--ntasks={request.ntasks} with --ntasks-per-gpu={each} leaves a node without a GPU"
 
 
-def _kinds(request: Request) -> Iterator[str]:
+def _kinds(request: JobRequest) -> Iterator[str]:
     names = {gres_name(tres) for tres in request.gres} | (
         {GPU} if request.wants_gpus or request.cpus_per_gpu else set()
     )
@@ -102,7 +102,7 @@ def _kinds(request: Request) -> Iterator[str]:
             yield f"{_short(name)} is asked for both with and without a type"
 
 
-def _arithmetic(request: Request, tres: str, version: Version) -> Iterator[str]:
+def _arithmetic(request: JobRequest, tres: str, version: Version) -> Iterator[str]:
     name = _short(tres)
     job, node, socket, task = (
         counts.get(tres) for counts in (request.per_job, request.per_node, request.per_socket, request.per_task)
@@ -136,7 +136,7 @@ def _arithmetic(request: Request, tres: str, version: Version) -> Iterator[str]:
         yield f"{name} per task needs a number of tasks: give --ntasks or --gpus"
 
 
-def _fixed_nodes(request: Request) -> bool:
+def _fixed_nodes(request: JobRequest) -> bool:
     return bool(request.min_nodes) and request.min_nodes == request.max_nodes
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tresaudit.common.text import shortened
 from tresaudit.slurm.request.options import Option, is_later_option
-from tresaudit.text import shortened
 
 
 class Given(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from tresaudit.slurm.request.model import Request, build_request
+from tresaudit.common.text import shortened
+from tresaudit.slurm.request.model import JobRequest, build_request
 from tresaudit.slurm.request.options import COMMANDS, NEWEST, Option, Version, option_table, options_from_environment
 from tresaudit.slurm.request.refusals import MEMORY_OPTIONS, refusals
 from tresaudit.slurm.request.scanner import Given, scan
 from tresaudit.slurm.request.script import directives, script_problem
-from tresaudit.text import shortened
 
 MAX_COMPONENTS = 128
 
@@ -25,7 +25,7 @@ _RIVALS = (
 
 @dataclass(frozen=True)
 class Submission:
-    components: tuple[Request, ...]
+    components: tuple[JobRequest, ...]
     """One, unless the job is heterogeneous."""
     notes: tuple[str, ...]
     """What could not be taken into account."""

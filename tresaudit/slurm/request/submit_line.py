@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tresaudit.slurm.request.model import Request, build_request
+from tresaudit.slurm.request.model import JobRequest, build_request
 from tresaudit.slurm.request.options import COMMANDS, NEWEST, Option, option_table
 from tresaudit.slurm.request.scanner import candidates, scan
 from tresaudit.slurm.request.submission import MAX_COMPONENTS
@@ -22,7 +22,7 @@ _MAY_HOLD_SPACES = {
 class SubmitLine:
     """Options that are certainly on the line. Directives, variables, defaults and filters may have added others."""
 
-    components: tuple[Request, ...]
+    components: tuple[JobRequest, ...]
     """In order. A line that is in doubt may have had more."""
     doubtful: frozenset[str]
     """Options that may or may not have been given further on. None of them is in the last component."""
@@ -39,7 +39,7 @@ def read_submit_line(text: str, job_name: str | None = None, plugin_options: tup
         return None
     table = option_table(command, NEWEST, plugin_options)
     words = _rejoin_name(words, job_name, table)
-    components: list[Request] = []
+    components: list[JobRequest] = []
     start = 1
     while True:
         options, end, certain = _certain_options(words, start, table, job_name)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tresaudit import progress
+from tresaudit.common import progress
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.slurmdbd.clusters import Cluster, find_clusters

@@ -10,10 +10,10 @@ import pymysql
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from tresaudit import resources
+from tresaudit.common import resources
+from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.sources.slurmdbd.login import Login
-from tresaudit.text import shortened
 
 LONGEST_VALUE = 15 * 2**20
 _LONGEST_CONNECT_S = 30

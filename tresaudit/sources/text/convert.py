@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit import schema
+from tresaudit.common.text import shortened
 from tresaudit.slurm.hostlist import count_hosts
 from tresaudit.slurm.job_id import JOB_OR_STEP
 from tresaudit.slurm.times import NO_TIME, parse_listed_time
 from tresaudit.slurm.tres import parse_entry
 from tresaudit.sources.text.fields import STATE
 from tresaudit.sources.text.layout import TextOptions
-from tresaudit.text import shortened
 
 _TEXTS = {
     "JobName": "job_name",

@@ -12,13 +12,13 @@ from typing import TextIO
 
 import pyarrow as pa
 
-from tresaudit import progress
+from tresaudit.common import progress
+from tresaudit.common.text import counted, printable
 from tresaudit.errors import TresauditError
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.text.blocks import cut_blocks
 from tresaudit.sources.text.framing import Framed, frame
 from tresaudit.sources.text.layout import TextOptions
-from tresaudit.text import counted, printable
 
 _MOST_FRAMERS = 4
 _COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}

@@ -5,14 +5,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
-from tresaudit.programs import Unavailable
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.policy import Policy, Verdict, judge, plugin_options
 from tresaudit.site.scontrol import ask_live, read_saved
 from tresaudit.slurm.gres import GPU, with_totals
 from tresaudit.slurm.hostlist import expand_hosts
-from tresaudit.slurm.request import NEWEST, Expected, Request, Version, expect, parse_command, scontrol_fields
+from tresaudit.slurm.request import NEWEST, Expected, JobRequest, Version, expect, parse_command, scontrol_fields
 from tresaudit.slurm.request.counts import least_nodes
 
 MAX_SCRIPT_BYTES = 4 * 1024 * 1024  # Slurm's default max_script_size.
@@ -65,7 +65,7 @@ def explain(
 
 
 def _component(
-    asked: Request, request: Request, inventory: Inventory, version: Version, runs: bool, first: bool
+    asked: JobRequest, request: JobRequest, inventory: Inventory, version: Version, runs: bool, first: bool
 ) -> dict[str, Any]:
     if not runs:
         return {"expected": {"requested": {}, "job": {}, "batch": {}, "step": {}}, "scontrol": {}}
@@ -95,20 +95,20 @@ def _component(
     }
 
 
-def _tasks_per_gpu(request: Request, expected: Expected) -> int | None:
+def _tasks_per_gpu(request: JobRequest, expected: Expected) -> int | None:
     gpus = expected.step.get(GPU)
     if gpus and expected.tasks and expected.tasks % gpus == 0:
         return expected.tasks // gpus
     return request.ntasks_per_gpu
 
 
-def _partitions(request: Request, inventory: Inventory) -> list[str]:
+def _partitions(request: JobRequest, inventory: Inventory) -> list[str]:
     """Those that the job can run on; none unless all are described."""
     names = request.partitions or [inventory.default_partition or ""]
     return names if set(names) <= set(inventory.partitions) and not request.is_step else []
 
 
-def _candidates(request: Request, inventory: Inventory) -> list[Node]:
+def _candidates(request: JobRequest, inventory: Inventory) -> list[Node]:
     """The nodes that the job can run on; none unless all are described."""
     hosts = {host for name in _partitions(request, inventory) for host in inventory.partitions[name].nodes}
     if request.listed_nodes and request.listed_nodes == expect(request).nodes:
@@ -116,7 +116,7 @@ def _candidates(request: Request, inventory: Inventory) -> list[Node]:
     return [inventory.nodes[host] for host in hosts] if hosts <= set(inventory.nodes) else []
 
 
-def _beyond_the_nodes(request: Request, inventory: Inventory) -> Iterator[str]:
+def _beyond_the_nodes(request: JobRequest, inventory: Inventory) -> Iterator[str]:
     if not (nodes := _candidates(request, inventory)):
         return
     if least_nodes(request) > len(nodes):

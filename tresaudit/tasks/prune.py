@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import structs
 
-from tresaudit import progress, schema
+from tresaudit import schema
 from tresaudit.checks.catalogue import impersonal_checks
+from tresaudit.common import progress
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.publish import STORE_REPORT, write_store_report
+from tresaudit.outputs.publish import STORE_REPORT, write_store_report
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
 

@@ -1,4 +1,4 @@
-"""A finding's life: new, known, resolved, waived."""
+"""A finding's status: new, known, resolved, waived."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,10 +6,10 @@ import duckdb
 
 from tresaudit import schema
 from tresaudit.checks.catalogue import Check
+from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded
 from tresaudit.store import Transaction
-from tresaudit.text import identifier
 from tresaudit.workspace import Database, first_line
 
 COLUMNS = ", ".join(map(identifier, schema.FINDINGS.names))
@@ -28,7 +28,7 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check], coverage: Mapping[s
     neighbourly = [check.id for check in checks if check.manual.blames_neighbours]
     db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
     _find_resolvable(db, checks, coverage)
-    db.run("findings/life", now=request.now)
+    db.run("findings/compare", now=request.now)
     db.run("findings/erased", erased=schema.ERASED)
     for check_id, severity in request.config.checks.severity.items():
         db.execute("update all_findings set severity = $severity where check_id = $id", severity=severity, id=check_id)

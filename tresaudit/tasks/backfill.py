@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 import pyarrow as pa
 
-from tresaudit import resources, schema
+from tresaudit import schema
+from tresaudit.common import resources
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.sources.listing import Listing

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tresaudit import progress
+from tresaudit.common import progress
+from tresaudit.common.programs import Unavailable, ask
+from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
-from tresaudit.probe.plan import Trial
-from tresaudit.programs import Unavailable, ask
-from tresaudit.text import shortened
+from tresaudit.tasks.probe.plan import Trial
 
 # Few enough for the usual limits on a user's jobs.
 _MOST_IN_THE_QUEUE = 8

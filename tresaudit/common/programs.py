@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tresaudit.text import shortened
+from tresaudit.common.text import shortened
 
 
 @dataclass(frozen=True)

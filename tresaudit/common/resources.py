@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 # A wheel holds these folders inside the package; a checkout holds them beside it.
 _ROOT = _PACKAGE if (_PACKAGE / "queries").is_dir() else _PACKAGE.parent
 

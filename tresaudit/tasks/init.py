@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from tresaudit.programs import Unavailable
+from tresaudit.common.programs import Unavailable
+from tresaudit.common.text import counted, printable
 from tresaudit.site.inventory import Inventory
 from tresaudit.site.scontrol import ask_live, read_saved
 from tresaudit.slurm.gres import SHARED, gres_name
-from tresaudit.text import counted, printable
 
 _SETTINGS = """\
 # Settings for tresaudit. Remove the # before a key to use it; the values shown are defaults or examples.

@@ -4,7 +4,7 @@ from msgspec import DecodeError, structs
 
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded
-from tresaudit.site.eras import NO_TIME, Era, eras_of
+from tresaudit.site.periods import NO_TIME, SnapshotPeriod, periods_of
 from tresaudit.site.snapshots import Snapshot, read_snapshot, snapshot_of
 
 
@@ -23,8 +23,8 @@ def stored_snapshots(loaded: Loaded) -> list[Snapshot]:
         raise TresauditError(f"a file in {folder} is damaged ({error}); restore it, or remove it") from error
 
 
-def all_eras(loaded: Loaded) -> list[Era]:
-    """Those of every cluster that has runs. An era's number is its place in this list."""
+def snapshot_periods(loaded: Loaded) -> list[SnapshotPeriod]:
+    """Those of every cluster that has runs. A period's number is its place in this list."""
     given = [structs.replace(each, seen=each.seen or (NO_TIME,)) for each in given_snapshots(loaded)]
     snapshots = [*stored_snapshots(loaded), *given]
     if not snapshots:
@@ -32,8 +32,8 @@ def all_eras(loaded: Loaded) -> list[Era]:
     # Records that name no cluster are taken for those of the one that is described.
     named = {each.cluster for each in given if each.cluster} or {each.cluster for each in snapshots if each.cluster}
     implied = named.pop() if len(named) == 1 else None
-    eras = []
+    periods = []
     for cluster in loaded.db.column("select distinct cluster from job_rows order by cluster"):
         name = cluster.lower() if cluster else implied
-        eras += eras_of(cluster, [each for each in snapshots if each.cluster in (None, name)])
-    return eras
+        periods += periods_of(cluster, [each for each in snapshots if each.cluster in (None, name)])
+    return periods

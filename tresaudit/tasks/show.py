@@ -46,7 +46,7 @@ def show_job(db: Database, request: Request) -> list[Run]:
     if not jobs and not steps:
         raise TresauditError(f"there is no job {request.inputs.jobs} in these records; check the id, -M and the period")
     remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
-    order = "status = 'resolved', gravity_of(severity), check_id, step nulls first, tres"
+    order = "status = 'resolved', severity_rank(severity), check_id, step nulls first, tres"
     rows = db.rows(f"from findings where run_id is not null order by {order}")
     findings = _by_run([row | {"remedy": remedies.get(row["check_id"])} for row in rows])
     expected = _expected(db, request, jobs)

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
-from tresaudit.programs import Unavailable
+from tresaudit.loading.inputs import Inputs
 from tresaudit.site.hostfile import read_hostfile
 from tresaudit.site.inventory import Inventory, Node, inventory_from_scontrol
 from tresaudit.site.node_filter import select_nodes

@@ -5,16 +5,16 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from tresaudit import files
 from tresaudit.audit import Audit
+from tresaudit.common import files
+from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
+from tresaudit.outputs.tables import present_store
 from tresaudit.report.content import Scope, cover_findings
-from tresaudit.results import Summary
+from tresaudit.schema.results import Summary
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.tables import present_store
-from tresaudit.text import literal
 from tresaudit.workspace import Database
 
 STORE_REPORT = "report.html"

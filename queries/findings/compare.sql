@@ -8,7 +8,7 @@ with found_again as (
         ),
         true as in_this_audit, null::timestamptz as resolved_at, s.raised_in, s.status as was,
         s.finding_id is null or s.status = 'resolved'
-            or gravity_of(c.severity) < gravity_of(s.severity)
+            or severity_rank(c.severity) < severity_rank(s.severity)
             or c.check_id = 'record-changed' and c.actual <> s.actual as is_news
     from current_findings c left join stored_findings s using (finding_id)
 ), not_found as (

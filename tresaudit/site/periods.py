@@ -21,8 +21,8 @@ NO_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
-class Era:
-    """It judges the jobs of `cluster` that started from `since` up to the next era."""
+class SnapshotPeriod:
+    """It judges the jobs of `cluster` that started from `since` up to the next period."""
 
     cluster: str | None
     since: datetime
@@ -55,10 +55,10 @@ class _Stretch:
         return "the undated description" if self.first == NO_TIME else f"the description of {self.first:%Y-%m-%d}"
 
 
-def eras_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[Era]:
+def periods_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[SnapshotPeriod]:
     """`snapshots` are all of that cluster. Of two for one time the later in the list counts."""
     stretches = _stretches(snapshots)
-    eras = []
+    periods = []
     for number, this in enumerate(stretches):
         alone, is_dated = (this.snapshot,), this.first != NO_TIME
         changes_after = this.last if this is not stretches[-1] else None
@@ -68,15 +68,19 @@ def eras_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[Era]:
                 before.last + timedelta(seconds=1),
                 "the description may have changed before or after the job",
             )
-            eras.append(Era(cluster, since, (before.snapshot, *alone), f"{before.source} and {this.source}", doubt))
+            periods.append(
+                SnapshotPeriod(cluster, since, (before.snapshot, *alone), f"{before.source} and {this.source}", doubt)
+            )
         else:
             doubt = "the description is newer than the job" if is_dated else "the description may be newer than the job"
-            eras.append(Era(cluster, DAWN, alone, this.source, doubt, changes_after))
+            periods.append(SnapshotPeriod(cluster, DAWN, alone, this.source, doubt, changes_after))
         if is_dated:
-            eras.append(Era(cluster, this.first, alone, this.source, None, changes_after))
+            periods.append(SnapshotPeriod(cluster, this.first, alone, this.source, None, changes_after))
     for last in stretches[-1:]:
-        eras.append(Era(cluster, NO_TIME, (last.snapshot,), last.source, "the description may be newer than the job"))
-    return list({era.since: era for era in eras}.values())
+        periods.append(
+            SnapshotPeriod(cluster, NO_TIME, (last.snapshot,), last.source, "the description may be newer than the job")
+        )
+    return list({period.since: period for period in periods}.values())
 
 
 def changed_by(stored: Sequence[Snapshot], sighted: Snapshot) -> list[Snapshot]:

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tresaudit.checks.evidence.probe import Count, Verdict
-from tresaudit.probe.submit import Outcome
-from tresaudit.probe.target import Target
 from tresaudit.site.inventory import Inventory
 from tresaudit.site.scontrol import read_saved
 from tresaudit.slurm.gres import GPU, SHARED, parse_per_tres
 from tresaudit.slurm.request import scontrol_fields
 from tresaudit.slurm.scontrol_jobs import PER_TRES_FIELDS
+from tresaudit.tasks.probe.submit import Outcome
+from tresaudit.tasks.probe.target import Target
 
 
 def has_run(outcome: Outcome) -> bool:
@@ -43,7 +43,7 @@ def untracked(target: Target) -> Iterator[Verdict]:
 def verdicts(target: Target, outcome: Outcome) -> Iterator[Verdict]:
     trial = outcome.trial
     # A filter may refuse or rewrite a request on purpose.
-    gravity = "warning" if target.inventory.has_filters else "error"
+    refusal_severity = "warning" if target.inventory.has_filters else "error"
 
     def verdict(severity: str, cause: str, expected: str, actual: str, detail: str, rule: str = "") -> Verdict:
         name = f"{trial.name}: {rule}" if rule else trial.name
@@ -57,16 +57,16 @@ def verdicts(target: Target, outcome: Outcome) -> Iterator[Verdict]:
     elif trial.must_be_refused:
         if not outcome.was_refused:
             cause = "Slurm accepts options that exclude each other"
-            yield verdict(gravity, cause, "refused", "accepted", f"`{' '.join(trial.command)}` was accepted")
+            yield verdict(refusal_severity, cause, "refused", "accepted", f"`{' '.join(trial.command)}` was accepted")
     elif outcome.was_refused:
-        yield verdict(gravity, "Slurm refuses a valid request", "accepted", "refused", outcome.said)
+        yield verdict(refusal_severity, "Slurm refuses a valid request", "accepted", "refused", outcome.said)
     elif not has_run(outcome):
         cause = "A probe job failed, or could not run scontrol and write to --workdir"
         yield verdict("error", cause, "COMPLETED", outcome.state or "unknown", outcome.said)
     else:
         for field, wanted, shown in _field_differences(target, outcome):
             cause = "scontrol does not show the request as it was made"
-            yield verdict(gravity, cause, wanted, shown, f"{field} is {shown}, not {wanted}", field)
+            yield verdict(refusal_severity, cause, wanted, shown, f"{field} is {shown}, not {wanted}", field)
         if each := trial.request(target).ntasks_per_gpu:
             seen = [path.read_text() for path in outcome.files.parent.glob(f"{outcome.files.name}.task[0-9]*")]
             if found := misplaced_tasks(seen, trial.expected(target).tasks, each, target.inventory):

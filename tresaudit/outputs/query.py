@@ -12,15 +12,16 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from tresaudit import resources, schema
+from tresaudit import schema
+from tresaudit.common import resources
+from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.request import Request
+from tresaudit.outputs.tables import opened
 from tresaudit.site.config import Config
 from tresaudit.site.toml import Settings, read_sql_file
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.store.folder import as_pattern
-from tresaudit.tables import opened
-from tresaudit.text import counted, literal, shortened
 from tresaudit.workspace import Database, first_line
 
 VIEWS = (*schema.TABLES, "tres", "usage", "daily_usage", "stakes")

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from tresaudit.audit import Audit, auditing
 from tresaudit.checks.evidence.probe import ProbeListing
+from tresaudit.common.text import counted
 from tresaudit.errors import TresauditError
 from tresaudit.loading.listings import read_sacct
 from tresaudit.loading.request import Request
-from tresaudit.probe import judge
-from tresaudit.probe.plan import Trial
-from tresaudit.probe.submit import run_trials
-from tresaudit.probe.target import Target
-from tresaudit.text import counted
+from tresaudit.tasks.probe import judge
+from tresaudit.tasks.probe.plan import Trial
+from tresaudit.tasks.probe.submit import run_trials
+from tresaudit.tasks.probe.target import Target
 
 _ACCOUNTING_WAIT_S = 120.0
 _CLOCK_SKEW = timedelta(minutes=10)

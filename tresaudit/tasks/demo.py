@@ -6,17 +6,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from tresaudit import resources
 from tresaudit.audit import Audit, auditing
+from tresaudit.common import resources
 from tresaudit.errors import TresauditError
-from tresaudit.inputs import Inputs
+from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.listings import open_listings
 from tresaudit.loading.request import Request
-from tresaudit.publish import publish
+from tresaudit.outputs.publish import publish
+from tresaudit.outputs.tables import present_audit
 from tresaudit.site.config import Config
 from tresaudit.store import Store
 from tresaudit.store.folder import MANIFEST
-from tresaudit.tables import present_audit
 
 _CAPTURE = resources.REPORTS / "demo"
 _SOURCE = "the demo's capture of Slurm 26.05"

@@ -1,6 +1,5 @@
 """The tables as queries, reports and the API see them: of a store or of an audit, selected, perhaps anonymized."""
 
-import os
 import secrets
 import warnings
 from collections.abc import Iterator, Mapping
@@ -10,21 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tresaudit import schema
+from tresaudit.common.text import counted, identifier, literal
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.loading.request import Request
+from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.text import counted, identifier, literal
 from tresaudit.workspace import Database
 
 if TYPE_CHECKING:
     from tresaudit.audit import Audit
 
-KEY_VARIABLE = "TRESAUDIT_ANONYMIZE_KEY"
-_PSEUDONYMS = {
-    name: name.removesuffix("_name").replace("submit_line", "line") for name in (*schema.PERSONAL, "account", "qos")
-}
 _EVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
 
@@ -69,7 +65,7 @@ def present_store(db: Database, store: Store, request: Request, selection: Selec
         f" where {' and '.join(findings + on_nodes)}",
         "audits": f"from {store.scan(db, 'audits')}",
     }
-    _present(db, sources, request, selection, _key(store.manifest.salt) if anonymize else None)
+    _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
 
 
 def _days_of(store: Store, selection: Selection) -> set[str]:
@@ -85,7 +81,11 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
 
     sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
     sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
-    key = _key(audit.loaded.store.manifest.salt if audit.loaded.store else secrets.token_hex(16)) if anonymize else None
+    key = (
+        anonymizing_key(audit.loaded.store.manifest.salt if audit.loaded.store else secrets.token_hex(16))
+        if anonymize
+        else None
+    )
     _present(audit.db, sources, audit.loaded.request, audit.loaded.selection, key)
     every = f"select {', '.join(map(identifier, schema.FINDINGS.names))} from all_findings"
     _create_view(audit.db, "every_finding", "findings", every, anonymize)
@@ -100,12 +100,8 @@ def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:
         warnings.warn(audit.summary.hidden, RowsMissing, stacklevel=1)
 
 
-def _key(fallback: str) -> str:
-    return os.environ.get(KEY_VARIABLE) or "pseudonyms of " + fallback
-
-
 def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
-    from tresaudit.loading.described import read_described
+    from tresaudit.loading.descriptions import read_described
     from tresaudit.site.node_filter import select_nodes
     from tresaudit.slurm.hostlist import expand_hosts
 
@@ -128,18 +124,5 @@ def _present(db: Database, sources: Mapping[str, str], request: Request, selecti
 
 
 def _create_view(db: Database, name: str, table: str, rows: str, anonymize: bool) -> None:
-    replaced = ", ".join(_pseudonyms(table)) if anonymize else ""
+    replaced = ", ".join(pseudonym_columns(table)) if anonymize else ""
     db.execute(f"create or replace view {name} as select * {replaced and f'replace ({replaced})'} from ({rows})")
-
-
-def _pseudonyms(table: str) -> Iterator[str]:
-    from tresaudit.checks.catalogue import impersonal_checks
-
-    for name, kind in (_PSEUDONYMS | {"waiver": "waiver"}).items():
-        if name in schema.TABLES[table].names:
-            yield f'''pseudonym('{kind}', "{name}") as "{name}"'''
-    if table == "findings":
-        silent = list(map(literal, impersonal_checks()))
-        for name in schema.FINDING_TEXTS:
-            is_safe = f"check_id in ({', '.join(silent)}) or try_cast({name} as double) is not null"
-            yield f"if({is_safe}, {name}, pseudonym(check_id, {name})) as {name}"

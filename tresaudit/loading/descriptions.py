@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from msgspec import structs
 
+from tresaudit.common.programs import Unavailable
 from tresaudit.loading.request import Request
-from tresaudit.programs import Unavailable
 from tresaudit.site.hostfile import read_hostfile
 from tresaudit.site.inventory import with_hostfile
 from tresaudit.site.scontrol import Description, ask_live, read_saved

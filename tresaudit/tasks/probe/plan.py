@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from tresaudit.probe.target import Target
 from tresaudit.slurm.gres import GPU, SHARED
 from tresaudit.slurm.hostlist import fold_hosts
-from tresaudit.slurm.request import Expected, Request, expect, parse_command
+from tresaudit.slurm.request import Expected, JobRequest, expect, parse_command
+from tresaudit.tasks.probe.target import Target
 
 MPS, SHARD = SHARED
 TASKS_PER_GPU = 2
@@ -28,7 +28,7 @@ class Trial:
     def is_job(self) -> bool:
         return not (self.skipped or self.must_be_refused)
 
-    def request(self, target: Target) -> Request:
+    def request(self, target: Target) -> JobRequest:
         (request,) = parse_command([*self.command, "task.sh"], self.env, version=target.version).components
         return replace(request, exclusive=target.inventory.partitions[target.partition].whole_nodes)
 
@@ -56,7 +56,7 @@ def cost(target: Target, trials: list[Trial]) -> dict[str, int]:
     }
 
 
-def _most_gpus(request: Request, expected: Expected, largest: int) -> int:
+def _most_gpus(request: JobRequest, expected: Expected, largest: int) -> int:
     """MPS and shards keep one GPU of each node from other jobs."""
     each_node = largest if request.wants_gpus or request.exclusive else 1
     return expected.job.get(GPU) or each_node * (request.min_nodes or 1)

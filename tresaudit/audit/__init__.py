@@ -1,0 +1,109 @@
+"""An audit: read, merge with the store, check, commit."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tresaudit import schema
+from tresaudit.audit.commit import commit_audit
+from tresaudit.audit.summary import audit_row, summarize
+from tresaudit.checks import status
+from tresaudit.checks.catalogue import load_catalogue
+from tresaudit.checks.runner import run_checks
+from tresaudit.common.text import literal
+from tresaudit.errors import TresauditError
+from tresaudit.loading.load import Loaded, create_views, load
+from tresaudit.loading.request import Request
+from tresaudit.loading.saving import saving_records
+from tresaudit.schema.results import CheckResult, Summary
+from tresaudit.sources.listing import Listing
+from tresaudit.store import Transaction, writing
+from tresaudit.workspace import Database
+
+FINDINGS_ORDER = """order by severity_rank(severity), cause,
+    try_cast(job_number(job_id) as bigint), job_id, submit_time, step nulls first, check_id, tres, rule"""
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The database's `jobs`, `steps` and `findings` are this audit's. `every_finding` has the store's too."""
+
+    loaded: Loaded
+    summary: Summary
+    checks: list[CheckResult]
+    transaction: Transaction | None
+    """Committed, and still holding the store's lock."""
+
+    @property
+    def db(self) -> Database:
+        return self.loaded.db
+
+    def findings(self, table: str = "findings") -> Iterator[dict[str, Any]]:
+        return self.db.stream(f"from {table} {FINDINGS_ORDER}")
+
+    @contextmanager
+    def notifying(self, at_least: str) -> Iterator[int]:
+        """Yields how many findings have been in no digest, which the view `unreported` holds.
+
+        They count as reported only when the block ends, so a run that dies first leaves them to the next.
+        """
+        notified = self.transaction.store.manifest.notified_through if self.transaction else {}
+        severities = schema.SEVERITIES[: schema.SEVERITIES.index(at_least) + 1]
+        is_unreported = " or ".join(
+            f"severity = '{name}' and raised_in > {notified.get(name, 0)}" for name in severities
+        )
+        disabled = ", ".join(map(literal, ["", *self.loaded.request.config.checks.disable]))
+        self.db.execute(
+            f"""create view unreported as from every_finding
+            where status in ('new', 'known') and check_id not in ({disabled}) and ({is_unreported})"""
+        )
+        count = self.db.value("select count(*) from unreported")
+        yield count
+        if count and self.transaction:
+            notified.update(dict.fromkeys(severities, self.transaction.store.manifest.audits))
+            self.transaction.commit()
+
+    def has_findings(self, at_least: str) -> bool:
+        counts = self.summary.errors, self.summary.warnings, self.summary.infos
+        return any(counts[: schema.SEVERITIES.index(at_least) + 1])
+
+
+@contextmanager
+def auditing(
+    request: Request, store: Path | None = None, listings: list[Listing] | None = None, run_the_checks: bool = True
+) -> Iterator[Audit]:
+    """Audits the request's source, unless the listings are given."""
+    catalogue = load_catalogue(request.config.checks)
+    for waiver in request.config.waiver:
+        waiver.require_check_among(catalogue)
+    with ExitStack() as stack:
+        db = stack.enter_context(Database(request.limits))
+        transaction = stack.enter_context(writing(store)) if store else None
+        loaded = load(db, request, transaction.store if transaction else None, listings, ask_controller=run_the_checks)
+        _refuse_nothing(loaded)
+        with saving_records(loaded, transaction) if transaction else nullcontext():
+            checks = run_checks(loaded, catalogue if run_the_checks else {})
+        create_views(db, only_selected=True)
+        db.execute(f"create view audit_findings as select {status.COLUMNS} from all_findings where in_this_audit")
+        db.execute("create or replace view findings as from audit_findings")
+        db.execute(f"create view every_finding as select {status.COLUMNS} from all_findings")
+        db.run("views/derived")
+        summary = summarize(loaded)
+        db.create("this_audit", audit_row(loaded, summary))
+        if transaction:
+            commit_audit(loaded, summary, checks, transaction)
+        yield Audit(loaded, summary, checks, transaction)
+
+
+def _refuse_nothing(loaded: Loaded) -> None:
+    """No rows read is never "all clear". For a live period or a store with a history it is a finding instead."""
+    if loaded.rows_read:
+        return
+    if loaded.windows and loaded.selection.jobs:
+        hidden = next((f"; {listing.hidden}" for listing in loaded.listings if listing.hidden), "")
+        raise TresauditError(f"the accounting has no job {', '.join(loaded.selection.jobs)}; try --wait{hidden}")
+    if not loaded.windows and not (loaded.store and loaded.store.manifest.latest):
+        name = loaded.listings[0].name
+        raise TresauditError(f"{name} has no records, so nothing was audited; sacct prints its header even if it fails")

@@ -1,0 +1,54 @@
+"""An audit in figures."""
+
+from datetime import UTC, datetime
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.common import resources
+from tresaudit.common.text import counted
+from tresaudit.loading.load import Loaded
+from tresaudit.schema.results import Summary
+from tresaudit.version import __version__
+
+
+def summarize(loaded: Loaded) -> Summary:
+    (figures,) = loaded.db.rows(resources.sql("findings/summary"))
+    notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
+    if loaded.rows_read and not figures["jobs"] and not figures["steps"]:
+        notes.append(f"Nothing was selected of the {counted(loaded.rows_read, 'row')} read.")
+    windows, selection = loaded.windows.values(), loaded.selection
+    if windows and not selection.jobs:
+        figures |= {"period_start": min(start for start, _ in windows), "period_end": max(end for _, end in windows)}
+    figures["period_start"] = selection.start or figures["period_start"]
+    figures["period_end"] = selection.end or figures["period_end"]
+    figures["clusters"] = sorted({*figures["clusters"], *loaded.windows})
+    return Summary(
+        sources=[listing.name for listing in loaded.listings],
+        rows_read=loaded.rows_read + figures["rows_rejected"],
+        hidden=next((listing.hidden for listing in loaded.listings if listing.hidden), None),
+        notes=notes,
+        **figures,
+    )
+
+
+def audit_row(loaded: Loaded, summary: Summary) -> pa.Table:
+    outcomes = {"error": summary.errors, "warning": summary.warnings, "clean": summary.jobs, "empty": True}
+    row = {
+        "audit": (loaded.store.manifest.audits if loaded.store else 0) + 1,
+        "started_at": loaded.request.now,
+        "finished_at": datetime.now(UTC),
+        "source": loaded.listings[0].kind,
+        "clusters": summary.clusters,
+        "window_start": summary.period_start,
+        "window_end": summary.period_end,
+        "jobs": summary.jobs,
+        "steps": summary.steps,
+        "rows_rejected": summary.rows_rejected,
+        "findings": summary.errors + summary.warnings + summary.infos + summary.waived,
+        "new_findings": summary.new,
+        "tresaudit_version": __version__,
+        "slurm_version": loaded.listings[0].slurm_version,
+        "outcome": next(outcome for outcome, applies in outcomes.items() if applies),
+    }
+    return pa.Table.from_pylist([row], schema.AUDITS)

@@ -1,0 +1,1 @@
+"""What the commands other than `audit` and `query` do: one module or package for each."""
