@@ -23,7 +23,10 @@ from tresaudit.outputs.query import querying
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests/data"
-HEALTHY = sorted(DATA.glob("*-healthy"))
+EVERY_RELEASE = sorted(DATA.glob("*-healthy"))
+HEALTHY = [DATA / f"{release}-healthy" for release in ("22.05", "24.11", "26.05")]
+"""Those that have every form of export."""
+CAMPUS = sorted(DATA.glob("*-campus"))
 FAULTY = sorted(DATA.glob("*-faulty"))
 PAWSEY = sorted(DATA.glob("*-pawsey"))
 NEWEST = DATA / "26.05-healthy"
