@@ -9,9 +9,10 @@ from tresaudit.sources.slurmdbd.server import Server, quoted
 _NEEDED = {
     "job_table": """job_db_inx id_job id_array_job id_array_task array_task_str array_max_tasks het_job_id
         het_job_offset id_user id_assoc id_qos id_resv state time_submit time_eligible time_start time_end
-        time_suspended timelimit nodes_alloc nodelist tres_req tres_alloc job_name account partition""",
+        time_suspended timelimit nodes_alloc nodelist tres_req tres_alloc job_name account partition exit_code
+        wckey derived_es""",
     "step_table": """job_db_inx id_step step_het_comp state time_start time_end time_suspended nodes_alloc task_cnt
-        nodelist tres_alloc step_name""",
+        nodelist tres_alloc step_name exit_code""",
     "assoc_table": "id_assoc user acct",
     "resv_table": "id_resv resv_name time_start",
 }
@@ -41,6 +42,11 @@ class Cluster:
     def starts_unstarted_jobs(self) -> bool:
         """Up to 21.08, sacct shows a job that ended without starting as started at its end."""
         return "track_steps" in self.job_columns
+
+    @property
+    def keeps_high_exit_statuses(self) -> bool:
+        """From 25.11, which has the columns of 25.05."""
+        return (self.release or "") >= "25.11" or "sluid" in self.job_columns
 
     @property
     def steps_outlive_resizes(self) -> bool:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tresaudit import schema
+from tresaudit.slurm.exit_code import spell_exit_code
 from tresaudit.slurm.hostlist import count_hosts
 from tresaudit.sources.listing import Problem
 from tresaudit.sources.slurmdbd import notation
@@ -22,7 +23,7 @@ Columns = dict[str, pa.Array]
 
 _NULL = pa.scalar(None, pa.string())
 _SPELT = pa.struct({"text": pa.string(), "notes": pa.string(), "nodes": pa.int64()})
-_JOB_TEXTS = ("account", "partition", "qos", "reservation", "constraints")
+_JOB_TEXTS = ("account", "partition", "qos", "reservation", "constraints", "wckey", "comment")
 
 
 class Page:
@@ -111,7 +112,11 @@ class Page:
             "suspended_s": pa.array(suspended),
             "node_list": _null_if_blank(rows.text("nodelist"), "None assigned", "(null)", "(unknown)"),
             "submit_line": _null_if_blank(rows.text("submit_line")),
+            "exit_code": _each_distinct(rows.number("exit_code"), self._exit_code),
         }
+
+    def _exit_code(self, wait_status: int) -> str | None:
+        return spell_exit_code(wait_status, self._cluster.keeps_high_exit_statuses)
 
     def _spelt(self, rows: Packed, field: str) -> pa.Array:
         return _each_distinct(rows.text(field), self._tres.spell, _SPELT)

@@ -20,11 +20,11 @@ JOB_FIELDS = (
     *("key", "id_job", "id_array_job", "id_array_task", "array_max_tasks", "het_job_id", "het_job_offset", "id_user"),
     *("state", "time_submit", "time_eligible", "time_start", "time_end", "time_suspended", "timelimit", "nodes_alloc"),
     *("has_association", "array_task_str", "nodelist", "tres_req", "tres_alloc", "user", "name", "account"),
-    *("partition", "qos", "reservation", "constraints", "submit_line"),
+    *("partition", "qos", "reservation", "constraints", "submit_line", "exit_code", "wckey", "comment"),
 )
 STEP_FIELDS = (
     *("key", "id_step", "step_het_comp", "state", "time_start", "time_end", "time_suspended", "nodes_alloc"),
-    *("task_cnt", "nodelist", "tres_alloc", "name", "submit_line"),
+    *("task_cnt", "nodelist", "tres_alloc", "name", "submit_line", "exit_code"),
 )
 
 

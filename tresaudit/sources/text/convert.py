@@ -27,14 +27,18 @@ _TEXTS = {
     "Reservation": "reservation",
     "Constraints": "constraints",
     "SubmitLine": "submit_line",
+    "WCKey": "wckey",
+    "Comment": "comment",
 }
 _TIMES = {"Submit": "submit_time", "Eligible": "eligible_time", "Start": "start_time", "End": "end_time"}
 _TRES = {"ReqTRES": "req_tres_text", "AllocTRES": "alloc_tres_text"}
 # Of two fields for one column, the later is used.
 _COUNTS = {"AllocNodes": "nodes", "NNodes": "nodes", "NCPUS": "cpus", "AllocCPUS": "cpus", "NTasks": "tasks"}
 _DURATIONS = {"Elapsed": "elapsed_s", "Suspended": "suspended_s", "Timelimit": "time_limit_s"}
-_OTHERS = ("Cluster", "JobID", "JobIDRaw", "DBIndex", "State", "NodeList", "ElapsedRaw", "TimelimitRaw")
+_OTHERS = ("Cluster", "JobID", "JobIDRaw", "DBIndex", "State", "NodeList", "ElapsedRaw", "TimelimitRaw", "ExitCode")
 USED_FIELDS = frozenset([*_TEXTS, *_TIMES, *_TRES, *_COUNTS, *_DURATIONS, *_OTHERS])
+UNCHECKED_FIELDS = frozenset(["WCKey", "Comment", "ExitCode"])
+"""No check or charge reads these, so a value that cannot be told is left null without a finding."""
 
 _NO_DURATION = ("", "unlimited", "partition_limit", "invalid")
 _DURATION = r"^(?:(?P<d>\d{1,9})-)?(?P<h>\d{1,6}):(?P<m>[0-5]\d):(?P<s>[0-5]\d)(?:\.\d+)?$"
@@ -61,6 +65,7 @@ class Conversion:
             ({"TimelimitRaw": "time_limit_s"}, lambda field: self._each_distinct(field, _minutes, pa.int64())),
             ({"DBIndex": "db_index"}, lambda field: self._whole_number(field, pa.uint64())),
             ({"State": "state"}, lambda field: self._each_distinct(field, _state, pa.string())),
+            ({"ExitCode": "exit_code"}, lambda field: self._each_distinct(field, _exit_code, pa.string())),
             ({"NodeList": "node_list"}, lambda field: self._each_distinct(field, _node_list, pa.string())),
         ]
         for names, convert in converters:
@@ -211,6 +216,12 @@ def _state(text: str) -> str | None:
     if text and not re.fullmatch(STATE, text):
         raise ValueError(f"{shortened(text)!r} is not a state")
     return text.partition(" ")[0].upper() or None
+
+
+def _exit_code(text: str) -> str | None:
+    """A spreadsheet takes `1:0` for a time of day, and saves it as `01:00` or `01:00:00`."""
+    found = re.fullmatch(r" *(\d{1,3}):(\d{1,3})(?::00)? *", text, re.ASCII)
+    return f"{int(found[1])}:{int(found[2])}" if found else None
 
 
 @lru_cache(maxsize=2**16)

@@ -13,7 +13,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.sources.listing import Problem
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.blocks import Block
-from tresaudit.sources.text.convert import USED_FIELDS, Conversion
+from tresaudit.sources.text.convert import UNCHECKED_FIELDS, USED_FIELDS, Conversion
 from tresaudit.sources.text.layout import Layout, TextOptions
 from tresaudit.sources.text.mending import Mender, Record
 
@@ -139,6 +139,7 @@ def _convert_mended(
             problems.append(Problem(int(lines[row]), True, fault, record_id))
             continue
         keep.append(row)
-        if unsure := [name for name, column in used.items() if record.values[column] is None]:
+        unsure = [name for name, column in used.items() if record.values[column] is None]
+        if unsure := [name for name in unsure if name not in UNCHECKED_FIELDS]:
             problems.append(Problem(int(lines[row]), False, ", ".join(unsure), record_id))
     return conversion.batch.take(pa.array(keep, pa.int64())), problems
