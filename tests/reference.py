@@ -1,6 +1,7 @@
 """Writes the reference pages of docs/ from the code: `make docs`."""
 
 import inspect
+import re
 import textwrap
 
 import typer
@@ -11,10 +12,18 @@ from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.evidence import all_needs
 from tresaudit.cli.app import program
 from tresaudit.outputs.query import named_queries
+from tresaudit.schema.declaring import Privacy
 from tresaudit.site.config import CheckSettings, Config
 
 GENERATED = "<!-- Written by `make docs`. Change the code, not this page. -->\n"
 TYPES = {"string": "text", "int64": "integer", "uint64": "unsigned 64-bit", "bool": "boolean", "double": "number"}
+PRIVACY = {
+    Privacy.PUBLIC: "",
+    Privacy.GROUP: "group",
+    Privacy.PERSONAL: "personal",
+    Privacy.FREE_TEXT: "free text",
+    Privacy.CHECK_TEXT: "free text",
+}
 VIEWS = {
     "tres": "One TRES entry of a job or step: `run_id`, `cluster`, `job_id`, `step` (null for the job), `user`, "
     "`account`, `partition`, `side` (`req` or `alloc`), `name` (`gres/mps`), `type` (`a100` or null), `count`, and "
@@ -24,12 +33,6 @@ VIEWS = {
     "daily_usage": "`usage` split at the local midnights, with `day`.",
     "stakes": "The hours that open errors and warnings put in doubt, once for each run and TRES: `run_id`, `cluster`, "
     "`job_id`, `user`, `account`, `partition`, `tres`, `occurred_at` and `hours`.",
-}
-ROWS = {
-    "jobs": "A row is one run of a job. A requeue or a resize makes another.",
-    "steps": "A row is one step of one run. Its identity and `submit_time` are the run's.",
-    "findings": "A row is one fault on one record. `job_id` and `run_id` are null if no job is concerned.",
-    "audits": "A row is one audit that finished. One that fails leaves the store as it was.",
 }
 
 
@@ -94,14 +97,17 @@ def schema_page():
     yield "# Tables\n"
     yield paragraph(
         "They are the same in SQL, pandas and Parquet. A value that the source lacks is null, never 0. Times are UTC "
-        "timestamps, and memory is in MiB."
+        "timestamps, and memory is in MiB. `--anonymize` gives each private column a pseudonym, and `prune --user` "
+        "erases those that are personal or free text."
     )
-    for name, columns in schema.TABLES.items():
-        yield f"## {name}\n"
-        yield ROWS[name] + "\n"
-        kinds = [TYPES.get(str(c.type)) or str(c.type).replace("[", "<").partition("<")[0] for c in columns]
-        rows = [(f"`{c.name}`", kind, schema.MEANINGS[c.name]) for c, kind in zip(columns, kinds, strict=True)]
-        yield table(("Column", "Type", "Meaning"), rows)
+    for stored in schema.STORED.values():
+        yield f"## {stored.name}\n"
+        yield paragraph(f"{stored.row} Key: {', '.join(f'`{name}`' for name in stored.key)}.")
+        rows = [
+            (f"`{c.name}`", TYPES.get(str(c.type)) or re.split(r"[\[<]", str(c.type))[0], c.meaning, PRIVACY[c.privacy])
+            for c in stored.columns
+        ]
+        yield table(("Column", "Type", "Meaning", "Private"), rows)
     yield "## Views\n"
     yield table(("View", "A row is"), [(f"`{name}`", text) for name, text in VIEWS.items()])
     yield "## Named queries\n"

@@ -1,26 +1,24 @@
 -- Until the merge, a row is one observation. `seq` orders them: by listing, then by line; the store's come first.
 -- `run` ties steps to their job. TRES strings and node lists are held once each, and referred to by number.
-create table job_rows (
-    seq bigint, run bigint, listing integer, was_read boolean, selected boolean, is_placeholder boolean default false,
-    run_id varchar, cluster varchar, job_id varchar, job_id_raw bigint, db_index ubigint, job_name varchar,
-    "user" varchar, account varchar, "partition" varchar, qos varchar, reservation varchar, "constraints" varchar,
-    state varchar, submit_time timestamptz, eligible_time timestamptz, start_time timestamptz, end_time timestamptz,
-    times_exact boolean, elapsed_s bigint, suspended_s bigint, time_limit_s bigint, nodes bigint, node_list varchar,
-    cpus bigint, submit_line varchar, req_set integer, alloc_set integer, node_set integer, steps_listed boolean,
-    steps_since timestamptz, table_notes varchar[], erased boolean default false, source varchar, observed_at timestamptz
-);
+-- `declared_jobs` and `declared_steps` are empty, and have the schema's columns.
+create table job_rows as
+select 0::bigint as seq, 0::bigint as run, 0 as listing, true as was_read, true as selected, false as is_placeholder,
+    0 as req_set, 0 as alloc_set, 0 as node_set, *
+from declared_jobs;
 
-create table step_rows (
-    seq bigint, run bigint, listing integer, step varchar, step_name varchar, state varchar,
-    start_time timestamptz, end_time timestamptz, times_exact boolean, elapsed_s bigint, suspended_s bigint,
-    nodes bigint, node_list varchar, cpus bigint, tasks bigint, submit_line varchar, alloc_set integer, node_set integer,
-    table_notes varchar[], source varchar, observed_at timestamptz
-);
+alter table job_rows alter is_placeholder set default false;
+alter table job_rows alter erased set default false;
+
+create table step_rows as
+select 0::bigint as seq, 0::bigint as run, 0 as listing, 0 as alloc_set, 0 as node_set, * from declared_steps;
 
 -- Steps that do not stand right under their job, with what they say about it.
 create table loose_steps as
-select s.* exclude (run), j.cluster, j.job_id, j.job_id_raw, j.db_index, j.account, j.run_id as stored_run_id
-from step_rows s, job_rows j;
+from (select * exclude (run) from step_rows),
+    (select columns($step_identity::varchar[]), run_id as stored_run_id from job_rows);
+
+drop table declared_jobs;
+drop table declared_steps;
 
 create table listings (
     listing integer, name varchar, source varchar, observed_at timestamptz,

@@ -154,10 +154,10 @@ def test_a_night_rewrites_only_its_own_days(write, store):
 def test_a_newer_format_is_refused_untouched(write, store):
     file = write("jobs", HEADER + job(1))
     audited(file, store=store)
-    (store / "store.json").write_text('{"format": 2, "days": "different"}')
+    (store / "store.json").write_text('{"format": 3, "days": "different"}')
     before = snapshot(store)
     for use in lambda: audited(file, store=store), lambda: queried("from jobs", store=store):
-        with pytest.raises(TresauditError, match=r"format 2.*upgrade"):
+        with pytest.raises(TresauditError, match=r"format 3.*upgrade"):
             use()
     assert snapshot(store) == before
 

@@ -8,6 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit.loading.distinct import Numbering
+from tresaudit.loading.working import STEP_IDENTITY, create_tables
+from tresaudit.schema.declaring import Origin
+from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.sources.listing import Listing
 from tresaudit.workspace import Database
 
@@ -15,13 +18,11 @@ _LINES_IN_A_LISTING = 1 << 40
 _BYTES_INSERTED_AT_ONCE = 32 << 20
 # A commit of few rows copies them again, and until it is made DuckDB holds on to the batches.
 _BATCHES_IN_A_TRANSACTION = 4
-_JOB_ONLY = [
-    *("user", "partition", "qos", "reservation", "constraints"),
-    *("submit_time", "eligible_time", "time_limit_s", "req_set"),
-]
 _SET_OF_TEXT = {"req_tres_text": "req_set", "alloc_tres_text": "alloc_set"}
-_OFTEN_EMPTY = ("reservation", "constraints", "table_notes")
-_IDENTITY = ["cluster", "job_id", "job_id_raw", "db_index", "account"]
+_NUMBERS = ["seq", "alloc_set", "node_set"]
+_OF_JOBS = [*JOBS.names(Origin.SOURCE), *_NUMBERS, "req_set"]
+_OF_STEPS = [*STEPS.names(Origin.SOURCE), *_NUMBERS, *STEP_IDENTITY]
+_READ_ON_INSERT = ("seq", "cluster", "job_id", "job_id_raw", "submit_time")
 _PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason", pa.string()), ("id", pa.string())])
 
 
@@ -30,7 +31,7 @@ class Ingestion:
         self._db = db
         self.tres, self.node_lists = Numbering(), Numbering()
         self.rows_read = 0
-        db.run("load/tables")
+        create_tables(db)
 
     def add(self, number: int, listing: Listing) -> None:
         self._db.execute("begin")
@@ -68,11 +69,11 @@ class Ingestion:
         batch = batch.append_column("seq", pc.add(batch["line"], number * _LINES_IN_A_LISTING)).drop_columns("line")
         batch = self.numbered(batch)
         is_job = batch["step"].is_null()
-        jobs = batch.filter(is_job)
-        steps = batch.drop_columns(_JOB_ONLY).rename_columns({"job_name": "step_name"}).filter(pc.invert(is_job))
+        jobs = batch.select(_OF_JOBS).filter(is_job)
+        steps = batch.rename_columns({"job_name": "step_name"}).select(_OF_STEPS).filter(pc.invert(is_job))
         constants = {"listing": number, "source": listing.kind}
         self._db.using(
-            _without_empty_columns(jobs.drop_columns(["step", "tasks"])),
+            _without_empty_columns(jobs),
             """insert into job_rows by name
             select *, seq as run, $listing as listing, $source as source, true as was_read,
             run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as run_id from incoming""",
@@ -83,7 +84,7 @@ class Ingestion:
         if len(steps):
             runs = _runs_of(steps, candidates)
             insert = "insert into {} by name select *, $listing as listing, $source as source from incoming"
-            placed = steps.drop_columns(_IDENTITY).append_column("run", runs)
+            placed = steps.drop_columns(STEP_IDENTITY).append_column("run", runs)
             if runs.null_count:
                 self._db.using(steps.filter(runs.is_null()), insert.format("loose_steps"), **constants)
                 placed = placed.filter(runs.is_valid())
@@ -112,9 +113,8 @@ def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 def _without_empty_columns(rows: pa.Table) -> pa.Table:
     """DuckDB fills a column that is left out faster than it copies one of nulls."""
-    return rows.drop_columns(
-        [name for name in _OFTEN_EMPTY if name in rows.schema.names and rows[name].null_count == len(rows)]
-    )
+    empty = [name for name in rows.schema.names if rows[name].null_count == len(rows)]
+    return rows.drop_columns([name for name in empty if name not in _READ_ON_INSERT])
 
 
 def _runs_of(steps: pa.Table, jobs: pa.Table) -> pa.ChunkedArray:

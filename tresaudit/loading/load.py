@@ -9,7 +9,7 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
-from tresaudit.loading import descriptions, selecting, stored
+from tresaudit.loading import descriptions, selecting, stored, working
 from tresaudit.loading.distinct import create_sets
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
@@ -88,11 +88,11 @@ def load(
         db.run("load/link")
         selecting.mark_selected(db, selection, listings)
         if store and store.manifest.audits:
-            db.run("load/unchanged")
+            working.drop_unchanged(db)
         db.run("load/repeats")
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):
-        db.run("load/merge")
+        working.merge_repeats(db)
     shown_jobs = descriptions.match_shown_jobs(db, site, request.zone)
     if by_node:
         nodes = select_nodes(site.slots, *inputs.node_filters)

@@ -13,6 +13,8 @@ from tresaudit import schema
 from tresaudit.common import progress
 from tresaudit.common.text import literal
 from tresaudit.loading.load import Loaded
+from tresaudit.schema.declaring import Origin
+from tresaudit.schema.tables import STEPS
 from tresaudit.store import UNKNOWN_DAY, Transaction
 
 Columns = dict[str, pa.ChunkedArray]
@@ -74,7 +76,7 @@ class _Writer:
         owners = pc.index_in(steps["run"], jobs["run"].combine_chunks())
         steps = steps.append_column("job", owners).append_column("place", jobs["place"].take(owners)).combine_chunks()
         replaced = pa.concat_arrays([jobs["run_id"].combine_chunks(), self.adopted])
-        of_jobs = {name: jobs[name] for name in schema.STEPS.names if name in jobs.column_names}
+        of_jobs = {name: jobs[name] for name in STEPS.names(Origin.JOB)}
 
         for day, own in zip(names, _by_place(jobs, len(names)), strict=True):
             rows = _columns(
@@ -85,9 +87,7 @@ class _Writer:
             self._put("jobs", day, rows | self._looked_up(rows["req_set"], requested), replaced)
         for day, own in zip(names, _by_place(steps, len(names)), strict=True):
             rows = _columns(own)
-            self._put(
-                "steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items() if n not in rows}, replaced
-            )
+            self._put("steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items()}, replaced)
 
     def _looked_up(self, numbers: pa.Array, columns: Mapping[str, str]) -> Columns:
         return {name: self._sets[of_sets].take(numbers) for name, of_sets in columns.items()}
@@ -98,7 +98,8 @@ class _Writer:
         allocated["cpus"] = pc.if_else(rows["alloc_set"].is_null(), listed_cpus, allocated["cpus"])
         allocated["nodes"] = pc.coalesce(rows["nodes"], allocated["nodes"])
         if not self._loaded.request.config.store.submit_lines:
-            rows["submit_line"] = pa.nulls(len(rows["run"]), pa.string())
+            secret = (column for column in schema.STORED[table].columns if column.may_hold_secrets)
+            rows |= {column.name: pa.nulls(len(rows["run"]), column.type) for column in secret}
         new = pa.table(rows | allocated).select(schema.TABLES[table].names).cast(schema.TABLES[table])
         if len(kept := self._transaction.store.read(table, day)):
             new = pa.concat_tables([kept.filter(pc.invert(pc.is_in(kept["run_id"], replaced))), new])

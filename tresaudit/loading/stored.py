@@ -7,17 +7,17 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from tresaudit import schema
 from tresaudit.common import resources
-from tresaudit.common.text import counted
+from tresaudit.common.text import counted, identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading.ingest import Ingestion
+from tresaudit.loading.working import STEP_IDENTITY, held
+from tresaudit.schema.declaring import Origin, Privacy, Table
+from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.sources.selection import DEFAULT_WINDOW, Selection
 from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.workspace import Database
 
-_DERIVED = ("req_tres", "alloc_tres", "mem_mib", "gpus", "gpu_type", "mps", "shards", "billing")
-_OF_THE_JOB = ("user", "partition", "submit_time")
 _DAYS_LOADED_AT_ONCE = 8
 _FIRST_SEQ, _SEQS_IN_A_LOAD = -(1 << 62), 1 << 36
 _WIDEST_ZONE_GAP = timedelta(hours=26)
@@ -100,11 +100,11 @@ def _load_days(db: Database, store: Store, days: list[str], ingestion: Ingestion
     def numbered(table: pa.Table, first: int) -> pa.Table:
         return ingestion.numbered(table.append_column("seq", pa.array(np.arange(first, first + len(table)))))
 
-    def columns(table: pa.Schema, *left_out: str) -> str:
-        return ", ".join(f's."{name}"' for name in table.names if name not in (*_DERIVED, *left_out))
+    def columns(table: Table, *more: str) -> str:
+        return ", ".join(f"s.{identifier(name)}" for name in (*held(table), *table.names(Origin.TRES_TEXT), *more))
 
     jobs = db.table(
-        f"""select {columns(schema.JOBS)} from {store.scan(db, "jobs", days)} s
+        f"""select {columns(JOBS)} from {store.scan(db, "jobs", days)} s
         where job_number(job_id) in (from wanted_numbers) or exists (
             from context_periods where start_time < period_end and coalesce(end_time, 'infinity') >= period_start)"""
     )
@@ -119,17 +119,15 @@ def _load_days(db: Database, store: Store, days: list[str], ingestion: Ingestion
         last=first_seq + len(jobs),
     )
     steps = db.table(
-        f"""select {columns(schema.STEPS, *_OF_THE_JOB)}, run
+        f"""select {columns(STEPS, "run_id", *STEP_IDENTITY)}, run
         from {store.scan(db, "steps", set(days) & {*found, UNKNOWN_DAY})} s
         left join (select run_id, run from job_rows where listing < 0) using (run_id)
         where run is not null or ends_with(run_id, ':orphan')"""
     )
     batch = numbered(steps, first_seq + len(jobs))
     db.using(
-        batch,
-        """insert into step_rows by name
-        select * exclude (run_id, cluster, job_id, job_id_raw, db_index, account), -1 as listing
-        from incoming where run is not null""",
+        batch.drop_columns(["run_id", *STEP_IDENTITY]),
+        "insert into step_rows by name select *, -1 as listing from incoming where run is not null",
     )
     db.using(
         batch.filter(batch["run"].is_null()),
@@ -156,8 +154,8 @@ def apply_pruning(db: Database, store: Store, notes: list[str]) -> None:
                 user=user,
                 time=erased_at,
             )
-    blanks = ", ".join(f'"{name}" = null' for name in schema.PERSONAL if name in schema.JOBS.names)
-    db.execute(f"update job_rows set {blanks} where erased")
-    db.execute(
-        "update step_rows set step_name = null, submit_line = null where run in (select run from job_rows where erased)"
-    )
+    for rows, table in ("job_rows", JOBS), ("step_rows", STEPS):
+        blanks = ", ".join(
+            f"{identifier(name)} = null" for name in held(table) if name in table.names(Privacy.PERSONAL)
+        )
+        db.execute(f"update {rows} set {blanks} where run in (select run from job_rows where erased)")

@@ -4,12 +4,10 @@ import os
 from collections.abc import Iterator
 
 from tresaudit import schema
-from tresaudit.common.text import literal
+from tresaudit.common.text import identifier, literal
+from tresaudit.schema.declaring import Privacy
 
 KEY_VARIABLE = "TRESAUDIT_ANONYMIZE_KEY"
-_PSEUDONYMS = {
-    name: name.removesuffix("_name").replace("submit_line", "line") for name in (*schema.PERSONAL, "account", "qos")
-}
 
 
 def anonymizing_key(fallback: str) -> str:
@@ -19,11 +17,12 @@ def anonymizing_key(fallback: str) -> str:
 def pseudonym_columns(table: str) -> Iterator[str]:
     from tresaudit.checks.catalogue import impersonal_checks
 
-    for name, kind in (_PSEUDONYMS | {"waiver": "waiver"}).items():
-        if name in schema.TABLES[table].names:
-            yield f'''pseudonym('{kind}', "{name}") as "{name}"'''
-    if table == "findings":
-        silent = list(map(literal, impersonal_checks()))
-        for name in schema.FINDING_TEXTS:
-            is_safe = f"check_id in ({', '.join(silent)}) or try_cast({name} as double) is not null"
+    declared = schema.STORED[table]
+    for name in declared.names(Privacy.GROUP, Privacy.PERSONAL, Privacy.FREE_TEXT):
+        kind = name.removesuffix("_name").removeprefix("submit_")
+        yield f"pseudonym({literal(kind)}, {identifier(name)}) as {identifier(name)}"
+    if texts := declared.names(Privacy.CHECK_TEXT):
+        impersonal = ", ".join(map(literal, impersonal_checks()))
+        for name in map(identifier, texts):
+            is_safe = f"check_id in ({impersonal}) or try_cast({name} as double) is not null"
             yield f"if({is_safe}, {name}, pseudonym(check_id, {name})) as {name}"

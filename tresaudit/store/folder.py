@@ -66,7 +66,11 @@ class Store:
         """SQL to put after FROM for a table's rows, of all days or of some."""
         if files := self.files(table, days):
             names = (as_pattern(file) for file in files)
-            return f"read_parquet([{', '.join(map(literal, names))}], hive_partitioning = false)"
+            rows = f"read_parquet([{', '.join(map(literal, names))}], hive_partitioning = false)"
+            if self.manifest.columns_of(table) == schema.TABLES[table].names:
+                return rows
+            db.create_empty(f"no_{table}", schema.TABLES[table])
+            return f"(from no_{table} union all by name from {rows})"
         db.create_empty(f"no_{table}", schema.TABLES[table])
         return f"no_{table}"
 
@@ -77,7 +81,9 @@ class Store:
         if not path.exists():
             return pa.Table.from_batches([], columns)  # empty_table() would look for pandas.
         try:
-            return parquet.ParquetFile(path).read().cast(columns)
+            rows = parquet.ParquetFile(path).read()
+            added = {c.name: pa.nulls(len(rows), c.type) for c in columns if c.name not in rows.column_names}
+            return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | added, columns)
         except ValueError as error:
             raise TresauditError(f"{path} is damaged ({error}); restore it from a backup") from error
 

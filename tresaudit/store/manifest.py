@@ -8,10 +8,11 @@ from pathlib import Path
 import msgspec
 import pyarrow as pa
 
+from tresaudit import schema
 from tresaudit.errors import TresauditError
 from tresaudit.schema.results import CheckResult, Summary
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Day(msgspec.Struct, frozen=True):
@@ -54,6 +55,11 @@ class Manifest(msgspec.Struct):
     """When each was erased, by `user_key`."""
     last_summary: Summary | None = None
     last_checks: list[CheckResult] = []
+    columns: dict[str, list[str]] = {}
+    """Those that each table's files have. Format 1 does not list them."""
+
+    def columns_of(self, table: str) -> list[str]:
+        return self.columns.get(table) or [c.name for c in schema.STORED[table].columns if c.added_in <= self.format]
 
     def user_key(self, user: str) -> str:
         return hashlib.sha256((self.salt + user).encode(errors="replace")).hexdigest()

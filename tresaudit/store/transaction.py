@@ -22,10 +22,6 @@ from tresaudit.store.manifest import FORMAT, Day
 LOCK_WAIT_S = 900
 _STAGING, _DROPPED = ".staging", "dropped"
 _PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
-_NEARLY_UNIQUE = (
-    *("run_id", "job_id", "job_id_raw", "db_index", "finding_id", "job_name", "submit_line"),
-    *("submit_time", "eligible_time", "start_time", "end_time"),
-)
 
 
 class Transaction:
@@ -47,12 +43,13 @@ class Transaction:
             self._dropped.append(name)
             return
         path = self._staged(name)
+        unique = [column.name for column in schema.STORED[table].columns if column.nearly_unique]
         parquet.write_table(
             rows.replace_schema_metadata(_metadata(table)),
             path,
             compression="zstd",
             write_batch_size=1 << 16,
-            use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in _NEARLY_UNIQUE],
+            use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in unique],
             write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
         )
         self._seal(path)
@@ -66,9 +63,15 @@ class Transaction:
         manifest = self.store.manifest
         manifest.days = {name: day for name, day in (manifest.days | self._days).items() if day}
         for table, columns in schema.TABLES.items():
+            # pandas and DuckDB take a table's columns from its first file, so a new column goes into every file.
+            for day in self.store.days(table) if manifest.columns_of(table) != columns.names else ():
+                name = Store.file_of(table, day)
+                if name not in self._dropped and not (self._staging / name).exists():
+                    self.put(table, day, self.store.read(table, day))
             name = Store.file_of(table, UNKNOWN_DAY)
             if not (self.store.path / name).exists() and not (self._staging / name).exists():
                 self.put(table, UNKNOWN_DAY, columns.empty_table())
+        manifest.format, manifest.columns = FORMAT, {name: each.names for name, each in schema.TABLES.items()}
         self.put_file(Path(_DROPPED), "\n".join(map(str, self._dropped)).encode())
         self.put_file(Path(MANIFEST), manifest.to_json())
         for folder in [self._staging, *(path for path in self._staging.rglob("*") if path.is_dir())]:

@@ -15,6 +15,7 @@ from tresaudit.common import progress
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.outputs.publish import STORE_REPORT, write_store_report
+from tresaudit.schema.declaring import Privacy, Table
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
 
@@ -40,22 +41,28 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
 def _prune(transaction: Transaction, before: datetime | None, user: str | None, now: datetime, commit: bool) -> Pruned:
     store, pruned = transaction.store, Pruned()
     manifest = store.manifest
-    days = sorted({day for table in ("jobs", "steps", "findings") for day in store.days(table)})
+    days = sorted({day for table in schema.STORED for day in store.days(table)})
+    own_runs: list[pa.Array] = []  # Of all days, for the undated tables, which come last.
+    erased_rows = 0
     if not user and before:
         days = [day for day in days if day == UNKNOWN_DAY or day <= before.date().isoformat()]
     with progress.task("Pruning", len(days)) as report:
         for done, day in enumerate(days):
-            tables = {table: store.read(table, day) for table in ("jobs", "steps", "findings")}
+            tables = {table: store.read(table, day) for table in schema.STORED}
             kept = _without_old(tables, before) if before else tables
             pruned.dropped_runs += len(tables["jobs"]) - len(kept["jobs"])
             if user:
-                pruned.erased_runs += pc.sum(pc.equal(kept["jobs"]["user"], user)).as_py() or 0
-                kept = _without_user(kept, user)
+                own = kept["jobs"].filter(pc.equal(kept["jobs"]["user"], user))["run_id"].combine_chunks()
+                own_runs.append(own)
+                pruned.erased_runs += len(own)
+                erased_rows += sum(pc.sum(_is_of(user, rows)).as_py() or 0 for rows in kept.values())
+                runs = pa.concat_arrays(own_runs) if day == UNKNOWN_DAY else own
+                kept = {name: _without_user(schema.STORED[name], rows, user, runs) for name, rows in kept.items()}
             for table, rows in kept.items():
                 if commit and not rows.equals(tables[table]):
                     transaction.put(table, day, rows)
             report(done + 1)
-    if user and not (pruned.erased_runs or pruned.dropped_runs or manifest.user_key(user) in manifest.erased_users):
+    if user and not (erased_rows or pruned.dropped_runs or manifest.user_key(user) in manifest.erased_users):
         raise TresauditError(f"the store has no job of {user!r}; check the name with `tresaudit query usage-by-user`")
     if before:
         # A date that is yet to come must not go on dropping each night's records.
@@ -68,40 +75,44 @@ def _prune(transaction: Transaction, before: datetime | None, user: str | None, 
 
 
 def _without_old(tables: dict[str, pa.Table], before: datetime) -> dict[str, pa.Table]:
-    def is_old(times: pa.ChunkedArray) -> pa.ChunkedArray:
-        return pc.less(times, before).fill_null(False)
-
-    jobs, steps, findings = tables["jobs"], tables["steps"], tables["findings"]
-    jobs = jobs.filter(pc.invert(is_old(jobs["end_time"])))
-    is_orphan = pc.ends_with(steps["run_id"], ":orphan")
-    steps = steps.filter(pc.if_else(is_orphan, pc.invert(is_old(steps["end_time"])), _among(steps, jobs)))
-    happened = pc.coalesce(findings["occurred_at"], findings["first_seen"])
-    has_record = pc.or_(_among(findings, jobs), _among(findings, steps))
-    findings = findings.filter(pc.if_else(findings["run_id"].is_null(), pc.invert(is_old(happened)), has_record))
-    return {"jobs": jobs, "steps": steps, "findings": findings}
-
-
-def _without_user(tables: dict[str, pa.Table], user: str) -> dict[str, pa.Table]:
-    own = tables["jobs"].filter(pc.equal(tables["jobs"]["user"], user))
-    erased = {}
+    kept = dict(tables)
     for name, rows in tables.items():
-        is_own = _among(rows, own)
-        values: dict[str, object] = {column: None for column in schema.PERSONAL if column in rows.column_names}
-        erased[name] = _replaced(rows, is_own, values | ({"erased": True} if name == "jobs" else {}))
-    # A finding's text can quote the user's words, and one about an expectation or a waiver can name the user.
-    findings, is_own = erased["findings"], _among(erased["findings"], own)
-    may_quote = pc.and_not(is_own, pc.is_in(findings["check_id"], pa.array(impersonal_checks())))
-    # The config's waiver may select by the name, so this one stands in for it.
-    findings = _replaced(findings, pc.and_(is_own, findings["waiver"].is_valid()), {"waiver": schema.ERASED})
-    for column in (*schema.FINDING_TEXTS, "waiver"):
-        names_user = pc.match_substring_regex(findings[column], rf"(^|\W){re.escape(user)}(\W|$)").fill_null(False)
-        is_number = pc.match_substring_regex(findings[column], r"^[\d:+ -]*$").fill_null(True)
-        findings = _replaced(findings, pc.or_(names_user, pc.and_not(may_quote, is_number)), {column: schema.ERASED})
-    return erased | {"findings": findings}
+        table = schema.STORED[name]
+        times = pc.coalesce(*(rows[column] for column in table.pruned_by), pa.nulls(len(rows), schema.TIME))
+        stays = pc.greater_equal(times, before).fill_null(True)
+        if table.parent:
+            has_parent = _among(rows, tables[table.parent]["run_id"].combine_chunks())
+            stays = pc.if_else(has_parent, _among(rows, kept[table.parent]["run_id"].combine_chunks()), stays)
+        kept[name] = rows.filter(stays)
+    return kept
 
 
-def _among(rows: pa.Table, others: pa.Table) -> pa.ChunkedArray:
-    return pc.is_in(rows["run_id"], others["run_id"].combine_chunks())
+def _without_user(table: Table, rows: pa.Table, user: str, own_runs: pa.Array) -> pa.Table:
+    is_own = _is_of(user, rows)
+    if "run_id" in rows.column_names:
+        is_own = pc.or_(is_own, _among(rows, own_runs))
+    flag = {"erased": True} if "erased" in rows.column_names else {}
+    rows = _replaced(rows, is_own, {**dict.fromkeys(table.names(Privacy.PERSONAL)), **flag})
+    for column in table.names(Privacy.FREE_TEXT, Privacy.CHECK_TEXT):
+        text = rows[column]
+        may_quote = pc.and_(is_own, text.is_valid())
+        if column in table.names(Privacy.CHECK_TEXT):
+            is_number = pc.match_substring_regex(text, r"^[\d:+ -]*$").fill_null(True)
+            is_impersonal = pc.is_in(rows["check_id"], pa.array(impersonal_checks()))
+            may_quote = pc.and_not(may_quote, pc.or_(is_number, is_impersonal))
+        # A row that is not the user's, such as a finding on an expectation or a waiver, can still have the name.
+        names_user = pc.match_substring_regex(text, rf"(^|\W){re.escape(user)}(\W|$)").fill_null(False)
+        rows = _replaced(rows, pc.or_(may_quote, names_user), {column: schema.ERASED})
+    return rows
+
+
+def _is_of(user: str, rows: pa.Table) -> pa.ChunkedArray:
+    users = rows["user"] if "user" in rows.column_names else pa.nulls(len(rows), pa.string())
+    return pc.equal(users, user).fill_null(False)
+
+
+def _among(rows: pa.Table, runs: pa.Array) -> pa.ChunkedArray:
+    return pc.is_in(rows["run_id"], runs)
 
 
 def _replaced(rows: pa.Table, where: pa.ChunkedArray, values: dict[str, object]) -> pa.Table:

@@ -1,0 +1,29 @@
+-- Step 1 of the merge: the observations of each repeated run and step, numbered by `recency`. The latest is the one
+-- with the highest, and one of a finished record is later than any of an unfinished one.
+create table job_observations as
+select *, row_number() over (
+    partition by run order by has_finished(state, end_time), observed_at nulls first, seq
+) as recency
+from job_rows semi join repeated_runs using (run);
+
+create table step_observations as
+select *, row_number() over (
+    partition by run, step order by has_finished(state, end_time), observed_at nulls first, seq
+) as recency
+from step_rows semi join repeated_runs using (run);
+
+-- Both kinds together; a job has a null step.
+create table observations as
+select run, null::varchar as step, recency, listing, observed_at, has_finished(state, end_time) as finished,
+    start_time, end_time, times_exact, req_set, alloc_set, false as end_may_be_borrowed
+from job_observations
+union all by name
+select run, step, recency, listing, observed_at, has_finished(state, end_time) as finished,
+    start_time, end_time, times_exact, alloc_set,
+    -- sacct gives an open step its job's end.
+    exists (from job_observations j where j.run = s.run and j.end_time = s.end_time) as end_may_be_borrowed
+from step_observations s;
+
+-- A rank that puts the preferred observations above all others, and otherwise goes by recency. No record is observed
+-- a billion times.
+create macro preferring(is_preferred, recency) as if(is_preferred, 1_000_000_000, 0) + recency;

@@ -1,0 +1,53 @@
+-- Step 4 of the merge: one row takes the place of each record's observations. The schema says which columns take the
+-- latest value, and which hold only for the times that they were observed with. The others have their rules here.
+create table merged as
+select times.*, req_set, alloc_set
+from merged_times times left join merged_tres tres on tres.run = times.run and tres.step is not distinct from times.step;
+
+create macro has_kept_times(observed, kept) as
+    coalesce(observed.start_time = kept.start_time, true)
+    and coalesce(observed.end_time = kept.end_time, has_finished(observed.state, null) or kept.end_time is null);
+
+-- 12_[1,2] for 12_1 and 12_2.
+create macro as_array_range(job_ids) as format(
+    '{}_[{}]', job_number(list_min(job_ids)),
+    array_to_string(list_sort(list_distinct([try_cast(split_part(id, '_', 2) as bigint) for id in job_ids])), ',')
+);
+
+delete from job_rows where run in (from repeated_runs);
+delete from step_rows where run in (from repeated_runs);
+
+insert into job_rows by name
+select run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set,
+    arg_max(columns($latest_of_job::varchar[] || ['listing', 'node_set']), recency),
+    arg_max(columns($timed_of_job::varchar[]), if(has_kept_times(o, m), recency, null)),
+    arg_min(submit_time, seq) as submit_time, max(seq) as seq, max(observed_at) as observed_at,
+    bool_or(was_read) as was_read, bool_or(selected) as selected, bool_and(is_placeholder) as is_placeholder,
+    bool_or(erased) as erased, bool_or(steps_listed) as steps_listed, min(steps_since) as steps_since,
+    case
+        -- sacct --array prints the one record of a pending range once for each task.
+        when count(distinct job_id) filter (contains(job_id, '_') and not contains(job_id, '[') and listing >= 0) > 1
+            then as_array_range(list(job_id))
+        -- 12_4 says more than the raw id.
+        else arg_max(job_id, preferring(job_id is distinct from job_id_raw::varchar, recency))
+    end as job_id
+from job_observations o join (from merged where step is null) m using (run)
+group by run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set;
+
+insert into step_rows by name
+select run, step, m.start_time, m.end_time, m.times_exact, m.alloc_set,
+    arg_max(columns($latest_of_step::varchar[] || ['listing', 'node_set']), recency),
+    arg_max(columns($timed_of_step::varchar[]), if(has_kept_times(o, m), recency, null)),
+    max(seq) as seq, max(observed_at) as observed_at,
+    arg_max(state, preferring(has_kept_times(o, m), recency)) as state
+from step_observations o join merged m using (run, step)
+group by run, step, m.start_time, m.end_time, m.times_exact, m.alloc_set;
+
+drop table job_observations;
+drop table step_observations;
+drop table observations;
+drop table observed_times;
+drop table first_and_latest_tres;
+drop table merged_times;
+drop table merged_tres;
+drop table merged;

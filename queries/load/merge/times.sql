@@ -1,0 +1,33 @@
+-- Step 2 of the merge: Start and End. A time that sacct may have cut or repaired never replaces an exact one.
+create table observed_times as
+with with_doubts as (
+    select o.*,
+        -- sacct repairs a missing or reversed time by making Start and End equal.
+        times_exact and start_time is distinct from end_time as is_sound,
+        -- sacct -T moves times to the edges of its window, which shows when another observation reaches further.
+        may_be_truncated and start_time = first_start and start_time > min(start_time) over record as start_is_cut,
+        may_be_truncated and end_time = last_end and end_time < max(end_time) over record as end_is_cut
+    from observations o left join listings using (listing)
+    window record as (partition by run, step)
+)
+select *, is_sound and start_is_cut is not true as start_is_exact,
+    is_sound and end_is_cut is not true and not end_may_be_borrowed as end_is_exact
+from with_doubts;
+
+create table merged_times as
+select run, step,
+    arg_max(start_time, preferring(start_is_exact, recency)) as start_time,
+    arg_max(end_time, preferring(end_is_exact, recency)) as end_time,
+    bool_or(times_exact and start_time is not null) or bool_and(times_exact) as times_exact
+from observed_times group by run, step;
+
+insert into changes by name
+with final_times as (
+    select run, step, recency, observed_at, 'Start' as field, start_time as time
+    from observed_times where finished and start_is_exact
+    union all
+    select run, step, recency, observed_at, 'End', end_time from observed_times where finished and end_is_exact
+)
+select run, step, field, arg_min(time, recency) as old_value, arg_max(time, recency) as new_value,
+    min(observed_at) as old_observed_at, max(observed_at) as new_observed_at
+from final_times where time is not null group by run, step, field having old_value <> new_value;
