@@ -120,7 +120,9 @@ def schema_page():
 
 
 def pages():
-    makers = {"checks": checks_page, "commands": commands_page, "schema": schema_page}
+    from tests.reference_bugs import bugs_page  # It uses this module's helpers.
+
+    makers = {"checks": checks_page, "commands": commands_page, "schema": schema_page, "bugs": bugs_page}
     return {ROOT / f"docs/{name}.md": "\n".join([GENERATED, *make()]) for name, make in makers.items()}
 
 

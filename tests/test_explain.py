@@ -1,5 +1,7 @@
 import shlex
 
+import pytest
+
 from tests.support import NEWEST, PAWSEY, ROOT, answer, described, refusal, run
 from tresaudit.site.scontrol import read_saved
 from tresaudit.tasks.explain import explain
@@ -50,3 +52,37 @@ def test_the_nodes_description_settles_whole_nodes_and_what_cannot_fit():
     assert whole["step"] == {"gres/gpu": 1}
     assert explained("--exclusive --gres=gpu:1")["expected"]["job"] == {}
     assert [explained(f"-p a100 {o}")["valid"] for o in ("-G8", "-G9", "--gres=gpu:5")] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("release", "line", "expected"),
+    [
+        (None, "sbatch -p all -w gpu01,old1 -N2 --gres=gpu:1", {"untyped-gres-undercount": True}),
+        (None, "sbatch -p all -N2 --gres=mps:30", {"untyped-gres-undercount": False}),
+        ("23.02", "sbatch -p all -w gpu01,old1 --gres=gpu:1", {"untyped-gres-undercount": False}),
+        ("22.05.8", "sbatch -p all -w gpu01,old1 -N2 --gres=gpu:1", {}),
+        (None, "sbatch -p all -N2 -x old[1-2] --gres=gpu:1", {}),
+        (None, "sbatch -p all -N2 --gres=gpu:a100:1", {}),
+        (None, "sbatch -p all -N1 --gres=gpu:2", {}),
+        (None, "sbatch -p all -N2", {}),
+        (None, "sbatch -p a100 -N2 --gres=gpu:1", {}),
+        (None, "sbatch -p a100 -G1 : -p cpu -n2", {"het-job-not-billed": True}),
+        ("25.11", "sbatch -p a100 -G1 : -p cpu -n2", {}),
+        (None, "sbatch -p cpu -N2 --no-kill", {"resize-overwrites-allocation": False}),
+        ("20.11.9", "sbatch -p cpu -n4 --threads-per-core=1 --mem-per-cpu=2G", {"step-memory-doubled": True}),
+        ("22.05.8", "srun --jobid=1 --overlap --cpus-per-gpu=1 true", {"overlap-step-doubled": True}),
+        ("22.05.8", "srun --jobid=1 --overlap --gres=gpu:1 --cpus-per-gpu=1 true", {}),
+    ],
+)
+def test_the_bugs_that_a_line_would_meet(release, line, expected):
+    version = ["--slurm-version", release] if release else []
+    got = answer("explain", *described(NEWEST), *version, line)
+    assert got["valid"]
+    assert {bug["bug_id"]: bug["certain"] for bug in got["bugs"]} == expected
+
+
+def test_a_bug_is_a_warning_and_needs_a_release():
+    done = run("explain", "--slurm-version", "26.05", "sbatch -G1 : -n2")
+    assert done.returncode == 0
+    assert "Warning: the job will meet het-job-not-billed" in done.stdout
+    assert answer("explain", "sbatch -G1 : -n2")["bugs"] == []

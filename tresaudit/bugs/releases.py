@@ -21,6 +21,10 @@ class Release(NamedTuple):
             raise ValueError(f"{shortened(text)!r} is not a Slurm release, such as 24.11 or 24.11.7")
         return cls((int(found[1]), int(found[2])), int(found[3]) if found[3] else None)
 
+    @property
+    def is_studied(self) -> bool:
+        return str(Release(self.major)) in MAJORS and (self.major, self.patch or 0) <= NEWEST_STUDIED
+
     def __str__(self) -> str:
         return "{}.{:02}".format(*self.major) + ("" if self.patch is None else f".{self.patch}")
 

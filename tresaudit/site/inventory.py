@@ -15,7 +15,7 @@ CONFIG_KEYS = (
     *("AccountingStoreFlags", "CliFilterPlugins", "ClusterName", "ConstrainDevices", "DefMemPerCPU", "DefMemPerNode"),
     *("GresTypes", "JobDefaults", "JobSubmitPlugins", "LaunchParameters", "MaxMemPerCPU", "MinJobAge"),
     *("PriorityFlags", "PrivateData", "PrologFlags", "SelectType", "SelectTypeParameters", "SLURM_VERSION"),
-    "TaskPlugin",
+    *("TaskPlugin", "AcctGatherEnergyType", "EnforcePartLimits", "JobAcctGatherType", "PreemptMode"),
 )
 
 

@@ -1,10 +1,14 @@
 """What Slurm should record for an sbatch, srun or salloc line, and the site policy's verdict. Nothing is submitted."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from tresaudit.bugs.given_release import described_release
+from tresaudit.bugs.releases import Release
+from tresaudit.bugs.requests import bugs_met
 from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
 from tresaudit.site.inventory import Inventory, Node
@@ -33,10 +37,12 @@ def explain(
     env: Mapping[str, str],
     policies: Sequence[Policy] = (),
     inventory: Inventory | None = None,
-    version: Version = NEWEST,
+    release: Release | None = None,
 ) -> dict[str, Any]:
     """The answer as `explain --format json` prints it. Its top level describes the first component."""
     inventory = inventory or Inventory()
+    release = release or described_release(inventory)
+    version = release.major if release else NEWEST
     if not inventory.cluster and any(policy.cluster for policy in policies):
         raise TresauditError("a policy names a cluster, but this one's name is unknown; add `scontrol show config`")
     try:
@@ -49,8 +55,10 @@ def explain(
         _component(asked, verdict.request, inventory, version, runs=not problems and verdict.accepted, first=index == 0)
         for index, (asked, verdict) in enumerate(zip(submission.components, verdicts, strict=True))
     ]
+    is_accepted = all(verdict.accepted for verdict in verdicts)
+    requests = [verdict.request for verdict in verdicts]
     policy = {
-        "verdict": "accepted" if all(verdict.accepted for verdict in verdicts) else "rejected",
+        "verdict": "accepted" if is_accepted else "rejected",
         "rules": [asdict(r) for verdict in verdicts for r in verdict.rulings if r.outcome == "refused"],
         "trace": [asdict(r) for verdict in verdicts for r in verdict.rulings],
     }
@@ -58,10 +66,34 @@ def explain(
         "valid": not problems,
         "problems": problems,
         "notes": list(submission.notes),
+        "bugs": _bugs(requests, release, inventory) if release and is_accepted and not problems else [],
         **components[0],
         **({"components": components} if len(components) > 1 else {}),
         "policy": policy if policies else None,
     }
+
+
+def _bugs(requests: Sequence[JobRequest], release: Release, inventory: Inventory) -> list[dict[str, Any]]:
+    components = [(_as_placed(request, inventory), _candidates(request, inventory)) for request in requests]
+    return [
+        {
+            "bug_id": bug.id,
+            "release": str(release),
+            "certain": is_certain,
+            "symptom": bug.facts.symptom,
+            "charge": bug.facts.charge,
+            "workaround": bug.facts.workaround,
+        }
+        for bug, is_certain in bugs_met(components, release, inventory)
+    ]
+
+
+def _as_placed(request: JobRequest, inventory: Inventory) -> JobRequest:
+    """Exclusive, if its partitions give only whole nodes."""
+    partitions = _partitions(request, inventory)
+    if partitions and all(inventory.partitions[name].whole_nodes for name in partitions):
+        return replace(request, exclusive=True)
+    return request
 
 
 def _component(
@@ -69,10 +101,8 @@ def _component(
 ) -> dict[str, Any]:
     if not runs:
         return {"expected": {"requested": {}, "job": {}, "batch": {}, "step": {}}, "scontrol": {}}
-    partitions = _partitions(request, inventory)
-    if partitions and all(inventory.partitions[name].whole_nodes for name in partitions):
-        request = replace(request, exclusive=True)
-    nodes = _candidates(request, inventory)
+    request = _as_placed(request, inventory)
+    nodes = list(_candidates(request, inventory).values())
     alike = nodes and all(node.gres == nodes[0].gres for node in nodes)
     consumed = {k: n for k, n in nodes[0].gres.items() if k not in nodes[0].no_consume} if alike else None
     expected = expect(request, consumed)
@@ -108,16 +138,22 @@ def _partitions(request: JobRequest, inventory: Inventory) -> list[str]:
     return names if set(names) <= set(inventory.partitions) and not request.is_step else []
 
 
-def _candidates(request: JobRequest, inventory: Inventory) -> list[Node]:
+def _candidates(request: JobRequest, inventory: Inventory) -> dict[str, Node]:
     """The nodes that the job can run on; none unless all are described."""
     hosts = {host for name in _partitions(request, inventory) for host in inventory.partitions[name].nodes}
     if request.listed_nodes and request.listed_nodes == expect(request).nodes:
-        hosts &= set(expand_hosts(",".join(request.options["nodelist"].replace(",", " ").split())))
-    return [inventory.nodes[host] for host in hosts] if hosts <= set(inventory.nodes) else []
+        hosts &= _hosts(request.options["nodelist"])
+    with suppress(ValueError):  # A file's name, or a list that Slurm will refuse.
+        hosts -= _hosts(request.options.get("exclude", ""))
+    return {host: inventory.nodes[host] for host in sorted(hosts)} if hosts <= set(inventory.nodes) else {}
+
+
+def _hosts(text: str) -> set[str]:
+    return set(expand_hosts(",".join(text.replace(",", " ").split()))) if text.strip() else set()
 
 
 def _beyond_the_nodes(request: JobRequest, inventory: Inventory) -> Iterator[str]:
-    if not (nodes := _candidates(request, inventory)):
+    if not (nodes := _candidates(request, inventory).values()):
         return
     if least_nodes(request) > len(nodes):
         return  # Slurm queues such a job unless EnforcePartLimits is set.

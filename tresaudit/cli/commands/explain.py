@@ -26,7 +26,8 @@ _LEVELS = ("requested", "job", "batch", "step")
 def explain(
     line: Annotated[list[str], typer.Argument(metavar="COMMAND", help="An sbatch, srun or salloc line, after --.")],
     slurm_version: Annotated[
-        str | None, typer.Option(metavar="RELEASE", help="Answer for this release, such as 23.02. Default: the newest.")
+        str | None,
+        typer.Option(metavar="RELEASE", help="Such as 23.02. Default: the description's release, else the newest."),
     ] = None,
     config: ConfigOption = None,
     scontrol: ScontrolOption = None,
@@ -35,7 +36,7 @@ def explain(
 ) -> None:
     """Say what Slurm should record for a job, without submitting it.
 
-    Exits 1 if Slurm or the site's policy would refuse the line.
+    Warns of the known bugs that the job would meet. Exits 1 if Slurm or the site's policy would refuse the line.
 
     \b
     Examples:
@@ -43,17 +44,17 @@ def explain(
       tresaudit explain --slurm-version 22.05 -- srun --gpus=2 --ntasks-per-gpu=2 hostname
       tresaudit explain --config pawsey.toml --scontrol cluster.txt -v -- salloc -p gpu --gres=gpu:1
     """
+    from tresaudit.bugs.given_release import named_release
     from tresaudit.site.config import load_config
-    from tresaudit.slurm.request import NEWEST, parse_version
     from tresaudit.tasks import explain as use
 
+    release = named_release("--slurm-version", slurm_version) if slurm_version else None
     try:
-        version = parse_version(slurm_version) if slurm_version else NEWEST
         argv = shlex.split(line[0]) if len(line) == 1 else line
     except ValueError as error:
         raise TresauditError(f"cannot read the command line: {error}") from error
     policies = load_config(config).policy
-    answer = use.explain(argv, os.environ, policies, use.inventory_for(scontrol or [], policies), version)
+    answer = use.explain(argv, os.environ, policies, use.inventory_for(scontrol or [], policies), release)
     if form is Format.json:
         print(to_json(answer))
     elif form is Format.csv:
@@ -75,10 +76,21 @@ def _print_answer(answer: dict[str, Any], verbose: bool) -> None:
         ]
     lines += [f"Note: {note}" for note in answer["notes"]]
     print("\n".join(map(printable, lines)))
+    for bug in answer["bugs"]:
+        _warn_of(bug)
     for index, component in enumerate(answer.get("components", [answer])):
         if "components" in answer:
             print(f"\nComponent {index}")
         _print_component(component)
+
+
+def _warn_of(bug: dict[str, Any]) -> None:
+    from tresaudit.cli.results import COLOURS, say
+
+    meets = f"the job {'will' if bug['certain'] else 'may'} meet {bug['bug_id']}, a bug of Slurm {bug['release']}."
+    say(f"{meets} {bug['symptom']}", label="Warning: ", style=COLOURS["warning"])
+    say(bug["charge"], 2, "Charge: ", "bold")
+    say(bug["workaround"], 2, "Way round: ", "bold")
 
 
 def _print_component(component: dict[str, Any]) -> None:
@@ -99,6 +111,7 @@ def _flat(answer: dict[str, Any]) -> Iterator[tuple[int | None, str, str, object
     yield None, "slurm", "valid", str(answer["valid"]).lower()
     yield from ((None, "slurm", "problem", text) for text in answer["problems"])
     yield from ((None, "slurm", "note", text) for text in answer["notes"])
+    yield from ((None, "bug", bug["bug_id"], "will" if bug["certain"] else "may") for bug in answer["bugs"])
     if policy := answer["policy"]:
         yield None, "policy", "verdict", policy["verdict"]
         yield from ((None, "policy", ruling["rule"], ruling["message"]) for ruling in policy["rules"])

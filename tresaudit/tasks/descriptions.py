@@ -1,0 +1,39 @@
+"""The clusters' descriptions, for the commands that read them beside the records."""
+
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import DecodeError
+
+from tresaudit.common.programs import Unavailable
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.site.inventory import Inventory
+from tresaudit.site.periods import NO_TIME, periods_of
+from tresaudit.site.scontrol import ask_live, read_saved
+from tresaudit.site.snapshots import Snapshot, read_snapshot, snapshot_of
+from tresaudit.store import Store
+
+
+def read_descriptions(request: Request, store: Path | None, is_live: bool) -> list[Snapshot]:
+    """Those of --scontrol; else the store's; else, for a live source, the controller's if it answers."""
+    if request.inputs.scontrol:
+        return [snapshot_of(read_saved(request.inputs.scontrol, request.zone).inventory)]
+    if store:
+        try:
+            return [read_snapshot(text) for text in Store(store).snapshots()]
+        except DecodeError as error:
+            raise TresauditError(f"a description in {store} is damaged ({error}); restore it, or remove it") from error
+    live = ask_live(timeout_s=request.timeout_s) if is_live else None
+    return [] if live is None or isinstance(live, Unavailable) else [snapshot_of(live.inventory)]
+
+
+def described_at(snapshots: list[Snapshot], cluster: str | None, time: datetime | None = None) -> list[Inventory]:
+    """By default the latest. There are two if the description changed around that time, and none if there is none."""
+    own = [each for each in snapshots if not (cluster and each.cluster) or each.cluster == cluster.lower()]
+    if len({each.cluster for each in own} - {None}) > 1:
+        return []
+    if len(own) == 1:
+        return [own[0].inventory()]
+    periods = [period for period in periods_of(cluster, own) if period.since <= (time or NO_TIME)]
+    return max(periods, key=lambda period: period.since).sides if periods else []
