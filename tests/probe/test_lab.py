@@ -2,6 +2,7 @@ import os
 import re
 import signal
 import subprocess
+from collections import Counter
 from functools import partial
 
 import pytest
@@ -20,14 +21,24 @@ def queue(lab):
     return lab.out("squeue -h -o %j").split()
 
 
-def test_passes_on_a_healthy_cluster(lab, lab_env, tmp_path):
-    planned = answer("probe", *SMALL, env=lab_env)
+def trial_of(row):
+    return row["job_name"].split("-", 2)[2]
+
+
+def test_finds_only_that_22_05_counts_a_resize_twice(lab, lab_env, tmp_path):
+    mixed = ("--partition", "all", "--include", "gpu[01-02]:0,1@old1", "--deadline", "200")
+    planned = answer("probe", *mixed, env=lab_env)
     assert not lab.out("squeue -h -t all")
     # As from inside an allocation, whose variables must not reach the jobs.
     env = lab_env | {"SBATCH_GRES": "gpu:4", "SLURM_JOB_ID": "999", "CUDA_VISIBLE_DEVICES": "7"}
-    result = answer("probe", "--submit", *SMALL, "--account", "root", "--store", tmp_path / "store", env=env)
-    assert alarms(result["findings"]) == []
-    assert result["summary"]["jobs"] == planned["cost"]["jobs"] > 25
+    store, page = tmp_path / "store", tmp_path / "probe.html"
+    result = answer("probe", "--submit", *mixed, "--account", "root", "--store", store, "--html", page, env=env)
+    assert {trial_of(finding) for finding in alarms(result["findings"])} == {"resize"}
+    assert "runs-overlap" in {finding["check_id"] for finding in result["findings"]}
+    records = Counter(trial_of(job) for job in answer("query", "select job_name from jobs", "--store", store))
+    assert len(records) == planned["cost"]["jobs"] > 25
+    assert [records[name] for name in ("resize", "heterogeneous", "typed-and-untyped")] == [2, 2, 1]
+    assert all("-resize" in report.read_text() for report in (page, store / "report.html"))
     statuses = {check["check_id"]: check["status"] for check in result["checks"]}
     assert {statuses[name] for name in ("probe-count-differs", "probe-trial-failed", "controller-differs")} == {
         "passed"
@@ -37,6 +48,14 @@ def test_passes_on_a_healthy_cluster(lab, lab_env, tmp_path):
 
 def test_a_wrong_option_is_one_error(lab_env):
     assert "Invalid qos" in refusal("probe", "--submit", "--qos", "nonesuch", env=lab_env)
+
+
+@pytest.mark.parametrize("option", ["--html", "--store"])
+def test_a_path_that_cannot_be_written_is_refused_before_any_job(lab, lab_env, write, option):
+    before = lab.out("squeue -h -t all -o %A")
+    file = write("file", "")
+    assert str(file) in refusal("probe", "--submit", *SMALL, option, file / "inside", env=lab_env)
+    assert set(lab.out("squeue -h -t all -o %A").split()) <= set(before.split())
 
 
 def test_cancels_only_its_own_jobs(lab, lab_env):
@@ -64,7 +83,7 @@ def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):
     lab.daemon("start", "slurmctld")
     lab.until("the nodes", lambda: not lab.run("sbatch --test-only -p a100 -N2 --gres=mps:1 --wrap true").returncode)
     found = answer("probe", "--submit", *SMALL, env=lab_env)["findings"]
-    errors = [finding for finding in found if finding["severity"] == "error"]
+    errors = [each for each in found if each["severity"] == "error" and not str(each["job_name"]).endswith("-resize")]
     assert {finding["cause"] for finding in errors} == {"gres/mps is not tracked by AccountingStorageTRES"}
     assert {"probe-trial-failed", "probe-count-differs"} <= {finding["check_id"] for finding in errors}
     assert {"98", "49", "102", "51"} <= {finding["expected"] for finding in errors}

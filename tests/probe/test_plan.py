@@ -50,6 +50,18 @@ def test_what_the_cluster_cannot_do_is_skipped_with_the_reason():
     assert linear["untyped-gres"].startswith("sbatch")
 
 
+def test_the_trials_for_known_bugs():
+    mixed = lines(target(partition="all"))
+    assert mixed["typed-and-untyped"].startswith("sbatch -N2 --nodelist=gpu01,old1 --gres=gpu:1 ")
+    assert mixed["resize"].startswith("sbatch -N2 --nodelist=gpu[01-02] --gres=gpu:1 ")
+    assert mixed["heterogeneous"].count("--partition=all") == 2
+    assert "probe all of partition all" in lines(target())["typed-and-untyped"]
+    one_node = lines(target(num_nodes=1))
+    assert one_node["resize"] == one_node["heterogeneous"] == "only one GPU node may be used"
+    assert "sched/backfill" in lines(target(edit=("sched/backfill", "sched/builtin")))["heterogeneous"]
+    assert "disable_job_shrink" in lines(target(edit=("bf_interval", "disable_job_shrink,bf_interval")))["resize"]
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

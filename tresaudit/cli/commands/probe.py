@@ -71,12 +71,14 @@ def probe(
     """
     from tresaudit.cli.results import print_audit
     from tresaudit.loading.request import Request
+    from tresaudit.outputs.publish import publish, require_writable
     from tresaudit.outputs.tables import present_audit
     from tresaudit.tasks.probe.plan import plan
     from tresaudit.tasks.probe.run import probing
     from tresaudit.tasks.probe.target import Limits, ask_description, find_target
 
     request = Request.of(inputs)
+    require_writable("--html", html, request, store)
     limits = Limits(partition, account, qos, reservation, num_nodes, num_gpus)
     target = find_target(ask_description(request.timeout_s), inputs, limits)
     trials = plan(target)
@@ -90,6 +92,7 @@ def probe(
             signal.signal(number, signal.default_int_handler)
     with probing(request, target, trials, deadline, workdir, store) as done:
         present_audit(done)
+        publish(done, html)
         with reader_may_leave():
             print_audit(done, form)
         raise typer.Exit(done.has_findings(fail_on))

@@ -19,12 +19,14 @@ def has_run(outcome: Outcome) -> bool:
 
 def expected_counts(target: Target, outcome: Outcome) -> Iterator[Count]:
     trial, tracked = outcome.trial, target.inventory.tracked_tres or frozenset()
+    if trial.shrinks:
+        return  # Its two records have different counts. The ordinary checks hold them against each other.
     expected = trial.expected(target)
     step = {**expected.step, "tasks": expected.tasks} if trial.has_step else {}
     for name, side, counts in (
         (None, "ReqTRES", expected.requested),
         (None, "AllocTRES", {**expected.job, "node": expected.nodes}),
-        ("batch", "AllocTRES", expected.batch),
+        ("batch", "AllocTRES", expected.batch if trial.components == 1 else {}),
         ("0", "AllocTRES", step),
     ):
         for tres, count in counts.items():

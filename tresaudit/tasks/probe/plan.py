@@ -1,8 +1,10 @@
 """The jobs that a cluster can run, and the combinations that it must refuse."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from tresaudit.bugs.exposure import typed_and_untyped
 from tresaudit.slurm.gres import GPU, SHARED
 from tresaudit.slurm.hostlist import fold_hosts
 from tresaudit.slurm.request import Expected, JobRequest, expect, parse_command
@@ -20,6 +22,8 @@ class Trial:
     """Without the job's name, its output and its script."""
     env: Mapping[str, str] = field(default_factory=dict)
     has_step: bool = True
+    shrinks: bool = False
+    """Whether its script gives up all nodes but one."""
     must_be_refused: bool = False
     skipped: str | None = None
     """Why the cluster cannot run it."""
@@ -28,8 +32,13 @@ class Trial:
     def is_job(self) -> bool:
         return not (self.skipped or self.must_be_refused)
 
+    @property
+    def components(self) -> int:
+        """Those of a heterogeneous job are alike."""
+        return self.command.count(":") + 1
+
     def request(self, target: Target) -> JobRequest:
-        (request,) = parse_command([*self.command, "task.sh"], self.env, version=target.version).components
+        request = parse_command([*self.command, "task.sh"], self.env, version=target.version).components[0]
         return replace(request, exclusive=target.inventory.partitions[target.partition].whole_nodes)
 
     def expected(self, target: Target) -> Expected:
@@ -42,17 +51,19 @@ def plan(target: Target) -> list[Trial]:
     trials = [*_shared(target), *_gpus(target, GPU)]
     trials += _gpus(target, commonest) if commonest else [Trial("typed", skipped="no GPU has a type")]
     trials += [next(_gpus(target, tres)) for tres in others]
-    return [*trials, *_tasks_per_gpu(target), *_refusals(target)]
+    known_to_go_wrong = [_resize(target), _heterogeneous(target), _typed_and_untyped(target)]
+    return [*trials, *_tasks_per_gpu(target), *known_to_go_wrong, *_refusals(target)]
 
 
 def cost(target: Target, trials: list[Trial]) -> dict[str, int]:
     """At most, with every job running for its whole minute."""
-    jobs = [(trial.request(target), trial.expected(target)) for trial in trials if trial.is_job]
+    jobs = [trial for trial in trials if trial.is_job]
+    components = [(job.request(target), job.expected(target)) for job in jobs for _ in range(job.components)]
     largest = max(node.gpus for node in target.holding(GPU).values())
     return {
         "jobs": len(jobs),
-        "node_minutes": sum(request.min_nodes or 1 for request, _ in jobs),
-        "gpu_minutes": sum(_most_gpus(request, expected, largest) for request, expected in jobs),
+        "node_minutes": sum(request.min_nodes or 1 for request, _ in components),
+        "gpu_minutes": sum(_most_gpus(request, expected, largest) for request, expected in components),
     }
 
 
@@ -65,7 +76,8 @@ def _most_gpus(request: JobRequest, expected: Expected, largest: int) -> int:
 def _trial(target: Target, name: str, line: str, tres: str = GPU, lacking: str | None = None) -> Trial:
     """Only --gres=gpu works without cons_tres."""
     settings = target.inventory.flags("SelectType") | target.inventory.flags("SelectTypeParameters")
-    if not name.endswith("-gres") and not any("CONS_TRES" in setting for setting in settings):
+    is_plain = re.fullmatch(r"sbatch( -N\d+| --nodelist=\S+| --gres=gpu:\S+)*", line)
+    if not is_plain and not any("CONS_TRES" in setting for setting in settings):
         lacking = "SelectType is not select/cons_tres"
     if lacking:
         return Trial(name, skipped=lacking)
@@ -149,6 +161,42 @@ def _tasks_per_gpu(target: Target) -> Iterator[Trial]:
         yield replace(trial, env={variable: each} if variable else {})
     if gpus == 1:
         yield Trial("tasks-on-two-gpus", skipped="too few GPUs or cores may be used on the smallest node")
+
+
+def _resize(target: Target) -> Trial:
+    lacking = _lacks_two_nodes(target)
+    if "disable_job_shrink" in target.config.get("SchedulerParameters", "").lower():
+        lacking = "SchedulerParameters has disable_job_shrink"
+    trial = _trial(target, "resize", "sbatch -N2 --gres=gpu:1", lacking=lacking)
+    # A job that met two bugs at once would show neither clearly.
+    typed, untyped = typed_and_untyped(target.holding(GPU)).get(GPU, ([], []))
+    if typed and len(alike := max(typed, untyped, key=len)) > 1 and not lacking:
+        trial = _trial(target, "resize", f"sbatch -N2 --nodelist={fold_hosts(alike[:2])} --gres=gpu:1")
+    return replace(trial, shrinks=True)
+
+
+def _heterogeneous(target: Target) -> Trial:
+    lacking = _lacks_two_nodes(target)
+    if target.config.get("SchedulerType", "sched/backfill") != "sched/backfill":
+        lacking = "only sched/backfill starts heterogeneous jobs"
+    trial = _trial(target, "heterogeneous", "sbatch -N1 --gres=gpu:1", lacking=lacking)
+    return trial if trial.skipped else replace(trial, command=[*trial.command, ":", *trial.command[1:]], has_step=False)
+
+
+def _typed_and_untyped(target: Target) -> Trial:
+    name = "typed-and-untyped"
+    if hosts := typed_and_untyped(target.holding(GPU)).get(GPU):
+        typed, untyped = hosts
+        return _trial(target, name, f"sbatch -N2 --nodelist={typed[0]},{untyped[0]} --gres=gpu:1")
+    lacking, nodes = "the nodes that may be used do not mix typed and untyped GPUs", target.inventory.nodes
+    for other, partition in target.inventory.partitions.items():
+        if GPU in typed_and_untyped({host: nodes[host] for host in partition.nodes if host in nodes}):
+            return Trial(name, skipped=f"{lacking}; probe all of partition {other}, which does")
+    return Trial(name, skipped=lacking)
+
+
+def _lacks_two_nodes(target: Target) -> str | None:
+    return "only one GPU node may be used" if _nodes(target, GPU) < 2 else None
 
 
 def _refusals(target: Target) -> Iterator[Trial]:

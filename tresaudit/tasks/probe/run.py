@@ -13,6 +13,7 @@ from tresaudit.common.text import counted
 from tresaudit.errors import TresauditError
 from tresaudit.loading.listings import read_sacct
 from tresaudit.loading.request import Request
+from tresaudit.store import writing
 from tresaudit.tasks.probe import judge
 from tresaudit.tasks.probe.plan import Trial
 from tresaudit.tasks.probe.submit import run_trials
@@ -26,6 +27,9 @@ _CLOCK_SKEW = timedelta(minutes=10)
 def probing(
     request: Request, target: Target, trials: list[Trial], deadline_s: float, workdir: Path | None, store: Path | None
 ) -> Iterator[Audit]:
+    if store:
+        with writing(store):  # A store that cannot be written is refused before any job is submitted.
+            pass
     with _folder(workdir) as folder:
         outcomes = run_trials(trials, folder, deadline_s, request.timeout_s)
         verdicts = [*judge.untracked(target), *(each for o in outcomes for each in judge.verdicts(target, o))]

@@ -38,6 +38,12 @@ _DEVICES = "${CUDA_VISIBLE_DEVICES-${ROCR_VISIBLE_DEVICES-$ZE_AFFINITY_MASK}}"
 _TASK = f"""echo "$SLURMD_NODENAME {_DEVICES}" >"$out.task$SLURM_PROCID"
 [ "$SLURM_PROCID" = 0 ] || exit 0
 {_SAVE_JOB}{_SAVE.format("show step", "$SLURM_JOB_ID.$SLURM_STEP_ID")}"""
+# Accounting counts whole seconds, so each size is held for more than one.
+_SHRINK = """ || exit
+sleep 3
+scontrol update JobId="$SLURM_JOB_ID" NumNodes=1 || exit
+sleep 2
+"""
 
 
 @dataclass
@@ -117,10 +123,13 @@ def _start(outcome: Outcome) -> None:
     header = f"#!/bin/sh\nout={shlex.quote(str(outcome.files))}\n"
     outcome.file("task.sh").write_text(header + _TASK)
     run_task = ["/bin/sh", str(outcome.file("task.sh"))]
-    command = [*trial.command, f"--job-name={outcome.job_name}"]
-    if command[0] == "sbatch":
-        outcome.file("sh").write_text(header + (shlex.join(["srun", *run_task]) if trial.has_step else _SAVE_JOB))
-        command += ["--parsable", "--no-requeue", "--export=ALL", f"--output={outcome.file('out').name}"]
+    own = [f"--job-name={outcome.job_name}"]
+    if trial.command[0] == "sbatch":
+        script = shlex.join(["srun", *run_task]) if trial.has_step else _SAVE_JOB
+        outcome.file("sh").write_text(header + script + (_SHRINK if trial.shrinks else ""))
+        own += ["--parsable", "--no-requeue", "--export=ALL", f"--output={outcome.file('out').name}"]
+    # Each component of a heterogeneous job needs them.
+    command = [*(each for word in trial.command for each in ([*own, word] if word == ":" else [word])), *own]
     with outcome.file("said").open("wb") as said:
         # In its own session, so that Ctrl-C reaches only the probe, which then cancels in order.
         outcome.process = subprocess.Popen(
@@ -143,9 +152,14 @@ def _look(outcomes: Sequence[Outcome], timeout_s: float) -> None:
             outcome.process.poll()
     names = f"--name={','.join(started)}"
     listed = _slurm(["squeue", "--noheader", "--all", "--states=all", names, "--format=%j|%A|%T|%r"], timeout_s)
-    shown = {fields[0]: fields[1:] for line in listed.splitlines() if len(fields := line.split("|", 3)) == 4}
+    shown = [fields for line in listed.splitlines() if len(fields := line.split("|", 3)) == 4]
     for name, outcome in started.items():
-        outcome.job_id, outcome.state, outcome.reason = shown.get(name) or (outcome.job_id, None, "")
+        # A heterogeneous job has its first component's id, and lasts as long as any.
+        components = [fields[1:] for fields in shown if fields[0] == name]
+        ids = filter(None, [outcome.job_id, *(job_id for job_id, _, _ in components)])
+        outcome.job_id = min(ids, key=int, default=None)
+        states = [(state, reason) for _, state, reason in components]
+        outcome.state, outcome.reason = max(states, key=lambda each: each[0] in _LIVE_STATES, default=(None, ""))
 
 
 def _cancel(outcomes: Sequence[Outcome], timeout_s: float) -> None:

@@ -39,6 +39,8 @@ class Target:
     slots: dict[str, int]
     """The GPU nodes that may be used, and how many GPUs of each."""
     limits: Limits
+    config: dict[str, str]
+    """All of `scontrol show config`."""
 
     def holding(self, tres: str) -> dict[str, Node]:
         return {host: node for host in self.slots if (node := self.inventory.nodes[host]).gres.get(tres)}
@@ -69,7 +71,7 @@ def find_target(description: str, inputs: Inputs, limits: Limits) -> Target:
     members = set(inventory.partitions[partition].nodes)
     hosts = [host for host in usable if host in members][: limits.num_nodes]
     slots = {host: min(usable[host], limits.num_gpus or usable[host]) for host in hosts}
-    return Target(description, inventory, version, partition, slots, limits)
+    return Target(description, inventory, version, partition, slots, limits, shown.config)
 
 
 def _selected(inventory: Inventory, inputs: Inputs) -> dict[str, int]:
