@@ -79,7 +79,8 @@ def survey(request: Request, store: Path | None, release: Release | None, upgrad
         records = dict.fromkeys(described, records[None])
     surveys = []
     for cluster in sorted({*records, *described}, key=str) or [wanted[0] if wanted else None]:
-        inventory = next(reversed(described_at(snapshots, cluster)), None)
+        latest = described_at(snapshots, cluster)
+        inventory = latest.inventory if latest else None
         own_release = release or (described_release(inventory) if inventory else None)
         if upgrade_to and not own_release:
             raise TresauditError("--upgrade-to needs the present release; give --slurm-version or --scontrol")

@@ -3,13 +3,12 @@
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import DecodeError
+from msgspec import DecodeError, structs
 
 from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.site.inventory import Inventory
-from tresaudit.site.periods import NO_TIME, periods_of
+from tresaudit.site.periods import NO_TIME, SnapshotPeriod, periods_of
 from tresaudit.site.scontrol import ask_live, read_saved
 from tresaudit.site.snapshots import Snapshot, read_snapshot, snapshot_of
 from tresaudit.store import Store
@@ -28,12 +27,11 @@ def read_descriptions(request: Request, store: Path | None, is_live: bool) -> li
     return [] if live is None or isinstance(live, Unavailable) else [snapshot_of(live.inventory)]
 
 
-def described_at(snapshots: list[Snapshot], cluster: str | None, time: datetime | None = None) -> list[Inventory]:
-    """By default the latest. There are two if the description changed around that time, and none if there is none."""
+def described_at(snapshots: list[Snapshot], cluster: str | None, time: datetime | None = None) -> SnapshotPeriod | None:
+    """By default the latest. None if the cluster is not described, or could be any of several."""
     own = [each for each in snapshots if not (cluster and each.cluster) or each.cluster == cluster.lower()]
     if len({each.cluster for each in own} - {None}) > 1:
-        return []
-    if len(own) == 1:
-        return [own[0].inventory()]
-    periods = [period for period in periods_of(cluster, own) if period.since <= (time or NO_TIME)]
-    return max(periods, key=lambda period: period.since).sides if periods else []
+        return None
+    periods = periods_of(cluster, [structs.replace(each, seen=each.seen or (NO_TIME,)) for each in own])
+    begun = (period for period in periods if period.since <= (time or NO_TIME))
+    return max(begun, key=lambda period: period.since, default=None)

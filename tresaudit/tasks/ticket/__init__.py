@@ -1,0 +1,134 @@
+"""A report of one job's wrong accounting for SchedMD, which names no user, account, path or job."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tresaudit.bugs.catalogue import known_bugs
+from tresaudit.bugs.wording import facts_of
+from tresaudit.checks.catalogue import Check, load_catalogue
+from tresaudit.common.text import printable
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.outputs.tables import opened
+from tresaudit.site.config import CheckSettings
+from tresaudit.site.inventory import Inventory
+from tresaudit.site.periods import SnapshotPeriod
+from tresaudit.tasks.descriptions import described_at, read_descriptions
+from tresaudit.tasks.show import Row, Run, show_job
+from tresaudit.tasks.ticket.cluster import node_lines, partition_lines, setting_lines
+from tresaudit.tasks.ticket.privacy import Names
+from tresaudit.tasks.ticket.reproducer import reproducer
+
+_SACCT_FIELDS = {
+    **{"State": "state", "Submit": "submit_time", "Start": "start_time", "End": "end_time", "ElapsedRaw": "elapsed_s"},
+    **{"Suspended": "suspended_s", "NNodes": "nodes", "NodeList": "node_list", "NTasks": "tasks"},
+    **{"ReqTRES": "req_tres_text", "AllocTRES": "alloc_tres_text"},
+}
+_MOST_STEPS = 20
+"""Of those without a finding. A job can have thousands."""
+_CHECKS_OF_THE_SITE = ("policy-", "waiver-")
+
+
+def write_ticket(request: Request, store: Path | None) -> str:
+    """Of the job that the request selects."""
+    checks = load_catalogue(CheckSettings())
+    with opened(request, store) as db:
+        runs = [replace(run, findings=list(_for_schedmd(run.findings, checks))) for run in show_job(db, request)]
+    jobs = [run.job for run in runs if run.job]
+    _require_one_job(jobs, request)
+    names, findings = Names(jobs), [finding for run in runs for finding in run.findings]
+    first = next((run.job for run in runs if run.job and run.findings), jobs[-1])
+    snapshots = read_descriptions(request, store, is_live=not request.inputs.files)
+    period = described_at(snapshots, first["cluster"], first["start_time"] or first["submit_time"])
+    inventory = period.sides[-1] if period else Inventory()
+    undescribed = ["Not known: give --scontrol with `scontrol show config`, `show node` and `show partition`."]
+    sections = {
+        "Release": _release(period) or undescribed,
+        "Problem": list(_problem(findings, checks)) or ["tresaudit found nothing wrong with this job."],
+        "Expected and recorded": list(dict.fromkeys(_difference(each, checks, names) for each in findings)),
+        "Records (as sacct --duplicates --parsable2; times in UTC, Suspended in seconds)": list(_records(runs, names)),
+        "Settings": list(setting_lines(inventory)) or undescribed,
+        "Nodes": list(node_lines(inventory, jobs, names)) or (undescribed if first["node_list"] else []),
+        "Partitions (memory's weight is for each MiB)": list(partition_lines(inventory, jobs, names)),
+        "To reproduce": [reproducer(runs, names)],
+    }
+    lines = [f"Accounting of job {request.inputs.jobs}"]
+    for title, body in sections.items():
+        lines += ["", title, "-" * len(title), *body] if body else []
+    return names.without_licenses("\n".join(map(printable, lines)))
+
+
+def _require_one_job(jobs: Sequence[Row], request: Request) -> None:
+    given = request.inputs.jobs
+    if not jobs:
+        raise TresauditError(f"only steps of job {given} are recorded, and a ticket needs the job's own record")
+    if len({job["cluster"] for job in jobs}) > 1:
+        raise TresauditError(f"several clusters have a job {given}; choose one with -M")
+    if len({job["job_id"].partition("+")[0] for job in jobs}) > 1:
+        raise TresauditError(f"{given} is more than one job; give one, such as {jobs[0]['job_id']}")
+
+
+def _for_schedmd(findings: Iterable[Row], checks: dict[str, Check]) -> Iterator[Row]:
+    """Not those of the site's own checks and rules, which are no fault of Slurm's and can quote anything."""
+    for finding in findings:
+        is_of_slurm = finding["check_id"] in checks and not finding["check_id"].startswith(_CHECKS_OF_THE_SITE)
+        is_fault = finding["severity"] != "info" or finding.get("bug_id")
+        if is_of_slurm and is_fault and finding["status"] != "resolved":
+            yield finding
+
+
+def _release(period: SnapshotPeriod | None) -> list[str]:
+    shown = (side.config.get("SLURM_VERSION") for side in (period.sides if period else ()))
+    releases = " or ".join(dict.fromkeys(filter(None, shown)))
+    if not (period and releases):
+        return []
+    return [f"Slurm {releases}, by {period.source}" + (f"; {period.doubt}" if period.doubt else "")]
+
+
+def _problem(findings: Sequence[Row], checks: dict[str, Check]) -> Iterator[str]:
+    bugs = known_bugs()
+    for bug_id in dict.fromkeys(finding["bug_id"] for finding in findings if finding.get("bug_id") in bugs):
+        facts = facts_of(bugs[bug_id])
+        yield from textwrap.wrap(bugs[bug_id].facts.symptom, 100, break_on_hyphens=False)
+        for label in filter(facts.get, ("Charge", "Releases", "Commits")):
+            yield from textwrap.wrap(f"- {label}: {facts[label]}", 100, subsequent_indent="  ")
+        yield from textwrap.wrap(bugs[bug_id].facts.caveat, 100, initial_indent="- ", subsequent_indent="  ")
+    unexplained = (finding for finding in findings if finding.get("bug_id") not in bugs)
+    yield from dict.fromkeys(checks[finding["check_id"]].manual.summary for finding in unexplained)
+
+
+def _difference(finding: Row, checks: dict[str, Check], names: Names) -> str:
+    """Numbers always, and words only from a check that quotes no user, and only if they hold no private name."""
+    manual = checks[finding["check_id"]].manual
+
+    def shown(column: str) -> str | None:
+        text: str = finding[column] or ""
+        return text if text.isdigit() or (text and not manual.quotes_users and not names.is_private(text)) else None
+
+    expected, source, actual = map(shown, ("expected", "expected_from", "actual"))
+    record = ".".join(filter(None, (finding["job_id"], finding["step"])))
+    values = f" Expected {expected}{f' (from {source})' if source else ''}; recorded {actual}."
+    said = shown("message") or " ".join(filter(None, (manual.summary, finding["tres"])))
+    return f"{record}: {said.removesuffix('.')}.{values if expected and actual else ''}"
+
+
+def _records(runs: Sequence[Run], names: Names) -> Iterator[str]:
+    yield "|".join(["JobID", *_SACCT_FIELDS])
+    for run in runs:
+        blamed = {finding["step"] for finding in run.findings}
+        steps = [step for n, step in enumerate(run.steps) if n < _MOST_STEPS or step["step"] in blamed]
+        for record in [*filter(None, [run.job]), *steps]:
+            cells = record | {"node_list": record["node_list"] and names.hosts(record["node_list"])}
+            job_id = ".".join(filter(None, (record["job_id"], record.get("step"))))
+            yield "|".join([job_id, *(_cell(cells.get(column)) for column in _SACCT_FIELDS.values())])
+        if left_out := len(run.steps) - len(steps):
+            yield f"({left_out:,} more steps have no finding)"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%S}"
+    return "" if value is None else str(value)
