@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.audit import FINDINGS_ORDER, auditing
-from tresaudit.errors import TresauditError, files_named
+from tresaudit.errors import TresauditError, files_named, refuse_database_url
 from tresaudit.loading.inputs import LISTS, Inputs
 from tresaudit.loading.request import Request
 from tresaudit.outputs.query import querying
@@ -115,6 +115,7 @@ def run_audit(
     *files: FilePath, store: FilePath | None = None, anonymize: bool = False, **options: Unpack[Options]
 ) -> AuditResult:
     """Audits a source. With a store, it is also kept there; the report is `tresaudit report`'s to write."""
+    refuse_database_url(store)
     with auditing(_request(files, options), Path(store) if store else None) as audit:
         present_audit(audit, anonymize)
         findings = _frame(audit.db.table(f"from findings {FINDINGS_ORDER}").cast(schema.FINDINGS))

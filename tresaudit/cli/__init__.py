@@ -6,12 +6,13 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tresaudit.cli.app import program
 from tresaudit.cli.output import warn
 from tresaudit.cli.tuning import tune_process
 from tresaudit.common import progress
-from tresaudit.errors import TresauditError, files_named
+from tresaudit.errors import TresauditError, files_named, refuse_database_url, without_passwords
 
 
 def main() -> None:
@@ -26,6 +27,7 @@ def run_command(arguments: Sequence[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        _refuse_misplaced_urls(arguments)
         with files_named():
             program(arguments[:1])(arguments, prog_name="tresaudit")
     except TresauditError as error:
@@ -38,6 +40,13 @@ def run_command(arguments: Sequence[str]) -> None:
         _fail(f"internal error, please report it (TRESAUDIT_DEBUG=1 shows where): {error!r}")
 
 
+def _refuse_misplaced_urls(arguments: Sequence[str]) -> None:
+    """Before Typer sees them, since it quotes what it cannot use."""
+    for before, argument in pairwise(["", *arguments]):
+        if before != "--db" and not argument.startswith("--db="):
+            refuse_database_url(re.sub(r"^--?[\w-]+=", "", argument))
+
+
 def _fail(message: str) -> None:
-    warn(f"tresaudit: {message}")
+    warn(f"tresaudit: {without_passwords(message)}")
     sys.exit(2)
