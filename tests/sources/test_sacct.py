@@ -86,6 +86,18 @@ def test_a_job_or_cluster_that_there_is_not_is_no_clean_audit(jobs, lab_env):
     assert "no cluster 'lba'; it has lab" in refusal("audit", "--sacct", "-M", "lba", env=lab_env)
 
 
+def test_a_window_that_slurmdbd_refuses_names_the_setting_and_a_remedy_that_works(jobs, lab, lab_env, write):
+    conf = lab.dir / "etc/slurmdbd.conf"
+    before = conf.read_text()
+    conf.write_text(before + "MaxQueryTimeRange=13:00:00\n")
+    lab.daemon("stop", "slurmdbd")
+    lab.daemon("start", "slurmdbd")
+    conf.write_text(before)
+    as_bob, config = lab_env | {"LAB_USER": "bob"}, write("config", "[source]\nslice_hours = 12")
+    assert "MaxQueryTimeRange limits this user's queries: set source.slice_hours" in refusal("audit", env=as_bob)
+    assert answer("audit", "--config", config, env=as_bob)["summary"]["jobs"]
+
+
 def test_private_data_is_told_and_never_stored(jobs, lab, lab_env, tmp_path):
     with (lab.dir / "etc/slurmdbd.conf").open("a") as conf:
         conf.write("PrivateData=jobs\n")

@@ -4,11 +4,14 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.mariadb import PASSWORD
 from tests.mariadb import mariadb as mariadb
 from tests.support import DATA, FAULTY, HEALTHY, NEWEST, PAWSEY, alarms, audited, queried
 from tresaudit.errors import TresauditError
+from tresaudit.slurm.job_id import task_ranges
+from tresaudit.sources.selection import Selection
 from tresaudit.sources.slurmdbd import keys, reader, server
-from tresaudit.sources.slurmdbd.notation import task_ranges
+from tresaudit.sources.slurmdbd.login import find_login
 
 SHARED = """db_index, run_id, job_id, state, start_time, end_time, nodes, node_list, alloc_tres_text, account,
     if(end_time is null, null, elapsed_s) as e, if(end_time is null, null, suspended_s) as s, submit_line"""
@@ -161,6 +164,49 @@ def test_one_day_scans_neither_table_and_only_selects(mariadb, capture):
     accesses = [(row[2], row[3]) for row in plans if row[2] in ("j", "lab_job_table", "lab_step_table")]
     assert {table for table, _ in accesses} == {"j", "lab_job_table", "lab_step_table"}
     assert {kind for _, kind in accesses} <= {"range", "ref", "eq_ref"}, str(plans)
+
+
+def listed(dump, url=None, start=1):
+    selection = Selection(start=datetime.fromtimestamp(start, UTC))
+    login = find_login(url or dump.url, None, None)
+    listing = reader.read_tables(login, 60, selection, datetime.fromtimestamp(dump.taken, UTC))
+    assert sum(map(len, listing.batches))
+    return listing
+
+
+def test_the_releases_of_a_cluster_follow_its_upgrades(dump):
+    ((registered,),) = dump.sql("select min(timestamp) from txn_table where action = 1430 and info like '%rpc_v%'")
+    dump.sql(
+        """insert into txn_table (timestamp, action, name, actor, info) values
+        (100, 1430, "name='lab'", 'root', 'rpc_version=9728, flags=0'),
+        (200, 1430, "name='lab'", 'root', 'rpc_version=9728'),
+        (300, 1430, "name='lab2'", 'root', 'rpc_version=9984'),
+        (400, 1430, "name='lab'", 'root', 'rpc_version=10752')"""
+    )
+    releases = [(since.timestamp(), release) for since, release in listed(dump).releases["lab"]]
+    assert releases == [(100, "22.05"), (400, "24.11"), (registered, "26.05")]
+
+
+def test_without_a_grant_on_txn_table_only_the_present_release_is_known(mariadb, dump):
+    mariadb.sql(f"create user most@localhost identified by '{PASSWORD}'")
+    tables = [table for (table,) in dump.sql("show tables") if table != "txn_table"]
+    dump.sql(";".join(f"grant select on {table} to most@localhost" for table in tables))
+    listing = listed(dump, dump.url.replace("audit", "most"))
+    assert [registration.release for registration in listing.releases["lab"]] == ["26.05"]
+    assert "txn_table could not be read" in listing.notes[0]
+
+
+def test_edits_since_the_period_began_are_listed(dump):
+    tres = "tres_alloc=case when tres_alloc regexp '(^|,)1001=' then regexp_replace(tres_alloc) end"
+    dump.sql(
+        f"""insert into txn_table (timestamp, action, name, cluster, actor, info) values
+        (100, 1476, 'job_db_inx=1', 'lab', 'root', "{tres}"),
+        (300, 1476, 'job_db_inx=2', 'other', 'root', "{tres}"),
+        (400, 1476, 'job_db_inx={2**64 - 9}', 'lab', 'ann', "{tres}"),
+        (500, 1476, 'job_db_inx=3', 'lab', 'bob', "wckey='a'")"""
+    )
+    edits = [(*edit[:3], edit.time.timestamp(), edit.sets_tres) for edit in listed(dump, start=200).edits]
+    assert edits == [("lab", 2**64 - 9, "ann", 400, True), ("lab", 3, "bob", 500, False)]
 
 
 @pytest.mark.parametrize(

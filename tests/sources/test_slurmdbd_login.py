@@ -1,9 +1,11 @@
 """Credentials and failures. Every connection goes to the private server, or to a path or port of the test's own."""
 
 import socket
+import traceback
 
 import pytest
 
+import tresaudit
 from tests.mariadb import PASSWORD
 from tests.mariadb import mariadb as mariadb
 from tests.support import NEWEST, audited, queried, refusal, run
@@ -77,6 +79,48 @@ def test_a_bad_url_is_not_quoted(url):
         find_login(url, None, None)
     assert PASSWORD not in str(raised.value)
     assert raised.value.__context__ is None
+
+
+URL = f"mysql+pymysql://audit:{PASSWORD}@localhost/db?unix_socket=absent"
+OPTIONS = ("--store", "--html", "--scontrol", "--db-option-file", "--format")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [[URL], ["audit", URL], ["checks", "a", URL], ["audit", f"--config={URL}"]]
+    + [["audit", "jobs", option, URL] for option in OPTIONS],
+)
+def test_a_url_in_place_of_a_name_is_neither_shown_nor_made_a_file(arguments, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(write("jobs", "JobID\n1\n").parent)
+    said = refusal(*arguments)
+    assert ("only --db" in said, PASSWORD in said, len(list(tmp_path.iterdir()))) == (True, False, 1)
+
+
+@pytest.mark.parametrize("url", [URL, URL.replace("@", "/a b@c@"), f"mariadb://localhost/db?password={PASSWORD}"])
+def test_no_traceback_of_the_library_shows_a_password(url, write, monkeypatch):
+    monkeypatch.chdir(write("jobs", "JobID\n1\n").parent)
+    for call in (
+        lambda: tresaudit.read_records(url),
+        lambda: tresaudit.read_records("jobs", config=url),
+        lambda: tresaudit.read_records("jobs", starttime=url + "x" * 60),
+        lambda: tresaudit.read_records(db_option_file=url),
+        lambda: tresaudit.run_audit("jobs", scontrol=url),
+        lambda: tresaudit.run_audit("jobs", store=url),
+        lambda: tresaudit.open_store(url).jobs,
+    ):
+        with pytest.raises(TresauditError) as raised:
+            call()
+        assert PASSWORD not in "".join(traceback.format_exception(raised.value))
+
+
+def test_a_login_that_needs_a_missing_package_names_it(monkeypatch):
+    """MariaDB lacks MySQL 8's login, so this raises what PyMySQL then does."""
+
+    def connect(**_):
+        raise RuntimeError("'cryptography' package is required for sha256_password or caching_sha2_password")
+
+    monkeypatch.setattr("pymysql.connect", connect)
+    assert "pip install 'PyMySQL[rsa]'" in refusal("audit", "--db", URL)
 
 
 def test_the_password_is_in_no_output(dump, tmp_path):

@@ -1,3 +1,4 @@
+import bz2
 import csv
 import gzip
 import io
@@ -6,9 +7,10 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pytest
 
+from tests.sources.reading import records_in, records_of
 from tests.support import NEWEST, audited, queried, read_text
-from tresaudit.errors import TresauditError
-from tresaudit.sources.text import blocks
+from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.sources.text import blocks, mending
 
 HEADER = ["JobID", "JobName", "State", "Start", "Elapsed", "NodeList", "ReqTRES", "AllocTRES"]
 ROWS = [
@@ -51,7 +53,7 @@ CLEAN = text()
 AS_SAVED = {
     "clean": (CLEAN, {}),
     "--parsable": (text(end="|\n"), {}),
-    "no last newline": (CLEAN.rstrip("\n"), {}),
+    "padded cells": (sheet(rows=[HEADER, *([f" {a}", b, *(f" {x} " for x in rest)] for a, b, *rest in ROWS)]), {}),
     "BOM and CRLF": ("\ufeff" + text(end="\r\n"), {}),
     "CR": (text(end="\r"), {}),
     "blank lines": ("\n" + text(end="\n\n  \n"), {}),
@@ -99,12 +101,60 @@ def test_a_file_as_people_pass_it_around_reads_as_the_clean_one(write, how):
 
 
 @pytest.mark.parametrize(
-    ("name", "packed"), [("a.gz", gzip.compress(CLEAN.encode())), ("a.zst", pa.compress(CLEAN.encode(), "zstd", True))]
+    ("name", "packed"),
+    [
+        ("a.gz", gzip.compress(CLEAN.encode())),
+        ("a.zst", pa.compress(CLEAN.encode(), "zstd", True)),
+        ("a.bz2", bz2.compress(CLEAN.encode())),
+    ],
 )
 def test_compressed_files_are_read_and_cut_ones_refused(write, name, packed):
     assert queried(EVERYTHING, write(name, packed)) == WANTED
-    with pytest.raises(TresauditError, match="cannot read"):
-        audited(write(name, packed[:-9]))
+    for size in range(1, len(packed)):
+        with pytest.raises(TresauditError, match="cannot read"):
+            records_of(write(name, packed[:size]))
+
+
+@pytest.mark.parametrize(("name", "pack"), [("a", bytes), ("a.gz", gzip.compress)])
+def test_a_file_without_its_last_newline_keeps_the_row_and_says_that_it_may_be_cut(write, name, pack):
+    file = write(name, pack(b"JobID|AllocTRES\n1|gres/gpu=16\n2|gres/gpu=1"))
+    with pytest.warns(RowsMissing, match="may have been cut short"):
+        assert queried("select gpus from jobs order by job_id", file) == [(16,), (1,)]
+    assert "may have been cut short" in audited(file)["summary"]["notes"][0]
+
+
+def test_a_prompt_at_the_end_is_no_cut():
+    assert records_in(CLEAN + "[me@head ~]$ ")[1].notes == []
+
+
+def test_a_padded_account_is_the_same_account_and_a_name_keeps_its_spaces():
+    records, _ = records_in("JobID,Account,JobName\n1, ml\u00a0, a\n2,ml,b\n")
+    assert [(record["account"], record["job_name"]) for record in records] == [("ml", " a"), ("ml", "b")]
+
+
+def test_a_comment_that_cannot_be_split_is_null_without_a_finding():
+    records, listing = records_in("JobID|ExitCode|WCKey|Comment\n1|0:9|*key|a b\n2|01:00|a|b|c\n3|odd||\n")
+    assert (len(records), listing.problems) == (3, [])
+    # NEWCOLS
+
+
+LOGS = {
+    "no delimiters": lambda size: "note: " + "x|" * 24 + "\n" + "note: a line of another log\n" * size,
+    "delimiters at the end": lambda size: "a|b\n" + "note: a line of another log\n" * size + "x|" * 24 + "\n",
+    "a delimiter in each line": lambda size: "note | a line of another log\n" * size,
+    "numbers first": lambda size: "12|a line of another log\nmore of it\n" * (size // 2),
+}
+
+
+@pytest.mark.parametrize("log", LOGS)
+@pytest.mark.parametrize("columns", ["JobID,JobName,Start,State", "JobName,JobID,Start,State,Comment"])
+def test_the_search_for_records_in_another_log_grows_with_its_size(monkeypatch, log, columns):
+    monkeypatch.setattr(mending, "_LEAST_EFFORT", 0)
+    looks, can_join, size = [], mending.Mender._can_join, 1000
+    monkeypatch.setattr(mending.Mender, "_can_join", lambda *args: looks.append(1) or can_join(*args))
+    with pytest.raises(TresauditError, match="no row of"):
+        records_in(LOGS[log](size), columns=tuple(columns.split(",")), delimiter="|")
+    assert len(looks) < 50 * size
 
 
 @pytest.mark.parametrize(
@@ -114,9 +164,7 @@ def test_compressed_files_are_read_and_cut_ones_refused(write, name, packed):
         (text(rows=[HEADER]), {}, "has no records"),
         (bytes(range(256)), {}, "binary"),
         (CLEAN.encode("utf-16"), {}, "--encoding"),
-        (read_text(NEWEST / "sacct-default.txt"), {}, "fixed-width.*sacct -a -D --parsable2"),
         (read_text(NEWEST / "sacct-fixed-tres.txt").split("\n", 2)[2], {}, "fixed-width"),
-        (read_text(NEWEST / "sacct.json.zst"), {}, "JSON.*sacct -a -D --parsable2"),
         (text(rows=ROWS), {}, "--columns"),
         ("1|COMPLETED|n1\n", {}, "--columns"),
         (text(rows=ROWS), {"columns": "JobID,State"}, "8 fields where 2"),
@@ -202,7 +250,7 @@ def test_steps_of_an_unreadable_run_do_not_join_the_run_before(write):
 @pytest.mark.parametrize("size", [300, 2000])
 @pytest.mark.parametrize("form", ["text.psv", "all.psv.zst"])
 def test_records_do_not_depend_on_where_blocks_are_cut(write, monkeypatch, form, size):
-    file = write("jobs", "\n".join(read_text(NEWEST / f"sacct-{form}").split("\n")[:90]))
+    file = write("jobs", "\n".join(read_text(NEWEST / f"sacct-{form}").split("\n")[:90]) + "\n")
     sql = (
         "select run_id, null, submit_line from jobs union all select run_id, step, submit_line from steps order by all"
     )

@@ -8,7 +8,8 @@ import pytest
 from tests.store.kit import HEADER, job
 from tests.support import audited, queried
 from tresaudit.loading import listings
-from tresaudit.sources.text import TextOptions, read_file
+from tresaudit.sources.files import read_file
+from tresaudit.sources.text import TextOptions
 from tresaudit.store import Store
 
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
+from tresaudit.sources.files import read_file
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacct import Sacct
 from tresaudit.sources.selection import Selection
-from tresaudit.sources.text import TextOptions, read_file
+from tresaudit.sources.text import TextOptions
 
 if TYPE_CHECKING:
     from tresaudit.sources.slurmdbd.login import Login

@@ -98,6 +98,8 @@ def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:
         warnings.warn(f"{counted(rejected, 'row')} could not be read, such as {example}", RowsMissing, stacklevel=1)
     if audit.summary.hidden:
         warnings.warn(audit.summary.hidden, RowsMissing, stacklevel=1)
+    for doubt in (doubt for listing in audit.loaded.listings for doubt in listing.doubts):
+        warnings.warn(doubt, RowsMissing, stacklevel=1)
 
 
 def _node_lists_kept(db: Database, runs: str, request: Request) -> str:

@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from tresaudit.common.text import shortened
@@ -18,6 +20,9 @@ _CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p", "%I%p")
 _SLURM_DATES = ("%m/%d/%y", "%m.%d.%y", "%m%d%y", "%m/%d/%Y")
 _PLAIN_DAYS = ("%Y/%m/%d", "%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _UNAMBIGUOUS = (*(f"{day} %H:%M:%S" for day in _PLAIN_DAYS), "%a %b %d %H:%M:%S %Y")
+_NUMERIC_DATE = re.compile(r"(\d\d?)([/-])(\d\d?)\2(\d{4}|\d\d)(?:T|-|,? +)(\d.*)", re.ASCII)
+
+DateOrder = Literal["day first", "month first"]
 
 
 def time_zone(name: str | None) -> ZoneInfo:
@@ -69,7 +74,30 @@ def _moment(text: str, now: datetime) -> datetime:
     return datetime.combine(date, clock.time())
 
 
-def parse_listed_time(text: str, pattern: str | None) -> datetime | None:
+def has_numeric_date(text: str) -> bool:
+    return bool(_NUMERIC_DATE.fullmatch(text))
+
+
+def proven_order(text: str) -> DateOrder | None:
+    """The only order in which a time such as `25/12/2025 15:29:04` can be read."""
+    readings = _numeric_readings(text)
+    return next(iter(readings)) if len(readings) == 1 else None
+
+
+@lru_cache(maxsize=2**16)
+def _numeric_readings(text: str) -> dict[DateOrder, datetime]:
+    if not (found := _NUMERIC_DATE.fullmatch(text)):
+        return {}
+    first, _, second, year, clock = found.groups()
+    if len(year) == 2 and int(first) > 12:  # 25/12/24 could as well begin with its year.
+        return {}
+    dates: dict[DateOrder, str] = {"month first": f"{first}/{second}", "day first": f"{second}/{first}"}
+    patterns = tuple(f"%m/%d/{'%Y' if len(year) == 4 else '%y'} {each}" for each in ("%H:%M:%S", "%I:%M:%S%p"))
+    readings = {order: _first_fit(f"{date}/{year} {clock.replace(' ', '')}", patterns) for order, date in dates.items()}
+    return {order: moment for order, moment in readings.items() if moment}
+
+
+def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = None) -> datetime | None:
     """A time in a listing, naive unless it says its offset. Raises ValueError."""
     if text.capitalize() in NO_TIME:
         return None
@@ -77,13 +105,16 @@ def parse_listed_time(text: str, pattern: str | None) -> datetime | None:
         return datetime.fromtimestamp(int(text), UTC)
     moment = _first_fit(text, (pattern,)) if pattern else None
     has_seconds = re.search(r"\d:\d\d:\d\d", text)
-    if not moment and has_seconds:
+    if not moment and not pattern and (readings := _numeric_readings(text)):
+        meanings = {reading for its_order, reading in readings.items() if order in (None, its_order)}
+        moment = meanings.pop() if len(meanings) == 1 else None
+    elif not moment and has_seconds:
         with suppress(ValueError):
             moment = datetime.fromisoformat(text.upper().replace(" UTC", "Z"))
         moment = moment or _first_fit(re.sub(r"(?<=\d)T", " ", text), _UNAMBIGUOUS)
     if moment and 1969 <= moment.year < 9999:
         return moment
-    if re.match(r"\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
+    if has_seconds and re.match(r"\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
         raise ValueError(f"{text!r} could be day or month first; say which with --time-format '%d/%m/%Y %H:%M:%S'")
     lack = "lacks its seconds" if re.search(r"\d:\d\d", text) and not has_seconds else "is not a time"
     raise ValueError(f"{shortened(text)!r} {lack}; export again, or give its spelling with --time-format")

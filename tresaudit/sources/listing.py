@@ -18,9 +18,28 @@ class Problem(NamedTuple):
     """The row's job or step id, if that much could be read."""
 
 
+class Registration(NamedTuple):
+    """A cluster's controller ran this release from `since` until the next registration."""
+
+    since: datetime
+    release: str | None
+    """Such as `24.11`: slurmdbd keeps no patch level. None for one that is newer than this program."""
+
+
+class JobEdit(NamedTuple):
+    """One job's part in a `sacctmgr modify job`."""
+
+    cluster: str
+    db_index: int
+    actor: str
+    time: datetime
+    sets_tres: bool
+    """False if it changed only a comment, the WCKey or the derived exit code."""
+
+
 @dataclass
 class Listing:
-    """One file, or one read of sacct or the database. `problems` and `notes` fill up as `batches` is consumed."""
+    """One file, or one read of sacct or the database. Its lists fill up as `batches` is consumed."""
 
     kind: Literal["file", "sacct", "db"]
     name: str
@@ -31,7 +50,17 @@ class Listing:
     windows: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     """For a live source, the period that was read of each cluster, even of one without jobs."""
     slurm_version: str | None = None
+    releases: dict[str, list[Registration]] = field(default_factory=dict)
+    """For each cluster, oldest first, ending with the present one. What ran before the first is not known."""
+    edits: list[JobEdit] = field(default_factory=list)
+    """Those made since the period began, to any job, oldest first."""
     hidden: str | None = None
     """Why other users' jobs are missing, and the right that would show them."""
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """The notes that can make a total wrong, and so are told with a query too."""
+
+    def doubt(self, note: str) -> None:
+        self.notes.append(note)
+        self.doubts.append(note)

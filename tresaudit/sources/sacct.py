@@ -126,12 +126,23 @@ class Sacct:
             said = done.stderr.decode(errors="replace").strip().splitlines()
             if done.returncode or not os.fstat(output.fileno()).st_size:
                 cause = shortened("; ".join(said[-2:]) or f"status {done.returncode}", 300)
-                raise TresauditError(f"sacct failed ({cause}); check that slurmdbd is up and that `sacct -a` works")
+                raise TresauditError(f"sacct failed ({cause}); {self._remedy(' '.join(said))}")
             listing.notes += [note for line in said[:3] if (note := f"sacct said: {line}") not in listing.notes]
             output.seek(0)
             for batch in read_stream(output, listing, self._text, self._lines):
                 self._lines = batch["line"][-1].as_py() if len(batch) else self._lines
                 yield batch
+
+    def _remedy(self, said: str) -> str:
+        shorter = f"set source.slice_hours, now {self._slice / timedelta(hours=1):g}, lower"
+        if "Too wide of a date range" in said:
+            return (
+                f"slurmdbd's MaxQueryTimeRange limits this user's queries: {shorter} than it, "
+                "or run: sacctmgr modify user NAME set AdminLevel=Operator"
+            )
+        if "result exceeds size limit" in said:
+            return f"slurmdbd cannot send so many records at once: {shorter}"
+        return "check that slurmdbd is up and that `sacct -a` works"
 
 
 def _filters(selection: Selection) -> list[str]:

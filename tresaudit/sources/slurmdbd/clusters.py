@@ -21,18 +21,25 @@ _TABLES = (
     *("suspend_table", "last_ran_table", "usage_hour_table"),
     *("assoc_usage_hour_table", "assoc_usage_day_table", "assoc_usage_month_table"),
 )
-_FIRST_PROTOCOL = 36
-_RELEASES = ("20.11", "21.08", "22.05", "23.02", "23.11", "24.05", "24.11", "25.05", "25.11", "26.05")
+_FIRST_PROTOCOL = 32
+_RELEASE_NAMES = "17.11 18.08 19.05 20.02 20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05"
+RELEASES = dict(enumerate(_RELEASE_NAMES.split(), _FIRST_PROTOCOL))
+"""By protocol number, which is rpc_version over 256."""
 
 
 @dataclass(frozen=True)
 class Cluster:
     name: str
     is_dropped: bool
-    release: str | None
-    """The controller's, for people to read."""
+    protocol: int
+    """The controller's; 0 if it has never registered."""
+    changed_at: int
     job_columns: set[str]
     step_columns: set[str]
+
+    @property
+    def release(self) -> str | None:
+        return RELEASES.get(self.protocol)
 
     @property
     def tables(self) -> dict[str, str]:
@@ -57,18 +64,17 @@ class Cluster:
 def find_clusters(server: Server, wanted: Sequence[str]) -> list[Cluster]:
     tables = server.tables()
     known = [row for row in server.rows("clusters") if not row[1] or f"{row[0]}_job_table" in tables]
-    names = [name.lower() for name, _, _ in known]
+    names = [name.lower() for name, *_ in known]
     if not names:
         raise TresauditError(f"{server.name} has no cluster; check that it is the database that slurmdbd uses")
     if unknown := [name for name in wanted if name not in names]:
         raise TresauditError(f"slurmdbd has no cluster {unknown[0]!r}; it has {', '.join(names)}")
-    releases = dict(enumerate(_RELEASES, _FIRST_PROTOCOL))
     clusters = []
-    for name, deleted, protocol in known:
+    for name, deleted, protocol, changed_at in known:
         if not wanted or name.lower() in wanted:
             columns = {table: _columns(server, f"{name}_{table}", needed) for table, needed in _NEEDED.items()}
             clusters.append(
-                Cluster(name, bool(deleted), releases.get(protocol), columns["job_table"], columns["step_table"])
+                Cluster(name, bool(deleted), protocol, changed_at, columns["job_table"], columns["step_table"])
             )
     return clusters
 

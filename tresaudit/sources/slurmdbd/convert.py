@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tresaudit import schema
 from tresaudit.slurm.exit_code import spell_exit_code
 from tresaudit.slurm.hostlist import count_hosts
+from tresaudit.slurm.job_id import task_ranges
 from tresaudit.sources.listing import Problem
 from tresaudit.sources.slurmdbd import notation
 from tresaudit.sources.slurmdbd.clusters import Cluster
@@ -125,7 +126,7 @@ class Page:
 def _job_ids(jobs: Packed) -> pa.Array:
     array, task, mask = jobs.number("id_array_job"), jobs.number("id_array_task"), jobs.text("array_task_str")
     throttle = _each_distinct(jobs.number("array_max_tasks"), lambda most: f"%{most}" if most else "")
-    of_range = _joined(jobs.text("id_array_job"), "_[", _each_distinct(mask, notation.task_ranges), throttle, "]")
+    of_range = _joined(jobs.text("id_array_job"), "_[", _each_distinct(mask, task_ranges), throttle, "]")
     of_task = _joined(jobs.text("id_array_job"), "_", jobs.text("id_array_task"))
     of_component = _joined(jobs.text("het_job_id"), "+", jobs.text("het_job_offset"))
     ids = pc.if_else(jobs.number("het_job_id") > 0, of_component, jobs.text("id_job"))

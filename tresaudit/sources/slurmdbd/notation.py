@@ -4,7 +4,6 @@ import pwd
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 from tresaudit.slurm.tres import is_in_mib, parse_entry
@@ -38,19 +37,6 @@ def user_name(uid: int) -> str:
         return pwd.getpwuid(uid).pw_name
     except KeyError:
         return str(uid)
-
-
-def task_ranges(mask: str) -> str:
-    """`0x3A` is `1,3-5`."""
-    if not re.fullmatch(r"0x[0-9A-Fa-f]+", mask):
-        return mask
-    tasks = [bit.start() for bit in re.finditer("1", f"{int(mask, 16):b}"[::-1])]
-    if len(tasks) > 5 and tasks[-1] - tasks[0] > 10:
-        stride = tasks[1] - tasks[0]
-        if stride > 1 and tasks == list(range(tasks[0], tasks[-1] + 1, stride)):
-            return f"{tasks[0]}-{tasks[-1]}:{stride}"
-    runs = ([task for _, task in run] for _, run in groupby(enumerate(tasks), lambda pair: pair[1] - pair[0]))
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 class Spelt(NamedTuple):

@@ -19,6 +19,7 @@ from tresaudit.sources.slurmdbd.login import Login
 from tresaudit.sources.slurmdbd.notation import TresNames
 from tresaudit.sources.slurmdbd.packed import JOB_FIELDS, STEP_FIELDS, Packed, Rows, fetch_packed
 from tresaudit.sources.slurmdbd.server import Server, connected
+from tresaudit.sources.slurmdbd.transactions import read_transactions
 
 JOBS_IN_A_PAGE = 20_000
 
@@ -30,8 +31,10 @@ def read_tables(login: Login, timeout_s: float, selection: Selection, now: datet
     def batches() -> Iterator[pa.RecordBatch]:
         with connected(login, timeout_s) as server:
             reader = _Reader(server, listing, now)
-            for cluster in find_clusters(server, selection.clusters):
+            clusters = find_clusters(server, selection.clusters)
+            for cluster in clusters:
                 yield from reader.read(cluster, selection)
+            read_transactions(server, clusters, listing)
 
     listing.batches = batches()
     return listing

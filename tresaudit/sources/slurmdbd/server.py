@@ -23,6 +23,7 @@ _SLOW = "try again, or raise --timeout"
 _LOST = "the connection was lost or timed out; check the server and try again, or raise --timeout"
 _NOT_SLURMS = "check that this is slurmdbd's database, of Slurm 20.11 or later"
 _UNREACHABLE = "check that the server is up, and the host, port, socket and TLS settings"
+_TABLE_IS_CLOSED = (1142, 1143, 1146)
 _REMEDIES = {
     **dict.fromkeys((2003, 2026), _UNREACHABLE),
     **dict.fromkeys((1044, 1142, 1143), _GRANT),
@@ -48,6 +49,15 @@ class Server:
     def rows(self, query: str, /, **parts: object) -> Sequence[Sequence[Any]]:
         """Runs `queries/slurmdbd/<query>.sql`. The parts are numbers, quoted names and SQL of our own."""
         return self._connection.exec_driver_sql(_statement(query, parts)).all()
+
+    def rows_if_allowed(self, query: str, /, **parts: object) -> Sequence[Sequence[Any]] | None:
+        """None if the table is missing, or the user may not read it."""
+        try:
+            return self.rows(query, **parts)
+        except DBAPIError as error:
+            if error.orig and error.orig.args and error.orig.args[0] in _TABLE_IS_CLOSED:
+                return None
+            raise
 
     def column(self, query: str, /, **parts: object) -> Sequence[Any]:
         return self._connection.exec_driver_sql(_statement(query, parts)).scalars().all()
@@ -108,7 +118,13 @@ def _connect(login: Login, timeout_s: float) -> "pymysql.Connection[Any]":
             write_timeout=timeout_s + 2,
             program_name="tresaudit",
         )
-    except (OSError, ValueError, RuntimeError) as error:  # A certificate file, or a package that the login needs.
+    except RuntimeError as error:  # PyMySQL lacks the package for the account's way of logging in.
+        if "cryptography" in str(error):
+            remedy = "without TLS, MySQL 8's default login needs it: pip install 'PyMySQL[rsa]', or enable TLS"
+        else:
+            remedy = "install that package with pip"
+        raise TresauditError(f"cannot log in to {login.name} ({error}); {remedy}") from None
+    except (OSError, ValueError) as error:
         raise TresauditError(f"cannot log in to {login.name} ({error}); check the login's TLS files") from None
     is_mariadb = "mariadb" in connection.get_server_info().lower()
     limit = f"max_statement_time = {timeout_s}" if is_mariadb else f"max_execution_time = {math.ceil(timeout_s * 1000)}"

@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tresaudit.errors import TresauditError
-from tresaudit.sources.text import fields
+from tresaudit.sources.listing import Listing
+from tresaudit.sources.text import fields, fixed_width
 from tresaudit.sources.text.layout import UNQUOTED_DELIMITER, Layout, TextOptions, find_layout, parse_header
+from tresaudit.sources.text.prompts import is_prompt
 
 BLOCK_CHARACTERS = 8 << 20
 MAX_RECORD_CHARACTERS = 16 << 20
-_ROWS_UNQUOTED_AT_ONCE = 20_000
+_ROWS_IN_A_CHUNK = 20_000
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,9 @@ class Block:
     source: str
 
 
-def cut_blocks(stream: TextIO, name: str, options: TextOptions) -> Iterator[Block]:
-    chunks = _whole_lines(stream, name)
+def cut_blocks(stream: TextIO, listing: Listing, options: TextOptions, peeked: str = "") -> Iterator[Block]:
+    """`peeked` is what has already been taken from the stream."""
+    name, chunks = listing.name, _whole_lines(stream, listing, peeked)
     head = next(chunks, "")
     opening = find_layout(head, name, options)
     layout, line = opening.layout, opening.lines_to_skip + 1
@@ -38,6 +41,8 @@ def cut_blocks(stream: TextIO, name: str, options: TextOptions) -> Iterator[Bloc
     if opening.is_quoted:
         chunks = _unquoted(chunks, layout.delimiter, name, line)
         layout = replace(layout, delimiter=UNQUOTED_DELIMITER)
+    elif opening.fixed_columns:
+        chunks = _in_chunks(fixed_width.delimited(chunks, opening.fixed_columns, listing, line))
 
     carried = ""
     for chunk, following in pairwise(chain(chunks, [""])):
@@ -52,13 +57,26 @@ def cut_blocks(stream: TextIO, name: str, options: TextOptions) -> Iterator[Bloc
             raise TresauditError(f"{name}: no record begins in the 16 MiB after line {line}; check --columns")
 
 
-def _whole_lines(stream: TextIO, name: str) -> Iterator[str]:
-    while chunk := stream.read(BLOCK_CHARACTERS):
-        rest = stream.readline(MAX_RECORD_CHARACTERS)
+def _whole_lines(stream: TextIO, listing: Listing, peeked: str) -> Iterator[str]:
+    while chunk := peeked + stream.read(BLOCK_CHARACTERS):
+        peeked, rest = "", stream.readline(MAX_RECORD_CHARACTERS)
         if len(rest) == MAX_RECORD_CHARACTERS:
-            raise TresauditError(f"{name} has a line of more than 16 MiB, so it is not sacct's parsable output")
-        chunk += rest if (rest or chunk).endswith("\n") else rest + "\n"
+            raise TresauditError(f"{listing.name} has a line of more than 16 MiB, so it is not sacct's parsable output")
+        chunk += rest
+        if not chunk.endswith("\n"):
+            last_line = chunk.rpartition("\n")[2]
+            if last_line.strip(" \t`\x1a") and not is_prompt(last_line):
+                listing.doubt(
+                    f"{listing.name} ends without a newline, so it may have been cut short: "
+                    "check its last value, and that no rows are missing."
+                )
+            chunk += "\n"
         yield chunk
+
+
+def _in_chunks(rows: Iterator[str]) -> Iterator[str]:
+    while text := "".join(islice(rows, _ROWS_IN_A_CHUNK)):
+        yield text
 
 
 def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int) -> Iterator[str]:
@@ -67,8 +85,7 @@ def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int)
     lines = (line for chunk in chunks for line in re.findall(".*\n", chunk))
     rows = csv.reader(lines, delimiter=delimiter, strict=True)
     try:
-        while text := "".join(UNQUOTED_DELIMITER.join(row) + "\n" for row in islice(rows, _ROWS_UNQUOTED_AT_ONCE)):
-            yield text
+        yield from _in_chunks(UNQUOTED_DELIMITER.join(row) + "\n" for row in rows)
     except csv.Error as error:
         line = first_line + rows.line_num - 1
         raise TresauditError(f"{name}, line {line}: broken CSV quoting ({error}); export it again") from error

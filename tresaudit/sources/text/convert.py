@@ -13,8 +13,9 @@ from tresaudit import schema
 from tresaudit.common.text import shortened
 from tresaudit.slurm.hostlist import count_hosts
 from tresaudit.slurm.job_id import JOB_OR_STEP
-from tresaudit.slurm.times import NO_TIME, parse_listed_time
+from tresaudit.slurm.times import NO_TIME, DateOrder, has_numeric_date, parse_listed_time, proven_order
 from tresaudit.slurm.tres import parse_entry
+from tresaudit.sources.text.clock_change import Readings, settle_times
 from tresaudit.sources.text.fields import STATE
 from tresaudit.sources.text.layout import TextOptions
 
@@ -45,13 +46,22 @@ _DURATION = r"^(?:(?P<d>\d{1,9})-)?(?P<h>\d{1,6}):(?P<m>[0-5]\d):(?P<s>[0-5]\d)(
 _NULL = pa.scalar(None, pa.string())
 
 
+class DateOrderNeeded(Exception):
+    """The rows have dates such as 01/03/2025, and the order is not known yet or is contradicted."""
+
+    def __init__(self, proofs: dict[DateOrder, str]) -> None:
+        self.proofs = proofs
+        """For each order, a value that can be read in no other."""
+
+
 class Conversion:
     """`batch` has a record for every row; `faults` says by row why some of them are not to be used."""
 
     def __init__(self, texts: Mapping[str, pa.Array], lines: pa.Array, options: TextOptions) -> None:
         self._texts, self._options = texts, options
         self.faults: dict[int, str] = {}
-        columns = {"line": lines, **self._ids(), **self._times()}
+        columns = {"line": lines, **self._ids()}
+        times = {column: Readings(*self._time(field)) for field, column in _TIMES.items() if field in texts}
         columns |= {column: _null_if_blank(texts[field]) for field, column in _TEXTS.items() if field in texts}
         if "Cluster" in texts:  # Slurm keeps these names in lower case.
             columns["cluster"] = _null_if_blank(pc.ascii_lower(pc.ascii_trim_whitespace(texts["Cluster"])))
@@ -70,7 +80,7 @@ class Conversion:
         ]
         for names, convert in converters:
             columns |= {column: convert(field) for field, column in names.items() if field in texts}
-        self.batch = schema.records(columns)
+        self.batch = schema.records(columns | settle_times(times, columns))
 
     def _reject(self, field: str, is_bad: pa.Array, reason: Callable[[str], str]) -> None:
         for row in pc.indices_nonzero(is_bad).to_pylist():
@@ -131,19 +141,6 @@ class Conversion:
             return self._each_distinct(field, _checked_tres, pa.string())
         return self._texts[field]
 
-    def _times(self) -> dict[str, pa.Array]:
-        bounds = {column: self._time(field) for field, column in _TIMES.items() if field in self._texts}
-        columns = {column: earliest for column, (earliest, _) in bounds.items()}
-        exact = pa.repeat(True, len(next(iter(self._texts.values()))))
-        for earliest, latest in bounds.values():
-            exact = pc.and_(exact, pc.equal(earliest, latest).fill_null(True))
-        # In the hour that autumn repeats, a time is in the first of the two unless that would precede its cause.
-        for cause, effect in ("submit_time", "start_time"), ("start_time", "end_time"):
-            if exact.false_count and cause in bounds and effect in bounds:
-                too_early = pc.less(columns[effect], columns[cause]).fill_null(False)
-                columns[effect] = pc.if_else(too_early, bounds[effect][1], columns[effect])
-        return {**columns, "times_exact": exact}
-
     def _time(self, field: str) -> tuple[pa.Array, pa.Array]:
         """The earliest and the latest instant that each text can mean."""
         texts = self._texts[field]
@@ -157,8 +154,21 @@ class Conversion:
                 return self._in_zone(texts.cast(pa.timestamp("s")))
             except pa.ArrowInvalid:
                 pass
+        if not self._options.time_format:
+            self._check_date_order(pc.unique(texts).drop_null().to_pylist())
         pairs = self._each_distinct(field, self._spelt_time, pa.list_(pa.timestamp("s", "UTC"), 2))
         return pc.list_element(pairs, 0), pc.list_element(pairs, 1)
+
+    def _check_date_order(self, texts: list[str]) -> None:
+        order = self._options.date_order
+        if order:
+            is_needed = any(proven_order(text) not in (None, order) for text in texts)
+        else:
+            is_needed = self._options.waits_for_date_order and any(map(has_numeric_date, texts))
+        if is_needed:
+            every_time = pa.concat_arrays([self._texts[field] for field in _TIMES if field in self._texts])
+            distinct = pc.unique(every_time).drop_null().to_pylist()
+            raise DateOrderNeeded({proven: text for text in distinct if (proven := proven_order(text))})
 
     def _in_zone(self, local: pa.Array) -> tuple[pa.Array, pa.Array]:
         zone, utc = self._options.zone.key, pa.timestamp("s", "UTC")
@@ -168,7 +178,7 @@ class Conversion:
         return earliest.cast(utc), latest.cast(utc)
 
     def _spelt_time(self, text: str) -> object:
-        moment = parse_listed_time(text, self._options.time_format)
+        moment = parse_listed_time(text, self._options.time_format, self._options.date_order)
         if moment is None:
             return None
         zone = moment.tzinfo or self._options.zone

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 
 from tresaudit.slurm.job_id import JOB_OR_STEP
 
+SACCT_COMMAND = (
+    "sacct -a -D --parsable2 --noconvert -S now-1days -o JobID,JobIDRaw,DBIndex,Cluster,User,Account,Partition,State,"
+    "Submit,Start,End,ElapsedRaw,Timelimit,NNodes,NodeList,NTasks,ReqTRES,AllocTRES,JobName,SubmitLine"
+)
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -19,7 +24,8 @@ class Shape:
 
 
 def _typed(pattern: str, punctuation: str = "", is_telling: bool = True, is_never_blank: bool = False) -> Shape:
-    return Shape(re.compile(rf" *(?:{pattern}|) *", re.ASCII), punctuation, False, is_telling, is_never_blank)
+    """Possessive repeats keep a long cell that does not fit from being tried in every way."""
+    return Shape(re.compile(rf" *+(?:{pattern}|) *+", re.ASCII), punctuation, False, is_telling, is_never_blank)
 
 
 def _free(opening: str = "") -> Shape:
@@ -35,11 +41,11 @@ STATE = rf"(?i:{STATES})(?i: by \S+)?|[A-Z]+(?:ED|ING|_[A-Z_]+)|\?"
 ID = Shape(re.compile(rf" *{JOB_OR_STEP} *", re.ASCII), ",:", is_never_blank=True)
 TRES = _typed(r"[^\s,=|]+=[\w.]+(?:,[^\s,=|]+=[\w.]+)*,?", ",:")
 NOTHING = _typed("", is_telling=False)
-WORD = _typed(r"[^\n]*", is_telling=False)
+WORD = _typed(r"[^\n]*+", is_telling=False)
 TEXT = _free()
-_NUMBER = _typed(r"-?\d[\d.]*[KMGTP?]?[cn]?")
-_TIME = _typed(r"[^\n|=]*\d:\d\d[^\n|=]*|\d{9,10}|0|(?i:Unknown|None)", ": ", is_never_blank=True)
-_DURATION = _typed(r"[\d-]+:[\d:.]+|(?i:UNLIMITED|INVALID|Partition_Limit)", ":")
+NUMBER = _typed(r"-?\d[\d.]*[KMGTP?]?[cn]?")
+_TIME = _typed(r"(?=[^\n|=]*?\d:\d\d)[^\n|=]*+|\d{9,10}|0|(?i:Unknown|None)", ": ", is_never_blank=True)
+DURATION = _typed(r"[\d-]+:[\d:.]+|(?i:UNLIMITED|INVALID|Partition_Limit)", ":")
 _LIST = _typed(r"(?:[^\s=\[\]]|\[[\d,-]+\])++(?<!,)|(?i:None assigned)", ", :", is_telling=False)
 _USAGE = _typed(r"[^\s,=]+=[^\s,]*(?:,[^\s,=]+=[^\s,]*)*", ",:")
 
@@ -49,9 +55,9 @@ _NAMES_BY_SHAPE = {
     ID: "JobID JobIDRaw",
     TRES: "ReqTRES AllocTRES",
     _TIME: "Submit Eligible Start End",
-    _DURATION: """Elapsed Suspended Timelimit CPUTime TotalCPU UserCPU SystemCPU AveCPU MinCPU Planned PlannedCPU
+    DURATION: """Elapsed Suspended Timelimit CPUTime TotalCPU UserCPU SystemCPU AveCPU MinCPU Planned PlannedCPU
         Reserved ResvCPU""",
-    _NUMBER: """DBIndex AssocID UID GID QOSRAW ReservationId WCKeyID ElapsedRaw CPUTimeRAW AllocCPUS NCPUS ReqCPUS
+    NUMBER: """DBIndex AssocID UID GID QOSRAW ReservationId WCKeyID ElapsedRaw CPUTimeRAW AllocCPUS NCPUS ReqCPUS
         AllocNodes NNodes ReqNodes NTasks ReqMem ConsumedEnergy ConsumedEnergyRaw Priority Restarts SegmentSize
         AveCPUFreq MinCPUTask PlannedCPURAW ResvCPURAW """
     + " ".join(f"Ave{measure} Max{measure} Max{measure}Task" for measure in _MEASURES),

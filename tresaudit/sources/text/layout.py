@@ -9,18 +9,18 @@ from zoneinfo import ZoneInfo
 
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.job_id import JOB_OR_STEP
-from tresaudit.sources.text import fields
+from tresaudit.slurm.times import DateOrder
+from tresaudit.sources.text import fields, fixed_width
+from tresaudit.sources.text.fields import SACCT_COMMAND
+from tresaudit.sources.text.prompts import is_prompt
 
-SACCT_COMMAND = (
-    "sacct -a -D --parsable2 --noconvert -S now-1days -o JobID,JobIDRaw,DBIndex,Cluster,User,Account,Partition,State,"
-    "Submit,Start,End,ElapsedRaw,Timelimit,NNodes,NodeList,NTasks,ReqTRES,AllocTRES,JobName,SubmitLine"
-)
-PROMPT = re.compile(r"(?:[^|]*[$#%>] )(?:\w+=\S+ |sudo )*\S*sacct\b.*|(?:\[\S+@.*\]|\S+@\S+)[$#] ?|\$ ?")
 UNQUOTED_DELIMITER = "\x1f"
 
 _DEFAULT_COLUMNS = ("JobID", "ReqTRES", "AllocTRES")
 _SPREADSHEET_DELIMITERS = ("\t", ",", ";")
 _LINES_SAMPLED = 200
+# The patterns for headers and quotes backtrack, so longer lines are not held against them.
+_LONGEST_HEADER = 10_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class TextOptions:
     cluster_name: str | None = None
     time_format: str | None = None
     encoding: str | None = None
+    date_order: DateOrder | None = None
+    """Of dates such as 01/03/2025, once a value has settled it."""
+    waits_for_date_order: bool = True
+    """False once the whole file has been seen."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,8 @@ class Layout:
 class Opening:
     layout: Layout
     lines_to_skip: int
-    is_quoted: bool
+    is_quoted: bool = False
+    fixed_columns: fixed_width.Columns | None = None
 
 
 def find_layout(head: str, name: str, options: TextOptions) -> Opening:
@@ -72,8 +77,9 @@ def find_layout(head: str, name: str, options: TextOptions) -> Opening:
         raise TresauditError(f"{name} is empty, so nothing was audited; check the command that wrote it")
     lines = head.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED]
     for index, line in enumerate(lines):
-        if re.match(r'\s*(?:\[\s*)?\{\s*(?:"|$)', line):
-            raise TresauditError(f"{name} is JSON, which is not read; run instead: {SACCT_COMMAND}")
+        if columns := fixed_width.columns_of(line, "".join(lines[index + 1 : index + 2])):
+            skip = next((number for number in range(index) if columns.is_row(lines[number])), index)
+            return Opening(Layout(columns.names, fixed_width.DELIMITER), skip, fixed_columns=columns)
         if layout := _header(line, options.delimiter):
             if layout.delimiter == " " and re.search(r"  |^-+ ", "\n".join(lines[index : index + 2]), re.M):
                 break
@@ -83,9 +89,10 @@ def find_layout(head: str, name: str, options: TextOptions) -> Opening:
             return Opening(layout, skip, _is_quoted(lines[index:], layout))
         if re.fullmatch(rf"{JOB_OR_STEP}\|.*\|.*", line):
             break
-    if any(re.fullmatch(r"-{3,}( -{3,})+ ?|\d[\w.+]* {2,}[^|\t]+", line) for line in lines[:10]):
-        raise TresauditError(f"{name} is fixed-width text, which cuts values short; run instead: {SACCT_COMMAND}")
-    layout = _without_header([line for line in lines if line.strip() and not PROMPT.fullmatch(line)], name, options)
+    if any(re.fullmatch(r"-{3,}( -{3,})+ ?|\d[\w.+]* {2,}+[^|\t]+", line) for line in lines[:10]):
+        lack = "without a header that has JobID above a row of dashes"
+        raise TresauditError(f"{name} is fixed-width text {lack}; run instead: {SACCT_COMMAND}")
+    layout = _without_header([line for line in lines if line.strip() and not is_prompt(line)], name, options)
     return Opening(layout, 0, _is_quoted(lines, layout))
 
 
@@ -99,7 +106,7 @@ def parse_header(line: str, delimiter: str) -> Layout | None:
 
 
 def _header(line: str, delimiter: str | None) -> Layout | None:
-    if len(line) > 10_000 or PROMPT.fullmatch(line) or re.search(r"\bsacct ", line):
+    if len(line) > _LONGEST_HEADER or is_prompt(line) or re.search(r"\bsacct ", line):
         return None
     runs = Counter(run.strip(" ") or " " for run in re.findall(r'[^A-Za-z0-9"]+', line))
     candidates = [delimiter] if delimiter else ["|", *_SPREADSHEET_DELIMITERS, *(run for run, _ in runs.most_common(3))]
@@ -158,9 +165,8 @@ def _is_quoted(lines: list[str], layout: Layout) -> bool:
     if lines[0].startswith('"') or layout.delimiter in ",;":
         return lines[0].startswith('"') or _quotes_are_well_formed(lines, layout)
     needs_its_quotes = re.compile(r'(?:^|\t)"[^"]*(?:=\w+,|""|\t).*"(?:\t|$)')
-    return (
-        layout.delimiter == "\t" and any(map(needs_its_quotes.search, lines)) and _quotes_are_well_formed(lines, layout)
-    )
+    has_quotes = (needs_its_quotes.search(line) for line in lines if len(line) <= _LONGEST_HEADER)
+    return layout.delimiter == "\t" and any(has_quotes) and _quotes_are_well_formed(lines, layout)
 
 
 def _quotes_are_well_formed(lines: list[str], layout: Layout) -> bool:

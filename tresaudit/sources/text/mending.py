@@ -4,14 +4,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 
 from tresaudit.sources.text import fields
-from tresaudit.sources.text.layout import PROMPT, Layout
+from tresaudit.sources.text.layout import Layout
 from tresaudit.sources.text.placement import Placed, Placer
+from tresaudit.sources.text.prompts import is_prompt
 
 MAX_LINES_IN_A_RECORD = 50_000
 _MOST_PLACEMENTS_TRIED = 50
+# Any line may begin a record of many lines, so on another program's log the search would take quadratic time. It may
+# look at each character this often. Real records need a small part of that; past it, only single lines are mended.
+_LOOKS_AT_A_CHARACTER = 64
+_LEAST_EFFORT = 4 << 20
+_EFFORT_OF_A_LINE = 40
 _SLURM_MESSAGE = re.compile(r"sacct: ")
 
 
@@ -32,13 +37,16 @@ class Mender:
         self._lines, self._faults, self._layout = lines, faults, layout
         self._placers = _placers(layout)
         self._starts_free, self._ends_free = layout.shapes[0].is_free, layout.shapes[-1].is_free
+        self._has_free_text = any(shape.is_free for shape in layout.shapes)
+        self._effort_left = _LEAST_EFFORT + _LOOKS_AT_A_CHARACTER * sum(len(lines[index]) for index in faults)
+        self._opens, self._is_fragment = cache(self._looks_like_an_opening), cache(self._looks_like_a_fragment)
         self.records: list[Record] = []
         self.rejected: list[int] = []
         self.continued_lines = 0
         """Lines that nothing but their place shows to be part of the text that ends the record above."""
         done = 0
         for index in sorted(faults):
-            if index >= done and not layout.is_blank(lines[index]) and not PROMPT.fullmatch(lines[index]):
+            if index >= done and not layout.is_blank(lines[index]) and not is_prompt(lines[index]):
                 done = self._mend(index)
 
     def _mend(self, index: int) -> int:
@@ -56,25 +64,34 @@ class Mender:
     def _record_from(self, start: int) -> Record | None:
         """The shortest run of lines that makes a record."""
         for placer in self._placers:
+            if not placer.can_begin(self._lines[start]):
+                continue
             pieces, tried = 1, 0
             for index in range(start, min(len(self._lines), start + MAX_LINES_IN_A_RECORD)):
                 if tried == _MOST_PLACEMENTS_TRIED or (index > start and not self._can_join(start, index)):
                     break
+                self._effort_left -= _EFFORT_OF_A_LINE + len(self._lines[index])
                 delimiters = self._lines[index].count(self._layout.delimiter)
                 pieces += delimiters
                 if delimiters and pieces >= len(self._layout.names):
                     tried += 1
-                    if values := placer.place("\n".join(self._lines[start : index + 1])):
+                    if values := placer.place(self._joined(start, index + 1)):
                         return Record(start, index + 1, values)
         return None
 
+    def _joined(self, start: int, end: int) -> str:
+        text = "\n".join(self._lines[start:end])
+        self._effort_left -= len(text)
+        return text
+
     def _can_join(self, start: int, index: int) -> bool:
-        if not any(shape.is_free for shape in self._layout.shapes):
+        if not self._has_free_text or self._effort_left < 0:
             return False
         if self._starts_free and not self._opens(start):
             return index - 1 in self._faults
-        if index not in self._faults:
-            return False
+        return index in self._faults and self._is_fragment(index)
+
+    def _looks_like_a_fragment(self, index: int) -> bool:
         hits, misses = self._evidence(index)
         return (hits < 3 or misses > 0) and not self._placers[0].place(self._lines[index])
 
@@ -90,13 +107,13 @@ class Mender:
 
     def _continue(self, record: Record, index: int) -> int | None:
         """Adds the lines up to the next record to this one's text, if they fit there."""
-        if (record.values[self._layout.id_column] or "").endswith((".batch", ".extern")):
+        if (record.values[self._layout.id_column] or "").endswith((".batch", ".extern")) or self._effort_left < 0:
             return None
         end = self._next_opening(index)
         is_contested = self._starts_free and end < len(self._lines)
         while self._layout.is_blank(self._lines[end - 1]):
             end -= 1
-        text = "\n".join(self._lines[record.start : end])
+        text = self._joined(record.start, end)
         values = self._placers[0].place(text) or self._placers[1].place(text)
         if not values or not values[self._layout.id_column] or (values[-1] or "").startswith("\n"):
             return None
@@ -114,17 +131,20 @@ class Mender:
         return end
 
     def _next_opening(self, index: int) -> int:
-        end = index + 1
+        end, tried = index + 1, 0
         while end in self._faults and not self._opens(end):
+            # A record whose very first text holds a newline shows too little on its first line to be told by it.
+            if self._layout.delimiter in self._lines[end] and tried < _MOST_PLACEMENTS_TRIED:
+                tried += 1
+                if self._record_from(end):
+                    break
             end += 1
-        # A record whose very first text holds a newline shows too little on its first line to be told by it.
-        split = (line for line in range(index + 1, end) if self._layout.delimiter in self._lines[line])
-        return next((line for line in islice(split, _MOST_PLACEMENTS_TRIED) if self._record_from(line)), end)
+        return end
 
-    def _opens(self, index: int) -> bool:
+    def _looks_like_an_opening(self, index: int) -> bool:
         """Whether the line looks more like the start of a record, whole or damaged, than like text."""
         line = self._lines[index]
-        if index not in self._faults or PROMPT.fullmatch(line) or _SLURM_MESSAGE.match(line):
+        if index not in self._faults or is_prompt(line) or _SLURM_MESSAGE.match(line):
             return True
         cells = line.split(self._layout.delimiter)
         column = self._layout.id_column

@@ -33,6 +33,12 @@ class Placer:
         self._open = range(spanning[0], spanning[-1] + 1)
         self._fixed = [shape for column, shape in enumerate(self._shapes) if column not in self._open]
 
+    def can_begin(self, line: str) -> bool:
+        """The columns before the first that can take extra pieces hold no newline, so they are on the first line."""
+        *head, _ = line.split(self._delimiter, self._open.start)
+        fits = (shape.pattern.fullmatch(piece) for shape, piece in zip(self._fixed, head, strict=False))
+        return len(head) == self._open.start and all(fits)
+
     def place(self, text: str) -> Placed | None:
         pieces = text.split(self._delimiter)
         extra = len(pieces) - len(self._shapes)
@@ -55,7 +61,7 @@ class Placer:
         for column in reversed(self._open):
             highest = max(wanted)
             viable = [(first, lasts) for first, lasts in options[column] if _meets(lasts, wanted, highest)]
-            spans = ((first, last) for first, lasts in viable for last in wanted if last in lasts)
+            spans = ((first, last) for first, lasts in viable for last in _common(lasts, wanted))
             placed.append(_only(self._join(pieces, column, span) for span in spans))
             wanted = {first for first, _ in viable}
         return [*head, *reversed(placed), *tail]
@@ -108,6 +114,11 @@ def _union(spans: list[tuple[int, range]]) -> set[int]:
 def _meets(lasts: range, wanted: set[int], highest: int) -> bool:
     """A range is one place, or reaches to the end of the record."""
     return lasts[0] in wanted if len(lasts) == 1 else highest >= lasts[0]
+
+
+def _common(lasts: range, wanted: set[int]) -> Iterator[int]:
+    shorter, longer = (lasts, wanted) if len(lasts) < len(wanted) else (wanted, lasts)
+    return (last for last in shorter if last in longer)
 
 
 def _only(values: Iterator[str]) -> str | None:

@@ -1,0 +1,65 @@
+"""Times that a file spells ambiguously."""
+
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.sources.reading import records_in
+from tresaudit.errors import TresauditError
+from tresaudit.sources import files
+from tresaudit.sources.text import blocks
+
+BERLIN = ZoneInfo("Europe/Berlin")
+CLOCKS_GO_BACK = datetime(2025, 10, 26, 1, tzinfo=UTC)
+
+
+@given(st.integers(-7200, 7200), st.integers(0, 9000), st.sampled_from([0, 0, 600, 3000]))
+def test_around_the_repeated_hour_a_run_lasts_as_long_as_it_did(offset, elapsed, suspended):
+    start = CLOCKS_GO_BACK + timedelta(seconds=offset)
+    end = start + timedelta(seconds=elapsed + suspended)
+    times = "|".join(f"{moment.astimezone(BERLIN):%Y-%m-%dT%H:%M:%S}" for moment in (start, end))
+    row = f"{times}|{elapsed}|00:{suspended // 60:02}:00"
+    records, _ = records_in(f"JobID|Start|End|ElapsedRaw|Suspended\n1|{row}\n1.0|{row}\n", zone=BERLIN.key)
+    is_all_in_the_second_hour = start >= CLOCKS_GO_BACK and end < CLOCKS_GO_BACK + timedelta(hours=1)
+    for record in records:
+        assert record["end_time"] - record["start_time"] == end - start
+        assert record["start_time"] == start or is_all_in_the_second_hour
+    assert len(records) == 2
+
+
+def test_without_suspended_the_end_leaves_room_for_elapsed():
+    text = "JobID|Start|End|Elapsed\n1|2025-10-26T02:30:00|2025-10-26T02:30:00|00:50:00\n"
+    (record,), _ = records_in(text, zone=BERLIN.key)
+    assert (record["end_time"] - record["start_time"], record["times_exact"]) == (timedelta(hours=1), False)
+
+
+SPELLINGS = ["%d/%m/%Y %H:%M:%S", "%m/%d/%Y %H:%M:%S", "%d-%m-%Y %H:%M:%S", "%-m/%-d/%Y %-I:%M:%S %p", "%m/%d/%y %X"]
+MOMENTS = st.datetimes(datetime(2020, 1, 1), datetime(2030, 1, 1)).map(lambda x: x.replace(microsecond=0, tzinfo=UTC))
+
+
+@given(st.lists(MOMENTS, min_size=1, max_size=6), st.sampled_from(SPELLINGS), st.sampled_from([30, 10_000]))
+def test_one_value_anywhere_settles_the_order_and_without_one_no_date_is_guessed(moments, spelling, block_size):
+    rows = "".join(f"{job}|Unknown|{moment:{spelling}}\n" for job, moment in enumerate(moments, 1))
+    with patch.object(blocks, "BLOCK_CHARACTERS", block_size), patch.object(files, "_CHARACTERS_PEEKED", 1):
+        records, listing = records_in("JobID|Start|End\n0|Unknown|Unknown\n" + rows)
+    is_settled = any(moment.day > 12 for moment in moments)
+    readable = [moment for moment in moments if is_settled or moment.day == moment.month]
+    assert [record["end_time"] for record in records] == [None, *readable]
+    assert len(listing.problems) == len(moments) - len(readable)
+
+
+@pytest.mark.parametrize("block_size", [200, 10_000])
+def test_dates_in_both_orders_are_refused(monkeypatch, block_size):
+    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", block_size)
+    rows = "1|25/12/2025 08:00:00\n" + "2|01/02/2025 08:00:00\n" * 300 + "3|12/25/2025 08:00:00\n"
+    with pytest.raises(TresauditError, match=r"both day first .* and month first"):
+        records_in("JobID|Start\n" + rows)
+
+
+def test_a_short_year_that_could_come_first_is_not_guessed():
+    with pytest.raises(TresauditError, match="--time-format"):
+        records_in("JobID|Start\n1|25/12/24 08:00:00\n")

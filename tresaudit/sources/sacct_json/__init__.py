@@ -1,0 +1,1 @@
+"""Reads `sacct --json`, one job at a time."""
