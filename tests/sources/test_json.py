@@ -41,7 +41,7 @@ def test_the_records_and_the_alarms_are_those_of_the_text(capture):
     for key, text in wanted.items():
         columns = EQUAL.split() + EQUAL_ON_JOBS.split() * (text["step"] is None)
         columns += ["elapsed_s", "suspended_s"] * bool(text["end_time"])
-        columns += [name for name in ("exit_code", "comment", "job_name") if got[key].get(name) and text.get(name)]
+        columns += [name for name in ("exit_code", "comment", "job_name") if got[key][name] and text[name]]
         assert {name: got[key][name] for name in columns} == {name: text[name] for name in columns}
         for name in "req_tres_text", "alloc_tres_text":
             assert parse_tres(got[key][name] or "") == parse_tres(text[name] or "")
@@ -83,8 +83,7 @@ def test_a_throttled_array_and_a_default_wckey():
     array = {"job_id": 7, "task": "0x3A", "limits": {"max": {"running": {"tasks": 2}}}}
     job = JOB | {"array": array, "steps": [], "wckey": {"wckey": "key", "flags": ["ASSIGNED_DEFAULT"]}}
     (record,), _ = records_in(json.dumps({"jobs": [job]}))
-    assert record["job_id"] == "7_[1,3-5%2]"
-    # NEWCOLS
+    assert (record["job_id"], record["wckey"]) == ("7_[1,3-5%2]", "*key")
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,7 @@ def test_nothing_is_hidden_cut_or_rounded_whatever_the_environment(jobs, lab_env
     assert (named["job_name"], named["mem_mib"], named["mps"]) == (NAME.replace('"', "`"), 3074, 102)
     assert 0 < (datetime.now(UTC) - datetime.fromisoformat(named["start_time"])).total_seconds() < 900
     assert any(row["job_id"].endswith(",784,841]") for row in rows)
+    assert named["exit_code"] == "0:0"
     assert {row["user"] for row in rows} == {"alice", "bob"}
 
 

@@ -14,9 +14,10 @@ from tresaudit.sources.slurmdbd import keys, reader, server
 from tresaudit.sources.slurmdbd.login import find_login
 
 SHARED = """db_index, run_id, job_id, state, start_time, end_time, nodes, node_list, alloc_tres_text, account,
-    if(end_time is null, null, elapsed_s) as e, if(end_time is null, null, suspended_s) as s, submit_line"""
+    if(end_time is null, null, elapsed_s) as e, if(end_time is null, null, suspended_s) as s, submit_line, exit_code"""
 RECORDS = f"""select {SHARED}, null as step, req_tres_text, "user", "partition", qos, job_name, eligible_time,
-    time_limit_s, "constraints" from jobs union all by name select {SHARED}, step, step_name, tasks from steps"""
+    time_limit_s, "constraints", comment from jobs
+    union all by name select {SHARED}, step, step_name, tasks from steps"""
 OLDEST = DATA / "22.05-healthy"
 
 
@@ -37,6 +38,20 @@ def test_every_record_of_sacct_is_there_and_no_row_is_lost(mariadb, capture):
     name = "pawsey" if capture in PAWSEY else "lab"
     rows = dump.sql(f"select 1 from {name}_job_table union all select 1 from {name}_step_table")
     assert len(set(read)) == len(rows)
+
+
+@pytest.mark.parametrize(("release", "killed_by_term"), [("20.11", "15:0"), ("25.11", "143:0")])
+def test_exit_codes_are_spelt_as_the_release_does(mariadb, release, killed_by_term):
+    capture = DATA / f"{release}-healthy"
+    sql = "select db_index, '', exit_code from jobs union all select db_index, step, exit_code from steps"
+    of_text = set(queried(sql, capture / "sacct-text.psv"))
+    assert of_text <= set(queried(sql, **mariadb.load(capture).options))
+    assert killed_by_term in {exit_code for *_, exit_code in of_text}
+
+
+def test_a_wckey_is_read(dump):
+    dump.sql("update lab_job_table set wckey = '*key' where id_job = 1")
+    assert queried("select wckey from jobs", db=dump.url, jobs="1") == [("*key",)]
 
 
 def test_small_pages_give_the_same_records(dump, monkeypatch):

@@ -135,7 +135,8 @@ def test_a_padded_account_is_the_same_account_and_a_name_keeps_its_spaces():
 def test_a_comment_that_cannot_be_split_is_null_without_a_finding():
     records, listing = records_in("JobID|ExitCode|WCKey|Comment\n1|0:9|*key|a b\n2|01:00|a|b|c\n3|odd||\n")
     assert (len(records), listing.problems) == (3, [])
-    # NEWCOLS
+    wanted = [("0:9", "*key", "a b"), ("1:0", None, None), (None, None, None)]
+    assert [(record["exit_code"], record["wckey"], record["comment"]) for record in records] == wanted
 
 
 LOGS = {
