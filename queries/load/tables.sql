@@ -22,7 +22,8 @@ drop table declared_steps;
 
 create table listings (
     listing integer, name varchar, source varchar, observed_at timestamptz,
-    first_start timestamptz, last_end timestamptz, may_be_truncated boolean
+    first_start timestamptz, last_end timestamptz, may_be_truncated boolean,
+    clusters varchar[], earliest timestamptz, first_end timestamptz, latest timestamptz
 );
 create table listed_steps (
     listing integer, cluster varchar, first_start timestamptz, last_start timestamptz, first_end timestamptz

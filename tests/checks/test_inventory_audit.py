@@ -119,7 +119,7 @@ def test_a_hostfile_is_not_kept_and_its_absence_resolves_nothing(write, judge, s
 def test_a_damaged_snapshot_is_named(see, judge, store):
     see(description(1))
     next(store.glob("inventory/*")).write_text("{")
-    with pytest.raises(TresauditError, match="inventory is damaged"):
+    with pytest.raises(TresauditError, match=r"inventory/\w+.json is damaged"):
         judge(jobs([2]))
 
 

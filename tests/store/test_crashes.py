@@ -1,20 +1,24 @@
 """Nothing stored is lost, whenever a run dies."""
 
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from tests.conftest import require
 from tests.store.kit import HEADER, contents, job, snapshot, synthetic
-from tests.support import PROGRAM, audited, queried, refusal
+from tests.support import DATA, PROGRAM, audited, queried, refusal
 from tresaudit import schema
 from tresaudit.audit import auditing
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
+from tresaudit.store import Store, writing
+from tresaudit.tasks.verify import verify_store
 
 # One process imports everything and forks an audit for each N, which dies at its Nth call that changes the disk.
 KILLER = """
@@ -107,10 +111,61 @@ def test_runs_at_once_take_turns(write, tmp_path):
     assert queried("select count(*), (select max(audit) from audits) from jobs", store=store) == [(3, 3)]
 
 
-def test_a_damaged_file_is_named_and_not_overwritten(write, tmp_path):
-    store, file = tmp_path / "store", write("jobs", FIRST)
-    audited(file, store=store)
-    (store / "steps/day=2025-03-01/data.parquet").write_text("not Parquet at all")
-    before = snapshot(store)
-    assert "steps/day=2025-03-01/data.parquet" in refusal("audit", file, "--store", store)
-    assert snapshot(store) == before
+def test_a_power_cut_at_any_flush_leaves_the_store_before_or_after(write, tmp_path, monkeypatch):
+    """The commit migrates a store of format 1, rewrites a day and drops another."""
+    store = shutil.copytree(DATA / "stores/format-1", tmp_path / "store")
+    rows = Store(store).read("jobs", "2026-12-25")
+    disk, fsync = Disk(store), os.fsync
+    monkeypatch.setattr(os, "fsync", lambda descriptor: (fsync(descriptor), disk.flushed(descriptor)))
+    with writing(store) as transaction:
+        transaction.put("jobs", "2026-12-25", rows[:2])
+        transaction.put("jobs", "2026-12-26", rows[2:3])
+        transaction.put("findings", "2026-12-25", schema.FINDINGS.empty_table())
+        transaction.commit()
+    monkeypatch.undo()
+
+    def counts(path):
+        opened = Store(path)
+        return [sum(len(opened.read(table, day)) for day in opened.days(table)) for table in schema.TABLES]
+
+    before, after, seen = counts(DATA / "stores/format-1"), counts(store), []
+    for number, image in enumerate(disk.images):
+        for name, content in image.items():
+            write(f"{number}/{name}", content)
+        left = tmp_path / str(number)
+        seen.append(counts(left))
+        with writing(left):
+            assert (counts(left), verify_store(left).damage) == (seen[-1], {})
+    assert before != after
+    assert {tuple(each) for each in seen} == {tuple(before), tuple(after)}
+    assert seen[-2:] == [after, after]
+
+
+class Disk:
+    """What a power cut would leave after each flush. A file has only what was flushed of it. Folders have either only
+    the names that were flushed, or all their present ones.
+    """
+
+    def __init__(self, root):
+        self.root, self.durable, self.images = root, {}, []
+        for path in [root, *root.rglob("*")]:
+            self.durable[path.stat().st_ino] = self._state(path)
+
+    def flushed(self, descriptor):
+        self.durable[os.fstat(descriptor).st_ino] = self._state(Path(f"/dev/fd/{descriptor}"))
+        present = {path.relative_to(self.root): path.stat().st_ino for path in self.root.rglob("*") if path.is_file()}
+        self.images.append({name: self._bytes(inode) for name, inode in present.items()})
+        self.images.append(dict(self._flushed_files(self.root.stat().st_ino, Path())))
+
+    def _state(self, path):
+        if path.is_dir():
+            return {each.name: (each.stat().st_ino, each.is_dir()) for each in path.iterdir()}
+        return path.read_bytes()
+
+    def _bytes(self, inode):
+        return content if isinstance(content := self.durable.get(inode), bytes) else b""
+
+    def _flushed_files(self, inode, folder):
+        names = self.durable.get(inode)
+        for name, (child, is_folder) in names.items() if isinstance(names, dict) else ():
+            yield from self._flushed_files(child, folder / name) if is_folder else [(folder / name, self._bytes(child))]

@@ -9,7 +9,7 @@ import pytest
 from tests.store.kit import HEADER, contents, job, snapshot, synthetic
 from tests.support import DATA, NEWEST, audited, queried
 from tresaudit import schema
-from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.errors import TresauditError
 
 
 @pytest.fixture
@@ -180,14 +180,3 @@ def test_files_with_and_without_raw_ids_give_each_run_once(store):
     assert audited(files[0], store=store)["summary"]["new"] == 0
     with pytest.raises(TresauditError, match="--cluster-name"):
         audited(*files)
-
-
-def test_a_day_that_has_gone_missing_is_told_until_it_is_read_again(write, store):
-    file = write("jobs", HEADER + job(1) + job(2, day=2))
-    audited(file, store=store)
-    shutil.rmtree(store / "jobs/day=2025-03-02")
-    with pytest.warns(RowsMissing, match="day=2025-03-02"):
-        assert queried("select count(*) from jobs", store=store) == [(1,)]
-    with pytest.warns(RowsMissing):
-        audited(file, store=store)
-    assert queried("select count(*) from jobs union all select count(*) from steps", store=store) == [(2,), (2,)]

@@ -3,10 +3,11 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import duckdb
 import pytest
 
 from tests.store.kit import HEADER, job
-from tests.support import audited, queried
+from tests.support import audited, queried, run
 from tresaudit.loading import listings
 from tresaudit.sources.files import read_file
 from tresaudit.sources.text import TextOptions
@@ -21,7 +22,7 @@ def march(day, hour=0):
 def night(write, tmp_path, monkeypatch):
     """night(day, rows) audits at midnight with a live source that has these rows, and returns what it was asked for."""
 
-    def night(day, rows, **options):
+    def night(day, rows, store=tmp_path / "store", **options):
         asked = []
 
         def read(request, selection):
@@ -32,7 +33,7 @@ def night(write, tmp_path, monkeypatch):
             return listing
 
         monkeypatch.setattr(listings, "read_sacct", read)
-        result = audited(store=tmp_path / "store", as_of=march(day).isoformat(), **options)
+        result = audited(store=store, as_of=march(day).isoformat(), **options)
         return *asked[0], [f for f in result["findings"] if f["check_id"] == "too-few-jobs"]
 
     return night
@@ -81,3 +82,24 @@ def test_a_usual_night_is_silent_and_a_thin_one_is_not(night, tmp_path):
 
 def test_a_first_night_without_jobs_is_not_all_clear(night):
     assert {finding["cluster"] for finding in night(2, "")[2]} == {"c", "d"}
+
+
+def test_a_record_of_the_future_does_not_move_the_position(night, tmp_path):
+    night(6, job(1, 5, hours=(1, 2, 3)) + job(2, 5).replace("2025-03-05T09", "2035-03-05T09"))
+    assert Store(tmp_path / "store").manifest.positions["c"] == march(5, 8)
+
+
+def test_merged_slices_cover_their_windows_and_keep_to_the_limits(night, tmp_path, monkeypatch):
+    slices = [tmp_path / f"slice-{day}" for day in (1, 2)]
+    for day, path in enumerate(slices, 1):
+        night(9, job(day, day), path, starttime=f"2025-03-0{day}", endtime=f"2025-03-0{day + 1}", clusters="c")
+    connect, limits = duckdb.connect, []
+
+    def connect_and_note(config):
+        limits.append((config["threads"], config["memory_limit"]))
+        return connect(config=config)
+
+    monkeypatch.setattr(duckdb, "connect", connect_and_note)
+    assert run("merge", "--store", tmp_path / "store", "--threads", 1, "--memory-mib", 300, *slices).returncode == 0
+    assert set(limits) == {(1, "300MiB")}
+    assert Store(tmp_path / "store").manifest.covered == {"c": [(march(1), march(3))]}

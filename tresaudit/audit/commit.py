@@ -5,19 +5,34 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.checks import status
 from tresaudit.checks.evidence import keep_evidence
+from tresaudit.loading.coverage import covered_by
 from tresaudit.loading.load import Loaded
 from tresaudit.loading.positions import move_positions
 from tresaudit.schema.results import CheckResult, Summary
 from tresaudit.store import UNKNOWN_DAY, Transaction
+from tresaudit.store.coverage import combined, covered_periods
 
 
 def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], transaction: Transaction) -> None:
     store = transaction.store
+    covered_before = covered_periods(store)
     status.save_findings(loaded.db, transaction)
     keep_evidence(loaded, transaction)
     row = loaded.db.table("from this_audit").cast(schema.AUDITS)
-    transaction.put("audits", UNKNOWN_DAY, pa.concat_tables([store.read("audits", UNKNOWN_DAY), row]))
+    transaction.put("audits", UNKNOWN_DAY, pa.concat_tables([transaction.rows_so_far("audits", UNKNOWN_DAY), row]))
     move_positions(loaded, store.manifest)
+    store.manifest.covered = combined(covered_before, covered_by(loaded))
     store.manifest.audits += 1
     store.manifest.last_summary, store.manifest.last_checks = summary, checks
-    transaction.commit()
+    transaction.commit(_days_checked_whole(loaded, transaction))
+
+
+def _days_checked_whole(loaded: Loaded, transaction: Transaction) -> frozenset[str]:
+    """Findings that were lost are found again once all the runs of their day have been checked."""
+    if not transaction.has_losses:
+        return frozenset()
+    days = loaded.db.rows(
+        """select day_of(submit_time) as day, count(*) as runs from job_rows
+        where selected and not is_placeholder group by day"""
+    )
+    return frozenset(day["day"] for day in days if day["runs"] >= transaction.runs_on(day["day"]))

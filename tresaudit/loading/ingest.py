@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit.loading.distinct import Numbering
+from tresaudit.loading.future import latest_credible
 from tresaudit.loading.working import STEP_IDENTITY, create_tables
 from tresaudit.schema.declaring import Origin
 from tresaudit.schema.tables import JOBS, STEPS
@@ -27,11 +29,16 @@ _PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason",
 
 
 class Ingestion:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, as_of: datetime | None = None) -> None:
+        self._db, self._as_of = db, as_of
         self.tres, self.node_lists = Numbering(), Numbering()
         self.rows_read = 0
         create_tables(db)
+
+    @property
+    def latest_credible(self) -> datetime:
+        """It moves on while a long export is piped in."""
+        return latest_credible(self._as_of)
 
     def add(self, number: int, listing: Listing) -> None:
         self._db.execute("begin")
@@ -46,7 +53,12 @@ class Ingestion:
             inserted.result()
         self._db.execute("commit")
         self._db.run(
-            "load/listing", listing=number, name=listing.name, source=listing.kind, observed_at=listing.observed_at
+            "load/listing",
+            listing=number,
+            name=listing.name,
+            source=listing.kind,
+            observed_at=listing.observed_at,
+            latest_credible=self.latest_credible,
         )
         self._db.using(
             pa.Table.from_pylist([problem._asdict() for problem in listing.problems], _PROBLEM),

@@ -65,7 +65,7 @@ def load(
             selection = stored.resuming(db, store, selection, request.now, request.look_back)
         listings = open_listings(request, selection)
 
-    ingestion = Ingestion(db)
+    ingestion = Ingestion(db, request.as_of)
     for number, listing in enumerate(listings):
         if store and listing.hidden:
             raise TresauditError(f"nothing was stored, because {listing.hidden}")
@@ -92,7 +92,7 @@ def load(
         db.run("load/repeats")
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):
-        working.merge_repeats(db)
+        working.merge_repeats(db, ingestion.latest_credible)
     shown_jobs = descriptions.match_shown_jobs(db, site, request.zone)
     if by_node:
         nodes = select_nodes(site.slots, *inputs.node_filters)

@@ -101,7 +101,7 @@ class _Writer:
             secret = (column for column in schema.STORED[table].columns if column.may_hold_secrets)
             rows |= {column.name: pa.nulls(len(rows["run"]), column.type) for column in secret}
         new = pa.table(rows | allocated).select(schema.TABLES[table].names).cast(schema.TABLES[table])
-        if len(kept := self._transaction.store.read(table, day)):
+        if len(kept := self._transaction.rows_so_far(table, day)):
             new = pa.concat_tables([kept.filter(pc.invert(pc.is_in(kept["run_id"], replaced))), new])
         self._transaction.put(table, day, new)
 

@@ -16,6 +16,7 @@ from tresaudit.schema.declaring import Origin, Privacy, Table
 from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.sources.selection import DEFAULT_WINDOW, Selection
 from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.store.coverage import joined
 from tresaudit.workspace import Database
 
 _DAYS_LOADED_AT_ONCE = 8
@@ -52,7 +53,8 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion) -> None:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
         return
     _refuse_unmatchable(db, store)
-    latest = {"clusters": list(manifest.latest), "latest": list(manifest.latest.values())}
+    credible = {cluster: time for cluster, time in manifest.latest.items() if time <= ingestion.latest_credible}
+    latest = {"clusters": list(credible), "latest": list(credible.values())}
     db.insert("context_periods", db.table(resources.sql("load/stored_periods"), **latest))
     submitted = db.column(
         "select distinct to_timestamp(epoch(submit_time) // 86400 * 86400) from job_rows where selected"
@@ -64,23 +66,14 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion) -> None:
         select job_number(job_id) as number from job_rows where selected
         union select job_number(job_id) from loose_steps"""
     )
-    days = sorted(store.days_during(_joined(periods)) | {UNKNOWN_DAY})
+    days = sorted(store.days_during(joined(periods)) | {UNKNOWN_DAY})
     seqs = count(_FIRST_SEQ, _SEQS_IN_A_LOAD)
     for first in range(0, len(days), _DAYS_LOADED_AT_ONCE):
         _load_days(db, store, days[first : first + _DAYS_LOADED_AT_ONCE], ingestion, next(seqs))
+    db.run("load/misdated", latest_credible=ingestion.latest_credible)
     db.run("load/adopt")
     for doubt in db.rows(resources.sql("load/doubts")):
         raise TresauditError(_DOUBTS[doubt["doubt"]].format(**doubt))
-
-
-def _joined(periods: list[tuple[datetime, datetime]]) -> list[tuple[datetime, datetime]]:
-    joined: list[tuple[datetime, datetime]] = []
-    for start, end in sorted(periods):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def _refuse_unmatchable(db: Database, store: Store) -> None:

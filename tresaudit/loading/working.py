@@ -1,5 +1,7 @@
 """The working tables of runs and steps, and their merge, as the schema declares them."""
 
+from datetime import datetime
+
 import pyarrow as pa
 
 from tresaudit.schema.declaring import Merge, Origin, Table
@@ -27,9 +29,9 @@ def drop_unchanged(db: Database) -> None:
     db.run("load/unchanged", job_content=jobs, step_content=steps)
 
 
-def merge_repeats(db: Database) -> None:
+def merge_repeats(db: Database, latest_credible: datetime) -> None:
     """Makes one row of the observations of each run and step."""
-    db.run("load/merge/observations")
+    db.run("load/merge/observations", latest_credible=latest_credible)
     db.run("load/merge/times")
     db.run("load/merge/tres")
     db.run(

@@ -9,15 +9,19 @@ from tresaudit.audit import Audit
 from tresaudit.common import files
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
+from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
 from tresaudit.outputs.tables import present_store
 from tresaudit.report.content import Scope, cover_findings
 from tresaudit.schema.results import Summary
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.store.layout import REPORT
+from tresaudit.store.locking import owner_of
 from tresaudit.workspace import Database
 
-STORE_REPORT = "report.html"
+STORE_REPORT = REPORT
 RECENT = timedelta(days=30)
 _READABLE_BY_ALL = 0o644
 
@@ -52,7 +56,7 @@ def publish(audit: Audit, html: Path | None = None, metrics: Path | None = None,
 
         earlier = metrics.read_text(errors="replace") if metrics.is_file() else ""
         text = render_metrics(audit.db, audit.summary, audit.checks, _windows(audit), earlier)
-        files.write_whole(metrics, text, _READABLE_BY_ALL)
+        files.write_whole(metrics, text, _READABLE_BY_ALL, _owner_for(metrics, store))
 
 
 def write_store_report(
@@ -69,33 +73,35 @@ def _write_store_report(
     is_whole = selection is not None
     request = _without_node_filters(request) if is_whole else request
     selection = selection or request.selection(request.now)
+    warn_if_uncovered(store, selection, request)
     is_recent = not (selection.start or selection.end or selection.jobs)
     if is_recent:
-        selection = replace(selection, start=_recent_start(store))
+        selection = replace(selection, start=_recent_start(store, request))
     happened, bounds = "coalesce(occurred_at, first_seen)", ((selection.start, ">="), (selection.end, "<"))
     tests = [f"{happened} {test} {literal(bound.isoformat())}" for bound, test in bounds if bound]
     is_covered = " and ".join(tests or ["true"]) + (" or status = 'new'" if is_recent else "")
 
-    present_store(db, store, request, replace(selection, start=None, end=None), anonymize)
+    present_store(db, store, request, replace(selection, start=None, end=None), anonymize, findings_only=True)
     cover_findings(db, is_covered)
     is_alarm = "status in ('new', 'known') and severity <> 'info'"
     elsewhere = db.value(f"select count(*) from findings where {is_alarm} and not ({is_covered})")
     present_store(db, store, request, selection, anonymize)
     scope = _scope(request, selection, store.manifest.last_summary, anonymize)
     scope = replace(scope, checks=store.manifest.last_checks, open_elsewhere=elsewhere, is_recent=is_recent)
-    _write(db, replace(scope, has_history=True, is_of_store=True), path)
+    _write(db, replace(scope, has_history=True, is_of_store=True), path, store)
 
 
 def _without_node_filters(request: Request) -> Request:
     return replace(request, inputs=replace(request.inputs, include=(), exclude=()))
 
 
-def _recent_start(store: Store) -> datetime | None:
+def _recent_start(store: Store, request: Request) -> datetime | None:
     """30 days before the latest record, or the last audit's own start if that adds little more than it read."""
     manifest, last = store.manifest, store.manifest.last_summary
-    if not manifest.latest:
+    latest = [time for time in manifest.latest.values() if time <= latest_credible(request.as_of)]
+    if not latest:
         return None
-    start = max(manifest.latest.values()) - RECENT
+    start = max(latest) - RECENT
     if last and last.period_start and last.period_start < start:
         first_day, last_day = last.period_start.date().isoformat(), start.date().isoformat()
         days = (day for name, day in manifest.days.items() if name != UNKNOWN_DAY and first_day <= name <= last_day)
@@ -111,13 +117,17 @@ def _write_audit_report(audit: Audit, path: Path, anonymize: bool) -> None:
     if loaded.windows and not loaded.selection.jobs:
         scope = replace(scope, start=summary.period_start, end=summary.period_end)
     cover_findings(audit.db)
-    _write(audit.db, scope, path)
+    _write(audit.db, scope, path, loaded.store)
 
 
-def _write(db: Database, scope: Scope, path: Path) -> None:
+def _write(db: Database, scope: Scope, path: Path, store: Store | None) -> None:
     from tresaudit.report.page import render_report
 
-    files.write_whole(path, render_report(db, scope))
+    files.write_whole(path, render_report(db, scope), owner=_owner_for(path, store))
+
+
+def _owner_for(path: Path, store: Store | None) -> files.Owner | None:
+    return owner_of(store.path) if store and path.parent.resolve() == store.path.resolve() else None
 
 
 def _scope(request: Request, selection: Selection, summary: Summary | None, anonymize: bool) -> Scope:

@@ -12,6 +12,7 @@ from tresaudit import schema
 from tresaudit.common.text import counted, identifier, literal
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.conditions import filters_sql, period_sql
+from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.request import Request
 from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
 from tresaudit.sources.selection import Selection
@@ -33,7 +34,9 @@ def opened(
         raise TresauditError("give either --store or a source; `tresaudit audit` puts a source into a store")
     if store:
         with Database(request.limits) as db:
-            present_store(db, Store(store), request, request.selection(request.now), anonymize)
+            stored, selection = Store(store), request.selection(request.now)
+            present_store(db, stored, request, selection, anonymize)
+            warn_if_uncovered(stored, selection, request)
             yield db
         return
     from tresaudit.audit import auditing
@@ -41,15 +44,33 @@ def opened(
     with auditing(request, run_the_checks=with_findings) as audit:
         present_audit(audit, anonymize)
         _tell_of_missing_rows(audit, anonymize)
+        warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
         yield audit.db
 
 
-def present_store(db: Database, store: Store, request: Request, selection: Selection, anonymize: bool = False) -> None:
+def present_store(
+    db: Database,
+    store: Store,
+    request: Request,
+    selection: Selection,
+    anonymize: bool = False,
+    findings_only: bool = False,
+) -> None:
+    """With `findings_only`, no day of jobs or steps is opened unless the selection of findings needs it."""
+    sources = store.at_one_commit(lambda: _stored_rows(db, store, request, selection, findings_only))
+    _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
+
+
+def _stored_rows(
+    db: Database, store: Store, request: Request, selection: Selection, findings_only: bool
+) -> dict[str, str]:
     """A finding is in the period if it happened in it."""
     days, has_period = _days_of(store, selection), bool(selection.start or selection.end)
+    by_node = bool(request.inputs.include or request.inputs.exclude)
+    if findings_only and not (by_node or selection.jobs):
+        days = set()
     in_period, wanted = period_sql(selection.start, selection.end), filters_sql(selection)
     jobs = f"from {store.scan(db, 'jobs', days)} where {in_period} and {wanted}"
-    by_node = bool(request.inputs.include or request.inputs.exclude)
     if by_node:
         jobs += f" and node_list in (select unnest({_node_lists_kept(db, jobs, request)}::varchar[]))"
     of_jobs = f"run_id in (select run_id {jobs})"
@@ -58,22 +79,20 @@ def present_store(db: Database, store: Store, request: Request, selection: Selec
     for bound, test in (selection.start, ">="), (selection.end, "<"):
         findings += [f"coalesce(occurred_at, first_seen) {test} {literal(bound.isoformat())}"] if bound else []
     on_nodes = [of_jobs] if by_node else []
-    sources = {
+    return {
         "jobs": jobs,
         "steps": f"from {store.scan(db, 'steps', days)} where {' and '.join(steps + on_nodes)}",
         "findings": f"from {store.scan(db, 'findings', days if selection.jobs else None)}"
         f" where {' and '.join(findings + on_nodes)}",
         "audits": f"from {store.scan(db, 'audits')}",
     }
-    _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
 
 
 def _days_of(store: Store, selection: Selection) -> set[str]:
     days = store.days_during([(selection.start or _EVER[0], selection.end or _EVER[1])])
     if selection.jobs:
         days &= store.days_with_jobs([int(job.replace("+", "_").partition("_")[0]) for job in selection.jobs])
-    # Without a selection the folders are listed, since a commit that was cut short can have days beyond the manifest's.
-    return {UNKNOWN_DAY, *days, *(() if selection.start or selection.end or selection.jobs else store.days("jobs"))}
+    return {UNKNOWN_DAY, *days}
 
 
 def present_audit(audit: "Audit", anonymize: bool = False) -> None:

@@ -1,23 +1,54 @@
-"""Reading a store. Readers take no lock: files are only ever replaced whole."""
+"""Reading a store as of one commit, without a lock and without write access.
 
+Files are only ever replaced whole. A reader keeps open those that it has checked, so a later commit cannot change its
+answer. While a commit is being moved into place, or was cut short, its files are read where they wait.
+"""
+
+import os
 import re
+import resource
 import warnings
-from collections.abc import Collection, Iterable
-from datetime import UTC, datetime
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from datetime import UTC
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.common.text import literal
+from tresaudit.common.text import counted, literal
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.store.manifest import Manifest, read_manifest
-from tresaudit.workspace import Database
+from tresaudit.store.layout import (
+    COMMITTED,
+    DATA_FILES,
+    DROPPED,
+    INVENTORY,
+    LOCK,
+    MANIFEST,
+    MANIFEST_COPY,
+    UNKNOWN_DAY,
+    day_of,
+    file_of,
+    table_of,
+)
+from tresaudit.store.manifest import File, Manifest, Period, parse_manifest, size_and_crc32
+from tresaudit.workspace import Database, first_line
 
-UNKNOWN_DAY = "unknown"
-MANIFEST = "store.json"
-LOCK = ".lock"
-COMMITTED = ".committed"
+T = TypeVar("T")
+# An audit commits twice at most, and takes longer than a reader needs to open its files.
+_MOST_ATTEMPTS = 20
+_DESCRIPTORS_FOR_OTHER_USES = 256
+
+
+class Damaged(TresauditError):
+    def __init__(self, store: Path, name: str, fault: str) -> None:
+        super().__init__(f"{store / name} {fault}; restore it, or run `tresaudit verify --store {store} --rebuild`")
+        self.name, self.fault = name, fault
+
+
+class _Overtaken(TresauditError):
+    """A writer has committed since the manifest was read."""
 
 
 def as_pattern(path: Path) -> str:
@@ -26,72 +57,201 @@ def as_pattern(path: Path) -> str:
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        if (path / MANIFEST).exists():
-            self.manifest = read_manifest(path / MANIFEST)
-        elif (path / LOCK).exists():  # Its first audit has not finished.
-            self.manifest = Manifest()
-        else:
-            raise TresauditError(f"{path} is not a store; `tresaudit audit --store {path}` makes one")
+    def __init__(self, path: Path, is_locked: bool = False, manifest: Manifest | None = None) -> None:
+        self.path, self._is_locked = path, is_locked
+        self._whole: set[tuple[str, File]] = set()
+        self._told: set[str] = set()
+        self.manifest = manifest or self._read_manifest()
 
-    @staticmethod
-    def file_of(table: str, day: str) -> Path:
-        return Path(table, f"day={day}", "data.parquet")
+    def at_one_commit(self, read: Callable[[], T]) -> T:
+        """Starts `read` again with the new manifest if a writer overtakes it."""
+        for _ in range(_MOST_ATTEMPTS):
+            with suppress(_Overtaken):
+                return read()
+            self.manifest = self._read_manifest()
+        return read()
 
     def days(self, table: str) -> list[str]:
-        folder = self.path / table
-        return sorted(path.name.removeprefix("day=") for path in folder.glob("day=*"))
+        return sorted(day_of(name) for name in self.manifest.files if table_of(name) == table)
 
-    def files(self, table: str, days: Collection[str] | None = None) -> list[Path]:
-        paths = {day: self.path / self.file_of(table, day) for day in (self.days(table) if days is None else days)}
-        lost = [day for day, path in paths.items() if not path.exists()]
-        if table == "jobs" and (known := self.manifest.days.keys() & lost) and not (self.path / COMMITTED).exists():
-            remedy = "restore it from a backup, or audit that day again"
-            warnings.warn(f"{paths[min(known)]} is missing; {remedy}", RowsMissing, stacklevel=1)
-        return [paths[day] for day in sorted(paths.keys() - lost)]
-
-    def days_during(self, periods: Iterable[tuple[datetime, datetime]]) -> set[str]:
+    def days_during(self, periods: Iterable[Period]) -> set[str]:
         """The days on which runs were submitted that were still there at some time in one of the periods."""
         bounds = [(start, end.astimezone(UTC).date().isoformat()) for start, end in periods]
         return {
             name
-            for name, day in self.manifest.days.items()
+            for name, day in self.manifest.days_with_lost()
             for start, last_day in bounds
             if name == UNKNOWN_DAY
             or (name <= last_day and (day.unfinished or not day.last_end or day.last_end >= start))
         }
 
-    def scan(self, db: Database, table: str, days: Collection[str] | None = None) -> str:
-        """SQL to put after FROM for a table's rows, of all days or of some."""
-        if files := self.files(table, days):
-            names = (as_pattern(file) for file in files)
-            rows = f"read_parquet([{', '.join(map(literal, names))}], hive_partitioning = false)"
-            if self.manifest.columns_of(table) == schema.TABLES[table].names:
-                return rows
-            db.create_empty(f"no_{table}", schema.TABLES[table])
-            return f"(from no_{table} union all by name from {rows})"
-        db.create_empty(f"no_{table}", schema.TABLES[table])
-        return f"no_{table}"
-
-    def read(self, table: str, day: str) -> pa.Table:
-        from pyarrow import parquet
-
-        path, columns = self.path / self.file_of(table, day), schema.TABLES[table]
-        if not path.exists():
-            return pa.Table.from_batches([], columns)  # empty_table() would look for pandas.
-        try:
-            rows = parquet.ParquetFile(path).read()
-            added = {c.name: pa.nulls(len(rows), c.type) for c in columns if c.name not in rows.column_names}
-            return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | added, columns)
-        except ValueError as error:
-            raise TresauditError(f"{path} is damaged ({error}); restore it from a backup") from error
-
     def days_with_jobs(self, numbers: Collection[int]) -> set[str]:
         """The days that may hold a job with one of these ids, its own or its array's."""
-        days = self.manifest.days.items()
+        days = self.manifest.days_with_lost()
         return {name for name, day in days if any(day.lowest_id <= number <= day.highest_id for number in numbers)}
 
+    def scan(self, db: Database, table: str, days: Collection[str] | None = None) -> str:
+        """SQL to put after FROM for a table's rows, of all days or of some. Damaged days draw a warning instead."""
+        wanted = None if days is None else {file_of(table, day) for day in days}
+
+        def among(names: Iterable[str]) -> list[str]:
+            return sorted(name for name in names if (table_of(name) == table if wanted is None else name in wanted))
+
+        paths, damage = [], []
+        for name in among(self.manifest.files):
+            try:
+                paths.append(self._path_for(db, name))
+            except Damaged as error:
+                damage.append(error)
+        if self.manifest.format == 1:  # No checksum shows that a file is of another commit.
+            self.require_same_commit()
+        self.warn_of({error.name: str(error) for error in damage})
+        self.warn_of({name: self.loss(name) for name in among(self.manifest.lost)})
+
+        rows = f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
+        if paths and self.manifest.columns_of(table) == schema.TABLES[table].names:
+            return rows
+        db.create_empty(f"no_{table}", schema.TABLES[table])
+        return f"(from no_{table} union all by name from {rows})" if paths else f"no_{table}"
+
+    def read(self, table: str, day: str) -> pa.Table:
+        """Raises Damaged. Columns that the file is too old to have are null."""
+        from pyarrow import parquet
+
+        name, columns = file_of(table, day), schema.TABLES[table]
+        if name not in self.manifest.files:
+            return pa.Table.from_batches([], columns)  # empty_table() would look for pandas.
+        with self.open_whole(name) as file:
+            content = pa.BufferReader(file.read())
+        try:
+            rows = parquet.ParquetFile(content, page_checksum_verification=True).read()
+            added = {c.name: pa.nulls(len(rows), c.type) for c in columns if c.name not in rows.column_names}
+            if added.keys() & self.manifest.columns_of(table):
+                raise ValueError("columns are missing")
+            return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | added, columns)
+        except (ValueError, OSError, pa.ArrowNotImplementedError) as error:
+            raise Damaged(self.path, name, f"is damaged ({first_line(error)})") from error
+
     def snapshots(self) -> list[bytes]:
-        """The descriptions of clusters that audits have kept, as JSON."""
-        return [path.read_bytes() for path in sorted((self.path / "inventory").glob("*.json"))]
+        """The descriptions of clusters that audits have kept, as JSON. Without one, another would be misapplied."""
+        contents = []
+        for name in sorted(name for name in self.manifest.files if table_of(name) == INVENTORY):
+            with self.open_whole(name) as file:
+                contents.append(file.read())
+        return contents
+
+    def open_whole(self, name: str) -> BinaryIO:
+        """Raises Damaged unless the file is what the manifest says."""
+        recorded, file = self.manifest.files[name], self._open(name)
+        if file is None:
+            fault = "is missing"
+        elif (self._is_locked and (name, recorded) in self._whole) or not (fault := _fault(name, file, recorded)):
+            self._whole.add((name, recorded))
+            file.seek(0)
+            return file
+        else:
+            file.close()
+        self.require_same_commit()
+        raise Damaged(self.path, name, fault)
+
+    def loss(self, name: str) -> str:
+        return f"rows of {self.path / name} were lost; {self.manifest.remedy_for_lost(name)}"
+
+    def warn_of(self, messages: dict[str, str]) -> None:
+        """One line for any number of files, and once for each."""
+        if news := [message for message in messages.values() if message not in self._told]:
+            self._told.update(news)
+            more = f" (`tresaudit verify` names {counted(len(news) - 1, 'more file')})" if news[1:] else ""
+            warnings.warn(news[0] + more, RowsMissing, stacklevel=1)
+
+    def require_same_commit(self) -> None:
+        if not self._is_locked and self.content(MANIFEST) != self._manifest_text:
+            raise _Overtaken(f"{self.path} was written while it was being read; try again")
+
+    def content(self, name: str) -> bytes | None:
+        if file := self._open(name):
+            with file:
+                return file.read()
+        return None
+
+    def files_present(self) -> list[str]:
+        patterns = [*(f"{table}/{DATA_FILES}" for table in schema.TABLES), f"{INVENTORY}/*.json"]
+        folders = self.path / COMMITTED, self.path
+        names = {str(path.relative_to(folder)) for folder in folders for each in patterns for path in folder.glob(each)}
+        with suppress(FileNotFoundError):
+            names -= set((self.path / DROPPED).read_text().splitlines())
+        return sorted(names)
+
+    def _open(self, name: str) -> BinaryIO | None:
+        for folder in self.path / COMMITTED, self.path:  # In the order in which a file moves.
+            with suppress(FileNotFoundError, NotADirectoryError):
+                return (folder / name).open("rb")
+        return None
+
+    def _path_for(self, db: Database, name: str) -> str:
+        file = self.open_whole(name)
+        if not self._is_locked and _may_stay_open(file):
+            return f"/dev/fd/{db.cleanup.enter_context(file).fileno()}"
+        file.close()
+        if not self._is_locked:
+            db.cleanup.callback(self._require_unmoved, Path(file.name), _identity(Path(file.name)))
+            self.require_same_commit()
+        return as_pattern(Path(file.name))
+
+    def _require_unmoved(self, path: Path, identity: tuple[int, int] | None) -> None:
+        """For a file that could not be kept open."""
+        if _identity(path) != identity:
+            self.require_same_commit()
+
+    def _read_manifest(self) -> Manifest:
+        while True:
+            self._manifest_text = self.content(MANIFEST)
+            with suppress(_Overtaken):
+                return self._checked_manifest()
+
+    def _checked_manifest(self) -> Manifest:
+        text, copied = self._manifest_text, self.content(MANIFEST_COPY)
+        if text is None and copied is None and not self.files_present():
+            if (self.path / LOCK).exists():  # Its first audit has not finished.
+                return Manifest()
+            raise TresauditError(f"{self.path} is not a store; `tresaudit audit --store {self.path}` makes one")
+        manifest = parse_manifest(text, self.path)
+        copy = None if copied == text else parse_manifest(copied, self.path)
+        if not manifest or (copy and copy.commits > manifest.commits):
+            self.require_same_commit()
+            fault = "is missing" if text is None else "is older than its copy" if manifest else "is damaged"
+            raise Damaged(self.path, MANIFEST, fault)
+        if manifest.format == 1:
+            manifest.files = dict.fromkeys(self.files_present(), File())
+            for day, summary in manifest.days.items():
+                manifest.files[file_of("jobs", day)] = File(rows=sum(summary.jobs.values()))
+        return manifest
+
+
+def _fault(name: str, file: BinaryIO, recorded: File) -> str:
+    if recorded.crc32 is not None:
+        size, crc32 = size_and_crc32(file)
+        if size != recorded.size:
+            return f"is damaged (it has {counted(size, 'byte')}, not {recorded.size:,})"
+        return "" if crc32 == recorded.crc32 else "is damaged (its checksum is wrong)"
+    # Format 1 has no checksums, but a Parquet file that was cut lacks its closing mark.
+    file.seek(max(0, file.seek(0, os.SEEK_END) - 4))
+    return "" if table_of(name) == INVENTORY or file.read() == b"PAR1" else "is damaged (it is cut short)"
+
+
+def _may_stay_open(file: BinaryIO) -> bool:
+    """Years of days are more files than a shell lets a program have open by default."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    needed = file.fileno() + _DESCRIPTORS_FOR_OTHER_USES
+    if soft != resource.RLIM_INFINITY and needed > soft:
+        if hard != resource.RLIM_INFINITY and needed > hard:
+            return False
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
+    return True
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns
+    return None

@@ -1,9 +1,11 @@
-"""store.json: the format version, and enough about each day that a night's audit need not open the others."""
+"""store.json: what each file must be, and enough about each day that a night's audit need not open the others."""
 
 import hashlib
 import secrets
-from datetime import datetime
+import zlib
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import msgspec
 import pyarrow as pa
@@ -11,8 +13,12 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.errors import TresauditError
 from tresaudit.schema.results import CheckResult, Summary
+from tresaudit.store.layout import UNKNOWN_DAY, day_of
 
 FORMAT = 2
+_BYTES_READ_AT_ONCE = 1 << 20
+
+Period = tuple[datetime, datetime]
 
 
 class Day(msgspec.Struct, frozen=True):
@@ -37,10 +43,42 @@ class Day(msgspec.Struct, frozen=True):
         return cls(counts, pc.max(ends).as_py(), ends.null_count, ids["min"], ids["max"])
 
 
+_ANY_JOBS = Day({}, last_end=None, unfinished=0, lowest_id=0, highest_id=1 << 63)
+
+
+class File(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Format 1 recorded none of this."""
+
+    size: int | None = None
+    crc32: int | None = None
+    rows: int | None = None
+    first_submit: datetime | None = None
+
+
+class Loss(msgspec.Struct, frozen=True):
+    """A damaged file whose rows have not been read again."""
+
+    file: File
+    day: Day | None
+
+    def is_made_good_by(self, new: File) -> bool:
+        """As many rows can also be later ones of the same day, so they must begin as early."""
+        old = self.file
+        begins_later = old.first_submit and new.first_submit and new.first_submit > old.first_submit
+        return (new.rows or 0) >= (old.rows or 1) and not begins_later
+
+
 class Manifest(msgspec.Struct):
     format: int = FORMAT
+    commits: int = 0
     audits: int = 0
+    columns: dict[str, list[str]] = {}
+    """Those that each table's files have. Format 1 does not list them."""
+    files: dict[str, File] = {}
+    lost: dict[str, Loss] = {}
     days: dict[str, Day] = {}
+    covered: dict[str, list[Period]] | None = None
+    """For each cluster, the periods of which every job has been read. In format 1 only the audits table tells."""
     positions: dict[str, datetime] = {}
     """For each cluster, the time up to which every job has been read."""
     read_until: dict[str, datetime] = {}
@@ -55,29 +93,67 @@ class Manifest(msgspec.Struct):
     """When each was erased, by `user_key`."""
     last_summary: Summary | None = None
     last_checks: list[CheckResult] = []
-    columns: dict[str, list[str]] = {}
-    """Those that each table's files have. Format 1 does not list them."""
 
     def columns_of(self, table: str) -> list[str]:
         return self.columns.get(table) or [c.name for c in schema.STORED[table].columns if c.added_in <= self.format]
+
+    def days_with_lost(self) -> list[tuple[str, Day]]:
+        """A query must reach a day that is lost, to be told so."""
+        return [*self.days.items(), *((day_of(name), loss.day or _ANY_JOBS) for name, loss in self.lost.items())]
+
+    def forget_losses(self, before: datetime) -> None:
+        """Of the days whose runs had all ended by then."""
+        for name, loss in list(self.lost.items()):
+            if (held := loss.day) is None:
+                is_past = day_of(name) < before.date().isoformat()
+            else:
+                is_past = bool(not held.unfinished and held.last_end and held.last_end < before)
+            if is_past:
+                del self.lost[name]
+
+    def remedy_for_lost(self, name: str) -> str:
+        if (day := day_of(name)) == UNKNOWN_DAY:
+            return "audit the records that have no submit time again"
+        # Slurm selects a job by when it was eligible or ran, which can be long after the day of its submission.
+        start = datetime.fromisoformat(day).replace(tzinfo=UTC)
+        held = self.lost[name].day
+        until = max(start, (held and held.last_end) or start) + timedelta(days=1)
+        end = "now" if held and held.unfinished else f"{until:%Y-%m-%d}T00:00Z"
+        return f"audit -S {day}T00:00Z -E {end} again"
 
     def user_key(self, user: str) -> str:
         return hashlib.sha256((self.salt + user).encode(errors="replace")).hexdigest()
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self, order="deterministic"), indent=1) + b"\n"
+        fields = msgspec.json.decode(msgspec.json.encode(self))
+        text = msgspec.json.encode(fields | {"crc32": _crc32_of(fields)}, order="deterministic")
+        return msgspec.json.format(text, indent=1) + b"\n"
 
 
-class _Version(msgspec.Struct):
-    format: int
+def size_and_crc32(file: BinaryIO) -> tuple[int, int]:
+    size = crc32 = 0
+    while block := file.read(_BYTES_READ_AT_ONCE):
+        size, crc32 = size + len(block), zlib.crc32(block, crc32)
+    return size, crc32
 
 
-def read_manifest(path: Path) -> Manifest:
-    content = path.read_bytes()
+def parse_manifest(content: bytes | None, store: Path) -> Manifest | None:
+    """None if it is missing or damaged."""
     try:
-        version = msgspec.json.decode(content, type=_Version).format
+        fields = msgspec.json.decode(content or b"", type=dict[str, Any])
+        version = msgspec.convert(fields.get("format"), int)
         if version > FORMAT:
-            raise TresauditError(f"{path.parent} is in format {version}, and this release knows {FORMAT}; upgrade it")
-        return msgspec.json.decode(content, type=Manifest)
-    except msgspec.MsgspecError as error:
-        raise TresauditError(f"{path} is damaged ({error}); restore it from a backup") from error
+            raise TresauditError(f"{store} is in format {version}, and this release knows {FORMAT}; upgrade it")
+        if (version != 1 or "files" in fields) and fields.pop("crc32", None) != _crc32_of(fields):
+            return None
+        manifest = msgspec.convert(fields, Manifest)
+    except (msgspec.MsgspecError, UnicodeDecodeError):
+        return None
+    for table, names in manifest.columns.items():
+        if table not in schema.TABLES or not set(names) <= set(schema.TABLES[table].names):
+            raise TresauditError(f"{store} has columns in {table} that this release does not know; upgrade it")
+    return manifest
+
+
+def _crc32_of(fields: dict[str, Any]) -> int:
+    return zlib.crc32(msgspec.json.encode(fields, order="deterministic"))

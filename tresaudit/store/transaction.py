@@ -1,6 +1,6 @@
-"""Writing a store: all of a change or none of it, whenever the process dies.
+"""Writing a store: all of a change or none of it, whenever the process or the machine dies.
 
-Every new file is written under `.staging` and flushed. Renaming that folder to `.committed` is the commit. The files
+Every new file is written to a staging folder and flushed. Renaming that folder to `.committed` is the commit. The files
 are then moved into place, the manifest last, and the next writer finishes the moving if this one does not.
 """
 
@@ -8,6 +8,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -16,133 +17,217 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.common import files
 from tresaudit.errors import TresauditError
-from tresaudit.store.folder import COMMITTED, LOCK, MANIFEST, UNKNOWN_DAY, Store
-from tresaudit.store.manifest import FORMAT, Day
+from tresaudit.store.coverage import covered_periods
+from tresaudit.store.folder import Damaged, Store
+from tresaudit.store.layout import (
+    COMMITTED,
+    DROPPED,
+    INVENTORY,
+    MANIFEST,
+    MANIFEST_COPY,
+    SET_ASIDE,
+    STAGING,
+    UNKNOWN_DAY,
+    day_of,
+    file_of,
+    table_of,
+)
+from tresaudit.store.manifest import FORMAT, Day, File, Loss, size_and_crc32
 
-LOCK_WAIT_S = 900
-_STAGING, _DROPPED = ".staging", "dropped"
 _PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
+_READ_AGAIN = ("jobs", "steps")
+"""The tables whose rows all come back when their period is audited again."""
 
 
 class Transaction:
-    def __init__(self, store: Store) -> None:
-        self.store = store
-        self._staging = store.path / _STAGING
-        self._dropped: list[Path] = []
+    """The manifest's files, days and losses change only at the commit, so that the store can be read until then."""
+
+    def __init__(self, store: Store, owner: files.Owner | None) -> None:
+        self.store, self._owner = store, owner
+        self._staging = store.path / STAGING
+        self._begin()
+
+    def _begin(self) -> None:
+        self._files: dict[str, File | None] = {}
         self._days: dict[str, Day | None] = {}
+        self._lost: dict[str, Loss] = {}
+
+    @property
+    def has_losses(self) -> bool:
+        return bool(self._lost or self.store.manifest.lost)
+
+    def runs_on(self, day: str) -> int:
+        """As the store will have them."""
+        name = file_of("jobs", day)
+        file = self._files.get(name, self.store.manifest.files.get(name))
+        return (file and file.rows) or 0
+
+    def rows_so_far(self, table: str, day: str) -> pa.Table:
+        """Of a day that is about to be replaced. Damage to it must not stop the other days' records from being kept."""
+        try:
+            return self.store.read(table, day)
+        except Damaged as error:
+            self._set_aside_and_warn(error)
+            return pa.Table.from_batches([], schema.TABLES[table])
 
     def put(self, table: str, day: str, rows: pa.Table) -> None:
         """Replaces one day of a table. Several threads may do so at once."""
+        import pyarrow.compute as pc
         from pyarrow import parquet
 
-        name = Store.file_of(table, day)
+        name = file_of(table, day)
+        self._spare_if_damaged(name)
         if table == "jobs":
             self._days[day] = Day.of(rows)
         # Every table keeps one file, if only of no rows, from which readers take its columns.
         if not len(rows) and day != UNKNOWN_DAY:
-            self._dropped.append(name)
+            self._files[name] = None
             return
-        path = self._staged(name)
         unique = [column.name for column in schema.STORED[table].columns if column.nearly_unique]
-        parquet.write_table(
-            rows.replace_schema_metadata(_metadata(table)),
-            path,
-            compression="zstd",
-            write_batch_size=1 << 16,
-            use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in unique],
-            write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
-        )
-        self._seal(path)
+        with self._staged(name) as path:
+            parquet.write_table(
+                rows.replace_schema_metadata(_metadata(table)),
+                path,
+                compression="zstd",
+                write_batch_size=1 << 16,
+                use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in unique],
+                write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
+                write_page_checksum=True,
+            )
+        first_submit = pc.min(rows["submit_time"]).as_py() if table in _READ_AGAIN else None
+        self._record(name, len(rows), first_submit)
 
     def put_file(self, name: Path, content: bytes) -> None:
-        path = self._staged(name)
-        path.write_bytes(content)
-        self._seal(path)
+        self._write(str(name), content)
+        self._record(str(name))
 
-    def commit(self) -> None:
+    def set_aside(self, name: str) -> None:
+        """Takes a damaged file out of its table, and remembers what must be read again."""
+        manifest, table = self.store.manifest, table_of(name)
+        if content := self.store.content(name):
+            self._write(f"{SET_ASIDE}/{manifest.commits + 1}/{name}", content)
+        self._files[name] = None
+        if table == INVENTORY or not (recorded := manifest.files.get(name)):
+            return
+        day = day_of(name)
+        if table == "jobs":
+            self._days[day] = None
+        if recorded.rows != 0 and (day != UNKNOWN_DAY or (table in _READ_AGAIN and recorded.rows)):
+            self._lost[name] = Loss(recorded, manifest.days.get(day))
+
+    def commit(self, days_checked_whole: frozenset[str] = frozenset()) -> None:
+        """`days_checked_whole` are those whose findings have all been looked for again."""
         manifest = self.store.manifest
+        manifest.covered = covered_periods(self.store)
+        self._migrate()
+        manifest.lost = {
+            name: loss
+            for name, loss in (self._lost | manifest.lost).items()
+            if not self._is_made_good(name, loss, days_checked_whole)
+        }
         manifest.days = {name: day for name, day in (manifest.days | self._days).items() if day}
-        for table, columns in schema.TABLES.items():
-            # pandas and DuckDB take a table's columns from its first file, so a new column goes into every file.
-            for day in self.store.days(table) if manifest.columns_of(table) != columns.names else ():
-                name = Store.file_of(table, day)
-                if name not in self._dropped and not (self._staging / name).exists():
-                    self.put(table, day, self.store.read(table, day))
-            name = Store.file_of(table, UNKNOWN_DAY)
-            if not (self.store.path / name).exists() and not (self._staging / name).exists():
-                self.put(table, UNKNOWN_DAY, columns.empty_table())
+        manifest.files = {name: file for name, file in (manifest.files | self._files).items() if file}
         manifest.format, manifest.columns = FORMAT, {name: each.names for name, each in schema.TABLES.items()}
-        self.put_file(Path(_DROPPED), "\n".join(map(str, self._dropped)).encode())
-        self.put_file(Path(MANIFEST), manifest.to_json())
+        manifest.commits += 1
+
+        self._write(Path(DROPPED).name, "\n".join(name for name, file in self._files.items() if not file).encode())
+        text = manifest.to_json()
+        for name in MANIFEST_COPY, MANIFEST:
+            self._write(name, text)
         for folder in [self._staging, *(path for path in self._staging.rglob("*") if path.is_dir())]:
             files.flush(folder)
         self._staging.rename(self.store.path / COMMITTED)
         files.flush(self.store.path)
-        self._dropped = []
-        _apply_committed(self.store.path)
+        self._begin()
+        apply_committed(self.store.path, self._owner)
 
-    def _staged(self, name: Path) -> Path:
-        files.make_folder((self._staging / name).parent)
-        return self._staging / name
+    def _migrate(self) -> None:
+        """pandas and DuckDB take a table's columns from its first file, so a new column goes into every file."""
+        manifest = self.store.manifest
+        outdated = {table for table, now in schema.TABLES.items() if manifest.columns.get(table) != now.names}
+        for name, file in manifest.files.items():
+            if name in self._files:
+                continue
+            if (table := table_of(name)) in outdated:
+                self.put(table, day_of(name), self.rows_so_far(table, day_of(name)))
+            elif file.crc32 is None:
+                self.put_file(Path(name), self.store.content(name) or b"")
+        for table, columns in schema.TABLES.items():
+            name = file_of(table, UNKNOWN_DAY)
+            if not self._files.get(name, manifest.files.get(name)):
+                self.put(table, UNKNOWN_DAY, pa.Table.from_batches([], columns))
 
-    def _seal(self, path: Path) -> None:
-        path.chmod(files.FILE_MODE)
-        files.flush(path)
+    def _is_made_good(self, name: str, loss: Loss, days_checked_whole: frozenset[str]) -> bool:
+        if table_of(name) in _READ_AGAIN:
+            return loss.is_made_good_by(self._files.get(name) or File())
+        return day_of(name) in days_checked_whole
 
-
-@contextmanager
-def writing(path: Path) -> Iterator[Transaction]:
-    """Holds the store's lock, waiting for another writer if need be. What is not committed is discarded."""
-    from filelock import FileLock, Timeout
-
-    if path.exists() and not path.is_dir():
-        raise TresauditError(f"{path} is a file, and a store is a folder; give another name")
-    is_ours = any((path / name).exists() for name in (MANIFEST, COMMITTED))
-    if not is_ours and any((path / table).exists() for table in schema.TABLES):
-        raise TresauditError(f"{path} has tables but no {MANIFEST}; restore that file, or use an empty folder")
-    files.make_folder(path)
-    try:
-        lock = FileLock(path / LOCK, mode=files.FILE_MODE).acquire(LOCK_WAIT_S)
-    except Timeout as error:
-        raise TresauditError(f"another tresaudit has been writing {path} for too long; try when it is done") from error
-    with lock:
-        Store(path)  # A newer format is refused before anything is touched.
-        shutil.rmtree(path / _STAGING, ignore_errors=True)
-        _apply_committed(path)
-        for stale in path.glob(".*.tmp"):
-            stale.unlink()
+    def _spare_if_damaged(self, name: str) -> None:
+        if name in self._files:
+            return
         try:
-            yield Transaction(Store(path))
+            if name in self.store.manifest.files:
+                self.store.open_whole(name).close()
+            elif (self.store.path / name).exists():
+                raise Damaged(self.store.path, name, f"is not in {MANIFEST}")
+        except Damaged as error:
+            self._set_aside_and_warn(error)
+
+    def _set_aside_and_warn(self, error: Damaged) -> None:
+        self.set_aside(error.name)
+        path = self.store.path
+        message = (
+            f"{path / error.name} {error.fault}, and is written anew; what was left of it is in {path / SET_ASIDE}"
+        )
+        self.store.warn_of({error.name: message})
+
+    def _write(self, name: str, content: bytes) -> None:
+        with self._staged(name) as path:
+            path.write_bytes(content)
+
+    @contextmanager
+    def _staged(self, name: str) -> Iterator[Path]:
+        path = self._staging / name
+        try:
+            files.make_folder(path.parent, self._owner)
+            yield path
+            files.seal(path, files.FILE_MODE, self._owner)
         except OSError as error:
-            if error.filename or not error.errno:
-                raise
-            raise TresauditError(f"cannot write {path}: {error.strerror}; what it held is intact") from error
-        finally:
-            shutil.rmtree(path / _STAGING, ignore_errors=True)
+            reason = error.strerror or error
+            raise TresauditError(f"cannot write {self.store.path}: {reason}; what it held is intact") from error
+
+    def _record(self, name: str, rows: int | None = None, first_submit: datetime | None = None) -> None:
+        with (self._staging / name).open("rb") as file:
+            self._files[name] = File(*size_and_crc32(file), rows, first_submit)
 
 
-def _apply_committed(store: Path) -> None:
+def apply_committed(store: Path, owner: files.Owner | None) -> None:
     committed = store / COMMITTED
     if not committed.exists():
         return
     if (committed / MANIFEST).exists():
-        # Jobs go in before their steps, so that a reader meets no step without its job.
-        _move_into(store, sorted(path.relative_to(committed) for path in committed.glob("*/**/*") if path.is_file()))
-        for name in (committed / _DROPPED).read_text().splitlines():
-            (store / name).unlink(missing_ok=True)
-            with suppress(OSError):
-                (store / name).parent.rmdir()
-        _move_into(store, [Path(MANIFEST)])
+        # Parents go in first, so that a program that reads the Parquet files itself meets no step without its job.
+        order = {table: place for place, table in enumerate(schema.STORED)}
+        waiting = [str(path.relative_to(committed)) for path in committed.glob("*/**/*") if path.is_file()]
+        _move_into(store, sorted(waiting, key=lambda name: (order.get(table_of(name), len(order)), name)), owner)
+        _drop([store / name for name in (store / DROPPED).read_text().splitlines()])
+        _move_into(store, [name for name in (MANIFEST_COPY, MANIFEST) if (committed / name).exists()], owner)
     shutil.rmtree(committed)
 
 
-def _move_into(store: Path, names: list[Path]) -> None:
+def _drop(paths: list[Path]) -> None:
+    for path in paths:
+        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            path.parent.rmdir()
+    for folder in {folder for path in paths for folder in path.parents[:2] if folder.exists()}:
+        files.flush(folder)
+
+
+def _move_into(store: Path, names: list[str], owner: files.Owner | None) -> None:
     """Flushing after each stage, and not after each file, lets the disk take the changes together."""
-    folders = {store / name.parent for name in names}
-    missing = [folder for folder in folders if not folder.exists()]
-    for folder in missing:
-        files.make_folder(folder)
-    for above in {above for folder in missing for above in (store, folder.parent)}:
+    folders = {(store / name).parent for name in names}
+    for above in {made.parent for folder in folders for made in files.make_folder(folder, owner)}:
         files.flush(above)
     for name in names:
         (store / COMMITTED / name).replace(store / name)

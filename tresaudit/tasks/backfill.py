@@ -15,7 +15,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.sources.listing import Listing
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.workspace import Database
+from tresaudit.workspace import Database, Limits
 
 MOST_SLICES = 1000
 """Slurm's default MaxArraySize."""
@@ -78,13 +78,13 @@ def _options(values: dict[str, object]) -> list[str]:
     ]
 
 
-def read_slices(paths: Sequence[Path]) -> Listing:
+def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
     """The slices as the one listing that a single read of their whole period gives."""
     stores = [Store(path) for path in paths]
     audits = []
     for store in stores:
         rows = store.read("audits", UNKNOWN_DAY).to_pylist()
-        if not rows or rows[-1]["source"] == "file" or not store.manifest.positions:
+        if not rows or rows[-1]["source"] == "file" or not store.manifest.positions or store.manifest.lost:
             raise TresauditError(f"{store.path} is not a finished slice; run its task again")
         audits.append(rows[-1])
     windows: dict[str, tuple[datetime, datetime]] = {}
@@ -98,17 +98,17 @@ def read_slices(paths: Sequence[Path]) -> Listing:
             windows[cluster] = start, max(end, audit["window_end"])
     observed_at = min(audit["started_at"] for audit in audits)
     return Listing(
-        audits[0]["source"], "the slices", _records(stores), observed_at, windows, audits[0]["slurm_version"]
+        audits[0]["source"], "the slices", _records(stores, limits), observed_at, windows, audits[0]["slurm_version"]
     )
 
 
-def _records(stores: Sequence[Store]) -> Iterator[pa.RecordBatch]:
+def _records(stores: Sequence[Store], limits: Limits) -> Iterator[pa.RecordBatch]:
     lines = 0
-    with Database() as db:
+    with Database(limits) as db:
         for store in stores:
             for day in sorted({*store.days("jobs"), *store.days("steps")}):
                 for table in "jobs", "steps":
-                    db.execute(f"create or replace view {table} as from {store.scan(db, table, [day])}")
+                    db.connection.register(table, store.read(table, day))
                 for batch in db.table(resources.sql("load/slice"), lines=lines).to_batches():
                     lines += len(batch)
                     yield schema.records({name: batch[name] for name in batch.schema.names})

@@ -16,7 +16,7 @@ from tresaudit.outputs.publish import publish
 from tresaudit.outputs.tables import present_audit
 from tresaudit.site.config import Config
 from tresaudit.store import Store
-from tresaudit.store.folder import MANIFEST
+from tresaudit.store.layout import MANIFEST
 
 _CAPTURE = resources.REPORTS / "demo"
 _SOURCE = "the demo's capture of Slurm 26.05"

@@ -1,6 +1,7 @@
 """Takes old records, or one user's identity, out of a store for good."""
 
 import re
+import warnings
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -13,11 +14,13 @@ from tresaudit import schema
 from tresaudit.checks.catalogue import impersonal_checks
 from tresaudit.common import progress
 from tresaudit.errors import TresauditError
+from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
 from tresaudit.outputs.publish import STORE_REPORT, write_store_report
 from tresaudit.schema.declaring import Privacy, Table
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
+from tresaudit.store.layout import SET_ASIDE
 
 
 @dataclass
@@ -35,6 +38,8 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
             (path / STORE_REPORT).unlink(missing_ok=True)
             transaction.commit()
             write_store_report(transaction.store, request, path / STORE_REPORT, Selection())
+    if (path / SET_ASIDE).exists():
+        warnings.warn(f"the files in {path / SET_ASIDE} are not pruned; remove them", stacklevel=1)
     return pruned
 
 
@@ -64,12 +69,14 @@ def _prune(transaction: Transaction, before: datetime | None, user: str | None, 
             report(done + 1)
     if user and not (erased_rows or pruned.dropped_runs or manifest.user_key(user) in manifest.erased_users):
         raise TresauditError(f"the store has no job of {user!r}; check the name with `tresaudit query usage-by-user`")
+    latest = max([now, *(time for time in manifest.latest.values() if time <= latest_credible(now))])
     if before:
         # A date that is yet to come must not go on dropping each night's records.
-        before = min(before, max([now, *manifest.latest.values()]) + timedelta(seconds=1))
+        before = min(before, latest + timedelta(seconds=1))
         manifest.pruned_before = max(before, manifest.pruned_before or before)
+        manifest.forget_losses(before)
     if user:
-        manifest.erased_users[manifest.user_key(user)] = max([now, *manifest.latest.values()])
+        manifest.erased_users[manifest.user_key(user)] = latest
         manifest.last_summary = manifest.last_summary and structs.replace(manifest.last_summary, sources=[], notes=[])
     return pruned
 

@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -37,6 +37,8 @@ class Database:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         threads = limits.threads or min(cores, _MOST_THREADS_BY_DEFAULT)
         pa.set_cpu_count(threads)
+        self.cleanup = ExitStack()
+        """For what must outlive the queries, such as a store's open files."""
         self._spill = tempfile.TemporaryDirectory(prefix="tresaudit-")
         self.connection = duckdb.connect(
             config={
@@ -62,10 +64,11 @@ class Database:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.connection.close()
         self._spill.cleanup()
+        self.cleanup.close()
         if isinstance(error, duckdb.OutOfMemoryException):
             raise TresauditError("out of memory or temporary space; raise limits.memory_mib, or set TMPDIR") from error
-        if isinstance(error, duckdb.Error) and "data.parquet" in first_line(error):
-            raise TresauditError(f"{first_line(error)}; if the file is damaged, restore it from a backup") from error
+        if isinstance(error, duckdb.Error) and re.search("data.parquet|/dev/fd/", first_line(error)):
+            raise TresauditError(f"{first_line(error)}; `tresaudit verify` finds damaged files") from error
         if isinstance(error, duckdb.IOException):
             raise TresauditError(first_line(error)) from error
 

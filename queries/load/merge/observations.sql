@@ -1,14 +1,19 @@
 -- Step 1 of the merge: the observations of each repeated run and step, numbered by `recency`. The latest is the one
--- with the highest, and one of a finished record is later than any of an unfinished one.
+-- with the highest, and one of a finished record is later than any of an unfinished one. One that is dated in the
+-- future gives way to its correction, whenever that was read.
 create table job_observations as
 select *, row_number() over (
-    partition by run order by has_finished(state, end_time), observed_at nulls first, seq
+    partition by run
+    order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
+        observed_at nulls first, seq
 ) as recency
 from job_rows semi join repeated_runs using (run);
 
 create table step_observations as
 select *, row_number() over (
-    partition by run, step order by has_finished(state, end_time), observed_at nulls first, seq
+    partition by run, step
+    order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
+        observed_at nulls first, seq
 ) as recency
 from step_rows semi join repeated_runs using (run);
 

@@ -56,7 +56,8 @@ def audit(
             with reader_may_leave():
                 print_audit(done, form)
             raise typer.Exit(done.has_findings(fail_on))
-        with done.notifying(fail_on) as unreported:
+        # If the reader leaves early, the findings stay unreported for the next digest.
+        with reader_may_leave(), done.notifying(fail_on) as unreported:
             if unreported and form is Format.table:
                 print_digest(done, "unreported")
             elif unreported:

@@ -30,7 +30,8 @@ def merge(
     from tresaudit.outputs.tables import present_audit
     from tresaudit.tasks.backfill import read_slices
 
-    with auditing(Request.of(inputs), store, [read_slices(slices)]) as done, reader_may_leave():
+    request = Request.of(inputs)
+    with auditing(request, store, [read_slices(slices, request.limits)]) as done, reader_may_leave():
         present_audit(done)
         publish(done)
         print_audit(done, form)

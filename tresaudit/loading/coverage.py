@@ -1,0 +1,96 @@
+"""Which periods a read covers, and whether a total reaches past what its records cover."""
+
+import warnings
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from tresaudit.common.text import counted
+from tresaudit.errors import RowsMissing
+from tresaudit.loading.request import Request
+from tresaudit.sources.selection import Selection
+from tresaudit.store import Store
+from tresaudit.store.coverage import Coverage, combined, covered_periods
+from tresaudit.store.manifest import Period
+
+if TYPE_CHECKING:
+    from tresaudit.loading.load import Loaded
+
+# A store that is audited every night is up to a day behind, and the audit itself takes time.
+_USUAL_LAG = timedelta(hours=26)
+# An export of a period can begin and end with a quiet night.
+_QUIET_AT_A_FILES_EDGE = timedelta(days=1)
+_SECOND = timedelta(seconds=1)
+_FILES = """select unnest(clusters) as cluster, earliest, first_end, latest from listings
+    where source = 'file' and latest is not null"""
+
+
+class Gap(NamedTuple):
+    cluster: str
+    """Empty for records that name none."""
+    start: datetime
+    end: datetime
+
+
+def uncovered(records: "Store | Loaded", selection: Selection, request: Request) -> list[Gap]:
+    """The parts of the selected period of which jobs may be missing. Without a period, a total is of what there is."""
+    if selection.jobs or not (selection.start or selection.end):
+        return []
+    now, is_store = min(request.now, request.clock), isinstance(records, Store)
+    covered = covered_periods(records) if isinstance(records, Store) else _extent_of_files(records)
+    if not is_store and not covered:
+        return []
+    covered = combined(*({cluster.lower(): periods} for cluster, periods in covered.items()))
+    gaps = []
+    for cluster in selection.clusters or covered or [""]:
+        periods = covered.get(cluster, [])
+        end = min(selection.end or now, now)
+        is_current = periods and (not is_store or periods[-1][1] > now - _USUAL_LAG)
+        if is_current and not selection.end and selection.start and selection.start < periods[-1][1]:
+            end = periods[-1][1]
+        start = selection.start or (periods[0][0] if periods and periods[0][0] < end else end - _SECOND)
+        gaps += [Gap(cluster, *gap) for gap in _outside(periods, start, end)]
+    return gaps
+
+
+def warn_if_uncovered(records: "Store | Loaded", selection: Selection, request: Request) -> None:
+    if gaps := uncovered(records, selection, request):
+        first = gaps[0]
+        start, end = (f"{time.astimezone(request.zone):%Y-%m-%dT%H:%M:%S}" for time in (first.start, first.end))
+        holder = "the store does" if isinstance(records, Store) else "the records do"
+        period = f"{first.cluster} from {start} to {end}".strip()
+        more = f", nor {counted(len(gaps) - 1, 'other period')}" if gaps[1:] else ""
+        warnings.warn(f"totals may be too low: {holder} not cover {period}{more}", RowsMissing, stacklevel=1)
+
+
+def covered_by(loaded: "Loaded") -> Coverage:
+    """What an audit adds to a store's coverage."""
+    selection, now = loaded.selection, min(loaded.request.now, loaded.request.clock) + _SECOND
+    if loaded.is_filtered:
+        return {}
+    periods = [(cluster, *window) for cluster, window in loaded.windows.items()]
+    for file in loaded.db.rows(_FILES):
+        start, end = selection.start or file["first_end"], selection.end or file["latest"] + _SECOND
+        if start and (not selection.clusters or file["cluster"].lower() in selection.clusters):
+            periods.append((file["cluster"], start, end))
+    return combined(*({cluster: [(start, min(end, now))]} for cluster, start, end in periods))
+
+
+def _extent_of_files(loaded: "Loaded") -> Coverage:
+    """-S and -E say what a file was exported for, and are believed unless its records stop far short of them."""
+    return combined(
+        *(
+            {file["cluster"]: [(file["earliest"] - _QUIET_AT_A_FILES_EDGE, file["latest"] + _QUIET_AT_A_FILES_EDGE)]}
+            for file in loaded.db.rows(_FILES)
+            if file["earliest"]
+        )
+    )
+
+
+def _outside(periods: list[Period], start: datetime, end: datetime) -> Iterator[Period]:
+    for first, last in periods:
+        if start < min(first, end):
+            yield start, min(first, end)
+        start = max(start, last)
+    if start < end:
+        yield start, end
