@@ -72,6 +72,21 @@ def test_a_record_that_either_side_lacks_is_caught(dump, write):
     assert {job for job, _, _ in found} == {"2", "3", "4"}
 
 
+def test_what_a_saved_listing_cannot_have_is_explained(dump, write):
+    dump.sql(
+        f"""update lab_step_table join lab_job_table using (job_db_inx)
+        set lab_step_table.state = 3, lab_step_table.time_end = {dump.taken + 50} where id_job = 155;
+        update lab_job_table set state = 3, time_end = {dump.taken + 50} where id_job = 155"""
+    )
+    jobs = [line for line in read_text(NEWEST / "sacct-wide.psv").splitlines(True) if "." not in line.split("|")[0]]
+    differences, _ = reconciled(dump, files=[write("sacct.psv", "".join(jobs))])
+    assert {row["reason"] for row in differences if row["comparison"] == "records"} == {
+        "the job had not ended when the file was written",
+        "sacct leaves out jobs that had not become eligible",
+        "the file has no steps",
+    }
+
+
 def test_hours_that_are_not_rolled_up_are_told_from_those_that_are_lost(dump):
     dump.taken = HOUR + 7200
     dump.sql(f"insert into lab_last_ran_table values ({HOUR + 3600}, 0, 0)")
