@@ -64,6 +64,7 @@ AS_SAVED = {
     "one line": json.dumps(json.loads(SMALL)),
     "CRLF and a BOM": "\ufeff" + SMALL.replace("\n", "\r\n"),
     "a prompt and a message": "$ sacct --json\nsacct: warning: slow\n\n" + SMALL,
+    "a title": "# March\n\n" + SMALL,
     "cat": json.dumps(WHOLE | {"jobs": []}) + "\n" + SMALL,
 }
 

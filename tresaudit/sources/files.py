@@ -18,8 +18,8 @@ from tresaudit.sources.text import TextOptions, read_stream
 
 _COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}
 _CHARACTERS_PEEKED = 4096
-# Above the JSON there may be blank lines, sacct's messages, a Markdown fence or the pasted command.
-_ABOVE_JSON = re.compile(r'(?:\s|(?:```|[^|\n]*\bsacct\b).*+\n)*+(?=(?:\[\s*+)?\{\s*+["}])')
+# Above the JSON there may be a title, sacct's messages or the pasted command, but no header or row of text.
+_ABOVE_JSON = re.compile(r'(?:(?:.*\bsacct\b|(?! *[\d{[]|.*jobid))[^|\n]*+\n)*+\s*+(?=(?:\[\s*+)?\{\s*+["}])', re.I)
 
 
 def read_file(path: Path, options: TextOptions) -> Listing:
