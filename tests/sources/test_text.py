@@ -53,6 +53,7 @@ CLEAN = text()
 AS_SAVED = {
     "clean": (CLEAN, {}),
     "--parsable": (text(end="|\n"), {}),
+    "a space before each quote": (sheet().replace(',"', ', "'), {}),
     "padded cells": (sheet(rows=[HEADER, *([f" {a}", b, *(f" {x} " for x in rest)] for a, b, *rest in ROWS)]), {}),
     "BOM and CRLF": ("\ufeff" + text(end="\r\n"), {}),
     "CR": (text(end="\r"), {}),
@@ -128,7 +129,7 @@ def test_a_prompt_at_the_end_is_no_cut():
 
 
 def test_a_padded_account_is_the_same_account_and_a_name_keeps_its_spaces():
-    records, _ = records_in("JobID,Account,JobName\n1, ml\u00a0, a\n2,ml,b\n")
+    records, _ = records_in("JobID|Account|JobName\n1| ml\u00a0| a\n2|ml|b\n")
     assert [(record["account"], record["job_name"]) for record in records] == [("ml", " a"), ("ml", "b")]
 
 

@@ -83,7 +83,7 @@ def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int)
     """CSV as sacct would print it with a delimiter that no cell holds. Every line keeps its number."""
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
     lines = (line for chunk in chunks for line in re.findall(".*\n", chunk))
-    rows = csv.reader(lines, delimiter=delimiter, strict=True)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         yield from _in_chunks(UNQUOTED_DELIMITER.join(row) + "\n" for row in rows)
     except csv.Error as error:

@@ -171,8 +171,9 @@ def _is_quoted(lines: list[str], layout: Layout) -> bool:
 
 def _quotes_are_well_formed(lines: list[str], layout: Layout) -> bool:
     sizes: Counter[int] = Counter()
+    rows = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
     try:
-        sizes.update(len(row) for row in csv.reader(lines, delimiter=layout.delimiter, strict=True) if row)
+        sizes.update(len(row) for row in rows if row)
     except csv.Error:
         if len(lines) < _LINES_SAMPLED:  # A full sample may merely end inside a cell.
             return False
