@@ -84,10 +84,11 @@ class Transaction:
             self._files[name] = None
             return
         unique = [column.name for column in schema.STORED[table].columns if column.nearly_unique]
-        with self._staged(name) as path:
+        # Given a path, Arrow leaves the file open when the disk is full, and its space is not freed.
+        with self._staged(name) as path, pa.OSFile(str(path), "wb") as file:
             parquet.write_table(
                 rows.replace_schema_metadata(_metadata(table)),
-                path,
+                file,
                 compression="zstd",
                 write_batch_size=1 << 16,
                 use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in unique],
