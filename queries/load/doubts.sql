@@ -7,9 +7,10 @@ doubts as (
     from new join old on new.job_id = old.job_id and new.cluster is not distinct from old.cluster
     where old.submit_time is null or shift <> 0 and coalesce(
         new.db_index = old.db_index,
-        -- Without DBIndex: the same run, moved by what two time zones can differ.
+        -- Without DBIndex: the same run, moved by what two time zones can differ: quarter hours, up to 26 hours.
         shift % 900 = 0 and abs(shift) <= 26 * 3600 and old.state is not distinct from new.state
-            and seconds_between(old.start_time, new.start_time) = shift and seconds_between(old.end_time, new.end_time) = shift)
+            and seconds_between(old.start_time, new.start_time) = shift
+            and seconds_between(old.end_time, new.end_time) = shift)
     union all by name
     select new.job_id, 'range' as doubt
     from new join old on job_number(new.job_id) = job_number(old.job_id) and new.submit_time = old.submit_time

@@ -46,7 +46,8 @@ from (
 );
 
 insert into job_rows by name
-select run as seq, run, listing, listing >= 0 as was_read, if(listing < 0, false, null) as selected, true as is_placeholder, run_id,
+select run as seq, run, listing, listing >= 0 as was_read, if(listing < 0, false, null) as selected,
+    true as is_placeholder, run_id,
     any_value(columns('^(cluster|job_id|job_id_raw|db_index|account|source|observed_at)$')),
     min(start_time) as start_time, max(end_time) as end_time, false as times_exact
 from orphans group by run, listing, run_id;

@@ -53,6 +53,7 @@ select cluster, min(first_start) as first_start, min(first_end) as first_end,
     (select min(job_id) = max(job_id) from job_rows where listing = $listing) as is_one_job
 from listed_steps where listing = $listing group by cluster;
 
+-- A job's first step starts within a minute of the job.
 update job_rows set
     observed_at = (select observed_at from listings where listing = $listing),
     steps_since = h.first_end,

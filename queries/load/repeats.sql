@@ -20,7 +20,8 @@ from (
     with started as (
         from job_rows
         where start_time is not null and not is_placeholder and exists (from job_rows where submit_time is null)
-            and not coalesce(state in ('RESIZING', 'REQUEUED', 'PREEMPTED', 'NODE_FAIL') and end_time = start_time, false)
+            and not coalesce(state in ('RESIZING', 'REQUEUED', 'PREEMPTED', 'NODE_FAIL')
+                and end_time = start_time, false)
     )
     select undated.run, arg_min(other.run_id, (other.submit_time is null, other.seq)) as run_id
     from started undated
@@ -53,7 +54,8 @@ create table changes (
 
 create table merge_counts as
 select (
-    select count(*) - count(distinct run) from job_rows where listing >= 0 and not is_placeholder and run in (from repeated_runs)
+    select count(*) - count(distinct run) from job_rows
+    where listing >= 0 and not is_placeholder and run in (from repeated_runs)
 ) + (
     select count(*) - count(distinct (run, step)) from step_rows where listing >= 0 and run in (from repeated_runs)
 ) as rows_merged;

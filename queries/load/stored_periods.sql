@@ -1,17 +1,23 @@
--- The hours in which the selected runs ran. Of an open run that the store has, only the hours since then are news.
-with spans as (
-    select if(end_time is null and submit_time < known_until, greatest(start_time, known_until), start_time) as first,
+-- The periods, in whole hours, in which the selected runs ran. Stored runs that overlap them are their neighbours.
+with selected_runs as (
+    select *, map($clusters::varchar[], $latest::timestamptz[])[coalesce(cluster, '')] as stored_until
+    from job_rows where selected and start_time is not null
+), spans as (
+    -- Of an open run that the store has, only the time since the last audit is news.
+    select if(end_time is null and submit_time < stored_until, greatest(start_time, stored_until), start_time) as first,
         coalesce(end_time, observed_at, start_time) as last
-    from (select *, map($clusters::varchar[], $latest::timestamptz[])[coalesce(cluster, '')] as known_until from job_rows)
-    where selected and start_time is not null
+    from selected_runs
     union all
     select start_time, start_time from loose_steps where start_time is not null
-), hours as (
-    select distinct epoch_us(least(first, last)) // 3600000000 as first, epoch_us(greatest(first, last)) // 3600000000 + 1 as last
+), hour_spans as (
+    select distinct epoch(least(first, last))::bigint // 3600 as first,
+        epoch(greatest(first, last))::bigint // 3600 + 1 as last
     from spans
-), marked as (
-    select *, coalesce(first > max(last) over (order by first, last rows between unbounded preceding and 1 preceding), true) as opens
-    from hours
+), marked_spans as (
+    select *, coalesce(first > max(last) over earlier, true) as opens_a_period
+    from hour_spans window earlier as (order by first, last rows between unbounded preceding and 1 preceding)
+), numbered_spans as (
+    select *, sum(opens_a_period::int) over (order by first, last) as period from marked_spans
 )
 select to_timestamp(min(first) * 3600) as period_start, to_timestamp(max(last) * 3600) as period_end
-from (select *, sum(opens::int) over (order by first, last) as period from marked) group by period
+from numbered_spans group by period

@@ -29,11 +29,13 @@ create table listed_steps (
     listing integer, cluster varchar, first_start timestamptz, last_start timestamptz, first_end timestamptz
 );
 create table problems (
-    listing integer, seq bigint, file varchar, line bigint, rejected boolean, reason varchar, job_id varchar, step varchar
+    listing integer, seq bigint, file varchar, line bigint, rejected boolean, reason varchar,
+    job_id varchar, step varchar
 );
 -- The periods for which every stored run that overlaps them is loaded.
 create table context_periods (period_start timestamptz, period_end timestamptz);
 
 create macro run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as concat_ws(
-    ':', cluster, coalesce(job_id_raw::varchar, job_id), coalesce((epoch_us(submit_time) // 1000000)::varchar, 'row' || seq)
+    ':', cluster, coalesce(job_id_raw::varchar, job_id),
+    coalesce((epoch_us(submit_time) // 1000000)::varchar, 'row' || seq)
 );

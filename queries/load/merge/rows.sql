@@ -2,7 +2,8 @@
 -- latest value, and which hold only for the times that they were observed with. The others have their rules here.
 create table merged as
 select times.*, req_set, alloc_set
-from merged_times times left join merged_tres tres on tres.run = times.run and tres.step is not distinct from times.step;
+from merged_times times
+left join merged_tres tres on tres.run = times.run and tres.step is not distinct from times.step;
 
 create macro has_kept_times(observed, kept) as
     coalesce(observed.start_time = kept.start_time, true)
