@@ -5,6 +5,8 @@ import pytest
 
 from tests.support import DATA, NEWEST, answer, audited, described, refusal, run
 from tresaudit.bugs.catalogue import known_bugs
+from tresaudit.tasks.bugs import Records, count_records
+from tresaudit.workspace import Database, Limits
 
 UNDERCOUNT = "untyped-gres-undercount"
 
@@ -48,6 +50,18 @@ def test_a_store_gives_its_latest_description(tmp_path):
     for capture in DATA / "24.11-healthy", DATA / "23.02-healthy":  # In the order in which they were taken.
         audited(capture / "sacct-text.psv", store=tmp_path, scontrol=described(capture)[1::2])
     assert listed("--store", tmp_path)[UNDERCOUNT]["release"] == "23.02.8"
+
+
+def test_a_job_is_hit_once_however_many_findings_and_components_it_has():
+    with Database(Limits(1, 256)) as db:
+        db.execute(
+            """create table findings as from (values
+                ('lab', '1', 'a', 'new'), ('lab', '1', 'a', 'new'), ('lab', '2+0', 'a', 'known'),
+                ('lab', '2+1', 'a', 'known'), ('lab', '3', 'a', 'resolved'), ('lab', '4', null, 'new'),
+                ('other', '1', 'b', 'waived')) t(cluster, job_id, bug_id, status);
+            create table jobs as select cluster, job_id from findings"""
+        )
+        assert count_records(db, ["a", "b"]) == {"lab": Records(4, {"a": 2}), "other": Records(1, {"b": 1})}
 
 
 def test_an_upgrade_fixes_some_and_brings_others():

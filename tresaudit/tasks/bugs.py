@@ -71,7 +71,7 @@ def survey(request: Request, store: Path | None, release: Release | None, upgrad
     """One for each cluster. Records are read only from a store or a source that is named."""
     inputs = request.inputs
     with opened(request, store) if store or inputs.names_source else nullcontext() as db:
-        records = _records_by_cluster(db) if db else {}
+        records = count_records(db, [bug.id for bug in known_bugs().values() if bug.signature]) if db else {}
     snapshots = read_descriptions(request, store, is_live=inputs.sacct or inputs.names_database)
     wanted = request.selection(request.now).clusters
     described = {each.cluster for each in snapshots if each.cluster and each.cluster in (wanted or [each.cluster])}
@@ -97,6 +97,12 @@ def _change(before: Answer, after: Answer) -> str | None:
     return {"yes": "may fix", "no": "brings" if after == "yes" else "may bring", "maybe": "may bring"}[before]
 
 
-def _records_by_cluster(db: Database) -> dict[str | None, Records]:
-    totals = db.rows("select lower(cluster) as cluster, count(distinct job_id) as jobs from jobs group by all")
-    return {row["cluster"]: Records(row["jobs"], {}) for row in totals}
+def count_records(db: Database, bug_ids: list[str]) -> dict[str | None, Records]:
+    """By cluster. A job counts once, however many runs and components it has."""
+    counted = "lower(cluster) as cluster, count(distinct split_part(job_id, '+', 1)) as jobs"
+    records = {row["cluster"]: Records(row["jobs"], {}) for row in db.rows(f"select {counted} from jobs group by all")}
+    hits = f"""select bug_id, {counted} from findings
+        where list_contains($bug_ids, bug_id) and status <> 'resolved' group by all"""
+    for row in db.rows(hits, bug_ids=bug_ids) if bug_ids else ():
+        records.setdefault(row["cluster"], Records(0, {})).jobs_hit[row["bug_id"]] = row["jobs"]
+    return records

@@ -45,9 +45,10 @@ def write_ticket(request: Request, store: Path | None) -> str:
     period = described_at(snapshots, first["cluster"], first["start_time"] or first["submit_time"])
     inventory = period.sides[-1] if period else Inventory()
     undescribed = ["Not known: give --scontrol with `scontrol show config`, `show node` and `show partition`."]
+    release = _release(period)
     sections = {
-        "Release": _release(period) or undescribed,
-        "Problem": list(_problem(findings, checks)) or ["tresaudit found nothing wrong with this job."],
+        "Release": release or undescribed,
+        "Problem": list(_problem(findings, checks, bool(release))) or ["tresaudit found nothing wrong with this job."],
         "Expected and recorded": list(dict.fromkeys(_difference(each, checks, names) for each in findings)),
         "Records (as sacct --duplicates --parsable2; times in UTC, Suspended in seconds)": list(_records(runs, names)),
         "Settings": list(setting_lines(inventory)) or undescribed,
@@ -88,16 +89,20 @@ def _release(period: SnapshotPeriod | None) -> list[str]:
     return [f"Slurm {releases}, by {period.source}" + (f"; {period.doubt}" if period.doubt else "")]
 
 
-def _problem(findings: Sequence[Row], checks: dict[str, Check]) -> Iterator[str]:
+def _problem(findings: Sequence[Row], checks: dict[str, Check], knows_release: bool) -> Iterator[str]:
     bugs = known_bugs()
     for bug_id in dict.fromkeys(finding["bug_id"] for finding in findings if finding.get("bug_id") in bugs):
         facts = facts_of(bugs[bug_id])
-        yield from textwrap.wrap(bugs[bug_id].facts.symptom, 100, break_on_hyphens=False)
-        for label in filter(facts.get, ("Charge", "Releases", "Commits")):
-            yield from textwrap.wrap(f"- {label}: {facts[label]}", 100, subsequent_indent="  ")
-        yield from textwrap.wrap(bugs[bug_id].facts.caveat, 100, initial_indent="- ", subsequent_indent="  ")
+        facts["Caveat"] = bugs[bug_id].facts.caveat
+        yield from _wrapped(("" if knows_release else "Likely: ") + bugs[bug_id].facts.symptom)
+        for label in filter(facts.get, ("Charge", "Releases", "Commits", "Caveat")):
+            yield from _wrapped(f"- {label}: {facts[label]}")
     unexplained = (finding for finding in findings if finding.get("bug_id") not in bugs)
     yield from dict.fromkeys(checks[finding["check_id"]].manual.summary for finding in unexplained)
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, 100, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def _difference(finding: Row, checks: dict[str, Check], names: Names) -> str:
