@@ -9,7 +9,7 @@ import typer
 from tests.support import ROOT
 from tresaudit import schema
 from tresaudit.checks.catalogue import load_catalogue
-from tresaudit.checks.evidence import all_needs
+from tresaudit.checks.needs import NEEDS
 from tresaudit.cli.app import program
 from tresaudit.outputs.query import named_queries
 from tresaudit.schema.declaring import Privacy
@@ -63,7 +63,7 @@ def checks_page():
         parts = {"Exceptions": manual.exceptions, "Remedy": manual.remedy, "Needs": ", ".join(manual.needs)}
         yield "".join(paragraph(f"- **{name}:** {text}") for name, text in parts.items() if text)
     yield "## What a check can need\n"
-    yield table(("Need", "Skipped when"), [(name, need.lacking) for name, need in all_needs().items()])
+    yield table(("Need", "Skipped when"), [(name, need.lacking) for name, need in NEEDS.items()])
 
 
 def commands_page():

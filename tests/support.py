@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -20,6 +21,7 @@ from tresaudit.cli import run_command
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
 from tresaudit.outputs.query import querying
+from tresaudit.outputs.tables import present_audit
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests/data"
@@ -104,9 +106,18 @@ def alarms(findings):
     return [finding for finding in findings if finding["severity"] != "info"]
 
 
-def audited(*files, store=None, **options):
-    """An audit in this process: its summary, checks and findings as the JSON has them. Options are `Inputs` fields."""
-    with auditing(Request.of(Inputs(files=files, **options)), store) as audit:
+def audited(*files, store=None, only=None, **options):
+    """An audit in this process: its summary, checks and findings as the JSON has them.
+
+    Options are `Inputs` fields. `only` names the one check to run.
+    """
+    request = Request.of(Inputs(files=files, **options))
+    if only:
+        others = tuple(path.stem for path in (ROOT / "queries/checks").glob("*.sql") if path.stem != only)
+        checks = msgspec.structs.replace(request.config.checks, disable=others)
+        request = replace(request, config=msgspec.structs.replace(request.config, checks=checks))
+    with auditing(request, store) as audit:
+        present_audit(audit)
         summary, checks = msgspec.to_builtins((audit.summary, audit.checks))
         return {"summary": summary, "checks": checks, "findings": list(audit.findings())}
 

@@ -8,5 +8,5 @@ remedy = "Check the controller's clock, and take the job's real times from its l
 */
 select run_id, end_time + to_seconds(value::bigint) as expected, 'time_start in the job table' as expected_from, end_time as actual,
     format('the job ends {} s before it starts', value) as message
-from noted join job_rows using (run)
+from table_notes join job_rows using (run)
 where note = 'end-before-start' and node_list is not null

@@ -5,7 +5,7 @@ needs = ["expectations"]
 rechecked = """
 exists (
     from expectations e left join expected_runs using (expectation) left join job_rows j using (run)
-    where starts_with(finding.rule, label || ': ') and (finding.run_id is null and not (select is_narrowed from expectation_facts)
+    where starts_with(finding.rule, label || ': ') and (finding.run_id is null and not is_narrowed
         or j.run_id = finding.run_id)
         and if(finding.tres is null, not ends_with(finding.rule, 'step_count') or step_count is not null, exists (
             from expected_counts c
@@ -27,7 +27,7 @@ with matched as (
         case when side = 'requested' then m.req_set when c.step is null then m.alloc_set else s.alloc_set end as set_id
     from matched m join expected_counts c using (expectation) left join step_rows s on s.run = m.run and s.step = c.step
     -- These records have no batch step, and only some of their job's numbered ones.
-    where not (lacks_step and (m.run in (from resized_runs) or m.state is not distinct from 'RESIZING' and is_numbered(c.step)
+    where not (lacks_step and (m.run in (select run from perhaps_resized_runs) or m.state is not distinct from 'RESIZING' and is_numbered(c.step)
         or c.step = 'batch' and regexp_matches(job_id, '\+[1-9]')))
 ), compared as (
     select c.*, if(set_id is null, null, coalesce(t.count, 0)) as found, coalesce(rounding, 0) as rounding,
@@ -60,7 +60,7 @@ from (
     from matched m
 )
 where not never_ran and (found > step_count or (found < step_count or not steps_listed and step_count is not null) and not is_running)
-    and run not in (from resized_runs) and state is distinct from 'RESIZING'
+    and run not in (select run from perhaps_resized_runs) and state is distinct from 'RESIZING'
 union all by name
 select label || ': job_count' as rule, coalesce(job_count::varchar, 'at least 1') as wanted, wanted as expected,
     'expectation for ' || label as expected_from,
@@ -68,7 +68,7 @@ select label || ': job_count' as rule, coalesce(job_count::varchar, 'at least 1'
     if(is_narrowed and found < coalesce(job_count, 1), 'info', 'error') as severity,
     'Counts differ from the expectation for ' || label as cause,
     format('expected {} jobs for {}, but there are {}', wanted, label, found) as message
-from expectation_facts, (
+from (
     select *, (select count(distinct (cluster, job_id)) from matched m where m.expectation = e.expectation) as found
     from expectations e
 )

@@ -9,7 +9,7 @@ that had started cannot be told from those."""
 remedy = "Take the job's real end from the controller's log or the job completion log, and bill it by hand."
 */
 select run_id, 'the time that it ran' as expected, '0 s' as actual,
-    if(node_list is null, 'a COMPLETED job has run', 'its steps never ended') as expected_from,
-    if(node_list is null, 'the job is COMPLETED at the moment when it became eligible, and never started',
+    if(not had_started, 'a COMPLETED job has run', 'its steps never ended') as expected_from,
+    if(not had_started, 'the job is COMPLETED at the moment when it became eligible, and never started',
         'the job ends at the moment when it started, and its steps are still open') as message
 from closed_runaways

@@ -19,7 +19,7 @@ with device_counts as materialized (
     -- Its own options. One per node beats whatever else srun inherits from the job.
     select s.*, g.tres, g.asked as count, g.option || ' in the step''s SubmitLine' as source, g.option = '--gres' as is_own,
         'own' as origin
-    from step_requests s join asked_gres g using (ask)
+    from step_requests s join line_gres g using (request)
     where g.asked > 0 and (g.per_node > 0 or made_the_job or g.option <> '--ntasks-per-gpu' and exists (
         from job_options j where j.run = s.run and j.tres = tres_name(g.tres) and j.option in ('--gres', '--gpus')
             and g.asked <= coalesce(j.per_node * s.nodes, j.asked)))

@@ -24,7 +24,7 @@ select run_id, before + 1 as step, 'a step' as expected, 'the next step''s numbe
     if(number = before + 2, format('step {} is missing', before + 1), format('steps {} to {} are missing', before + 1, number - 1)) as message
 from gaps join job_rows j using (run)
 where not is_placeholder and not contains(job_id, '+') and steps_listed and case
-    when before < 0 then run not in (from resized_runs) and j.start_time >= steps_since
+    when before < 0 then run not in (select run from perhaps_resized_runs) and j.start_time >= steps_since
     -- A step that followed one which is listed ended later than that one.
     else coalesce(start_before >= steps_since or end_before <= gaps.start_time, true)
         or (select min(job_id) = max(job_id) from job_rows)

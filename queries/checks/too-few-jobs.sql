@@ -2,7 +2,7 @@
 summary = "A period has no jobs, or far fewer than usual."
 severity = "warning"
 needs = ["whole period"]
-rechecked = "exists (from periods p where p.cluster is not distinct from finding.cluster and p.first < finding.occurred_at and p.last >= finding.occurred_at and p.first <= finding.occurred_at - to_hours(20))"
+rechecked = "exists (from audited_periods p where p.cluster is not distinct from finding.cluster and p.first < finding.occurred_at and p.last >= finding.occurred_at and p.first <= finding.occurred_at - to_hours(20))"
 why = """
 An audit of nothing passes every check. The controller may be holding its records, slurmdbd may be down, or the wrong \
 database may be read. It is an error where at least 20 jobs were to be expected."""
@@ -18,7 +18,7 @@ with counted as (
             and (j.submit_time >= p.first or j.start_time >= p.first or j.end_time >= p.first)
     ) as jobs,
     (select count(*) from job_rows j where j.cluster is not distinct from p.cluster and j.selected) as jobs_read
-    from periods p
+    from audited_periods p
 )
 select cluster, strftime(last, '%Y-%m-%d') as rule, last as occurred_at, jobs as actual,
     coalesce('about ' || round(usual_jobs)::bigint, 'at least 1') as expected,

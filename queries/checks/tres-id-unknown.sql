@@ -10,5 +10,5 @@ select run_id, step, split_part(value, '=', 1) as rule, 'an id in tres_table and
     coalesce(value, 'an unreadable entry') as actual,
     coalesce('TRES id ' || rule || ' is not in tres_table', 'A stored TRES entry cannot be read') as cause,
     format('{} holds {}, which sacct leaves out', record_name(step), actual) as message
-from noted join job_rows using (run)
+from table_notes join job_rows using (run)
 where note in ('unknown-tres', 'unreadable-tres')

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from tests.support import audited
-from tresaudit.checks.evidence import runaways
+from tresaudit.audit import controller
 from tresaudit.loading import descriptions
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
@@ -19,7 +19,7 @@ def sources(lab, lab_env):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in lab_env.items():
             patch.setenv(name, value)
-        patch.setattr(runaways, "_LONGEST_COMMIT_DELAY_S", 0)
+        patch.setattr(controller, "_LONGEST_COMMIT_DELAY_S", 0)
         yield {"sacct": True}, {"db": f"mysql://audit:audit@localhost/slurm_acct_db?unix_socket={lab.dir}/mysql.sock"}
 
 

@@ -39,7 +39,7 @@ def test_one_file_as_pasted_from_a_terminal(write):
 def test_what_is_not_one_clusters_description_is_refused(write):
     other = write("other.txt", "ClusterName = other\n")
     for paths, cause in (
-        ([NEWEST / "slurm.conf"], "line .*save the whole output"),
+        ([NEWEST / "slurm.conf"], "node .*save the whole output"),
         ([NEWEST / "scontrol-jobs.txt.zst"], "decompress"),
         ([PAWSEY[0] / "scontrol-config.txt", other], "one cluster at a time"),
     ):

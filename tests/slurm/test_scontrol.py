@@ -65,7 +65,7 @@ def test_absurd_indices_are_refused():
 
 def test_billing_weights():
     weights = parse_billing_weights("CPU=1.0,Mem=0.25G,GRES/gpu:A100=8,license/x=.5")
-    assert weights == {"cpu": 1, "mem": 0.25 / 1024, "gres/gpu:A100": 8, "license/x": 0.5}
+    assert weights == {"cpu": 1, "mem": 0.25 / 1024, "gres/gpu:a100": 8, "license/x": 0.5}
 
 
 @pytest.mark.parametrize("gap", [" ", "\n   "])

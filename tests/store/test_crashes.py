@@ -11,12 +11,9 @@ import pytest
 
 from tests.conftest import require
 from tests.store.kit import HEADER, contents, job, snapshot, synthetic
-from tests.support import DATA, PROGRAM, audited, queried, refusal
+from tests.support import DATA, PROGRAM, audited, queried, refusal, run
 from tresaudit import schema
-from tresaudit.audit import auditing
 from tresaudit.errors import TresauditError
-from tresaudit.loading.inputs import Inputs
-from tresaudit.loading.request import Request
 from tresaudit.store import Store, writing
 from tresaudit.tasks.verify import verify_store
 
@@ -66,8 +63,8 @@ def test_a_kill_at_each_write_step_loses_nothing_and_swallows_no_alert(write, tm
         if has_history:
             assert {("1",), ("2",)} <= set(kept)
             assert all(len(pd.read_parquet(store / table).columns) for table in schema.TABLES)
-        with auditing(Request.of(Inputs(files=[second])), store) as audit, audit.notifying("error") as unreported:
-            assert unreported or "job 3" in store.with_suffix(".out").read_text()
+        digest = run("audit", second, "--store", store, "--quiet").stdout
+        assert "job 3" in digest + store.with_suffix(".out").read_text()
         assert contents(store) == wanted
         assert [path.name for path in store.iterdir() if path.name.startswith(".")] == [".lock"]
 

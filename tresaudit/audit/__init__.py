@@ -8,13 +8,15 @@ from typing import Any
 
 from tresaudit import schema
 from tresaudit.audit.commit import commit_audit
+from tresaudit.audit.controller import ask_for_runaways
 from tresaudit.audit.summary import audit_row, summarize
 from tresaudit.checks import status
 from tresaudit.checks.catalogue import load_catalogue
+from tresaudit.checks.evidence.runaways import ControllerAnswer
 from tresaudit.checks.runner import run_checks
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
-from tresaudit.loading.load import Loaded, create_views, load
+from tresaudit.loading.load import Loaded, load
 from tresaudit.loading.request import Request
 from tresaudit.loading.saving import saving_records
 from tresaudit.schema.results import CheckResult, Summary
@@ -28,7 +30,7 @@ FINDINGS_ORDER = """order by severity_rank(severity), cause,
 
 @dataclass(frozen=True)
 class Audit:
-    """The database's `jobs`, `steps` and `findings` are this audit's. `every_finding` has the store's too."""
+    """`outputs.tables.present_audit` makes the public tables of it."""
 
     loaded: Loaded
     summary: Summary
@@ -83,13 +85,11 @@ def auditing(
         transaction = stack.enter_context(writing(store)) if store else None
         loaded = load(db, request, transaction.store if transaction else None, listings, ask_controller=run_the_checks)
         _refuse_nothing(loaded)
+        wants_runaways = run_the_checks and not catalogue["runaway-job"].is_disabled
+        answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
         with saving_records(loaded, transaction) if transaction else nullcontext():
-            checks = run_checks(loaded, catalogue if run_the_checks else {})
-        create_views(db, only_selected=True)
+            checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
         db.execute(f"create view audit_findings as select {status.COLUMNS} from all_findings where in_this_audit")
-        db.execute("create or replace view findings as from audit_findings")
-        db.execute(f"create view every_finding as select {status.COLUMNS} from all_findings")
-        db.run("views/derived")
         summary = summarize(loaded)
         db.create("this_audit", audit_row(loaded, summary))
         if transaction:

@@ -13,7 +13,7 @@ from tresaudit.version import __version__
 
 
 def summarize(loaded: Loaded) -> Summary:
-    (figures,) = loaded.db.rows(resources.sql("findings/summary"))
+    (figures,) = loaded.db.rows(loaded.db.build_for(resources.sql("findings/summary")))
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:
         notes.append(f"Nothing was selected of the {counted(loaded.rows_read, 'row')} read.")

@@ -54,12 +54,17 @@ def load_catalogue(settings: CheckSettings) -> dict[str, Check]:
         for path in sorted(folder.glob("*.sql")):
             if path.stem in checks:
                 raise TresauditError(f"{path}: a built-in check has that id; rename the file")
-            manual, sql = read_sql_file(path, Manual)
+            manual, sql = read_sql_file(path, Manual) if folder == settings.folder else _read_built_in(path)
             disabled, severity = path.stem in settings.disable, settings.severity.get(path.stem)
             checks[path.stem] = Check(path.stem, path, manual, sql, disabled, severity)
     if unknown := {*settings.disable, *settings.severity} - set(checks):
         raise TresauditError(f"the config names a check {min(unknown)!r} that there is not; see `tresaudit checks`")
     return dict(sorted(checks.items()))
+
+
+@cache
+def _read_built_in(path: Path) -> tuple[Manual, str]:
+    return read_sql_file(path, Manual)
 
 
 @cache

@@ -1,11 +1,12 @@
 """A finding's status: new, known, resolved, waived."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import duckdb
 
 from tresaudit import schema
 from tresaudit.checks.catalogue import Check
+from tresaudit.checks.readiness import covered_runs_sql
 from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded
@@ -22,17 +23,18 @@ def load_stored_findings(loaded: Loaded) -> None:
         loaded.db.create_empty("stored_findings", schema.FINDINGS)
 
 
-def decide_statuses(loaded: Loaded, checks: Sequence[Check], coverage: Mapping[str, str]) -> None:
-    """`checks` are those that ran, and `coverage` says for each which runs had what it needs."""
+def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
+    """`checks` are those that ran."""
     db, request = loaded.db, loaded.request
     neighbourly = [check.id for check in checks if check.manual.blames_neighbours]
     db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
-    _find_resolvable(db, checks, coverage)
+    _find_resolvable(db, checks)
     db.run("findings/compare", now=request.now)
     db.run("findings/erased", erased=schema.ERASED)
     for check_id, severity in request.config.checks.severity.items():
         db.execute("update all_findings set severity = $severity where check_id = $id", severity=severity, id=check_id)
     for number, waiver in enumerate(request.config.waiver if checks else ()):
+        db.build("waivers")
         covered = f"resolved_at is null and {waiver.covers_sql(request.zone)}"
         db.execute(
             f"update waivers set uses = (select count(*) from all_findings where {covered}) where waiver = {number}"
@@ -42,7 +44,7 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check], coverage: Mapping[s
     db.run("findings/status", audit=(loaded.store.manifest.audits if loaded.store else 0) + 1)
 
 
-def _find_resolvable(db: Database, checks: Sequence[Check], coverage: Mapping[str, str]) -> None:
+def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
     """Missing evidence never resolves a finding: its own record must have been checked again, by its own check."""
     db.execute(
         """create or replace table resolvable (finding_id varchar);
@@ -53,11 +55,12 @@ def _find_resolvable(db: Database, checks: Sequence[Check], coverage: Mapping[st
     for check in (check for check in checks if check.id in silent):
         in_context = "exists (from context_periods where finding.occurred_at between period_start and period_end)"
         try:
+            db.build_for(f"select {check.manual.rechecked}\n")
             db.execute(
                 f"""insert into resolvable select finding_id from silent finding
                 where check_id = $id and ({check.manual.rechecked}\n) and (run_id is null
                     or run_id in (from adopted_orphans)
-                    or run_id in (select run_id from runs where selected and {coverage[check.id]}))
+                    or run_id in (select run_id from runs where selected and {covered_runs_sql(check)}))
                 and {in_context if check.manual.blames_neighbours else "true"}""",
                 id=check.id,
             )

@@ -26,6 +26,14 @@ class Described:
     asked_at: dict[str, datetime] = field(default_factory=dict)
     """The clusters whose live controller listed its jobs, and when it was asked: after their records were read."""
     notes: list[str] = field(default_factory=list)
+    silent_controllers: dict[str, str] = field(default_factory=dict)
+    """The clusters whose controller should have answered and did not, each with the reason."""
+
+    @property
+    def all_problems(self) -> list[tuple[str | None, str, str]]:
+        """The cluster, the part of its description that is missing, and why."""
+        unread = [(each.inventory.cluster, *part) for each in self.descriptions for part in each.unread]
+        return [*unread, *((cluster, "description", why) for cluster, why in self.silent_controllers.items())]
 
     @property
     def slots(self) -> dict[str, int] | None:
@@ -42,25 +50,30 @@ def read_described(request: Request) -> Described:
     return Described([saved])
 
 
-def ask_controllers(saved: Described, clusters: Sequence[str], request: Request) -> Described:
-    """Saved output takes the place of the live one. A hostfile only adds to it."""
+def ask_controllers(saved: Described, clusters: Sequence[str], request: Request, must_answer: bool) -> Described:
+    """Saved output takes the place of the live one. A hostfile only adds to it.
+
+    A host that only reads the database need have no scontrol that works, and then `must_answer` is false.
+    """
     if request.inputs.scontrol or not clusters:
         return saved
     live, asked_at = Described(), datetime.now(UTC).replace(microsecond=0)
     local = ask_live(jobs=True, timeout_s=request.timeout_s)
     if isinstance(local, Unavailable):
-        return replace(saved, notes=[f"The controller was not asked: {local.reason}."])
+        silent = dict.fromkeys(clusters, local.reason) if must_answer else {}
+        return replace(saved, notes=[f"The controller was not asked: {local.reason}."], silent_controllers=silent)
     for cluster in clusters:
         is_local = cluster == (local.inventory.cluster or "").lower()
         if not is_local and (local.inventory.cluster or "").lower() not in clusters:
             live.notes.append(f"The controller of {cluster} was not asked: scontrol describes another cluster.")
         elif isinstance(answer := local if is_local else ask_live(True, cluster, request.timeout_s), Unavailable):
             live.notes.append(f"The controller of {cluster} was not asked: {answer.reason}.")
+            live.silent_controllers[cluster] = answer.reason
         else:
             inventory = with_hostfile(structs.replace(answer.inventory, cluster=cluster), saved.slots or {})
             live.descriptions.append(replace(answer, inventory=inventory))
             live.asked_at[cluster] = asked_at
-    return live if live.descriptions else replace(saved, notes=live.notes)
+    return live if live.descriptions else replace(saved, notes=live.notes, silent_controllers=live.silent_controllers)
 
 
 def match_shown_jobs(db: Database, described: Described, zone: ZoneInfo) -> list[tuple[int, ShownJob]]:

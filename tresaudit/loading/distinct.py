@@ -35,12 +35,12 @@ class Numbering:
 
 
 def create_sets(db: Database, tres: list[str], node_lists: list[str]) -> pa.Array:
-    """Creates the tables of queries/load/sets.sql, and returns each TRES string's map. Any thread may call it."""
+    """Creates the relations of the distinct strings, and returns each TRES string's map. Any thread may call it."""
     with db.beside() as own:
         maps = _create_tres_tables(own, tres)
         ranges = [(number, *span) for number, text in enumerate(node_lists) for span in host_ranges(text)]
         own.create_from_rows("host_ranges", _RANGE, ranges)
-        own.run("load/sets")
+        own.build("tres_sets", "set_differences", "node_sets", "node_hosts")
     return maps
 
 
@@ -51,6 +51,9 @@ def _create_tres_tables(db: Database, texts: list[str]) -> pa.Array:
     parsed = [parse_entry(text) if text else None for text in coded.dictionary.to_pylist()]
     distinct = pa.Table.from_pylist([entry._asdict() if entry else {} for entry in parsed], _ENTRY)
 
+    # Slurm compares names without regard to case. Only the public maps and types keep the site's spelling.
+    lowered = {name: pc.utf8_lower(distinct[name]) for name in ("tres", "name", "type")}
+    distinct = pa.table(lowered | {"spelling": distinct["tres"]} | {n: distinct[n] for n in ("amount", "rounding")})
     sets, codes = pc.list_parent_indices(split).to_numpy(), coded.indices.to_numpy()
     keys = pc.dictionary_encode(distinct["tres"].combine_chunks()).indices.fill_null(-1).to_numpy()[codes]
     sets, codes, keys = sets[keys >= 0], codes[keys >= 0], keys[keys >= 0]
@@ -65,5 +68,5 @@ def _create_tres_tables(db: Database, texts: list[str]) -> pa.Array:
     db.create("tres_entries", entries)
     db.create("tres_texts", pa.table({"set_id": pa.array(np.arange(len(texts)), pa.int32()), "text": strings}))
     offsets = pa.array(np.searchsorted(sets[first], np.arange(len(texts) + 1)), pa.int32())
-    names, counts = (entries[column].combine_chunks() for column in ("tres", "count"))
+    names, counts = (entries[column].combine_chunks() for column in ("spelling", "count"))
     return pa.MapArray.from_arrays(offsets, names, counts, mask=pc.equal(strings, ""))

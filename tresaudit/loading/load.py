@@ -1,5 +1,6 @@
 """The order of a load."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
@@ -76,7 +77,9 @@ def load(
         selecting.require_columns(db, selection, by_node)
         selecting.require_cluster_names(db)
     elif ask_controller or by_node:
-        site = descriptions.ask_controllers(site, [name for listing in listings for name in listing.windows], request)
+        clusters = [name for listing in listings for name in listing.windows]
+        must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))
+        site = descriptions.ask_controllers(site, clusters, request, must_answer)
 
     selecting.mark_selected(db, selection, listings)
     if store:
@@ -100,6 +103,7 @@ def load(
     if store:
         stored.apply_pruning(db, store, site.notes)
     db.run("load/finish")
+    db.build("runs", "run_steps")
     set_ids = pa.array(range(len(tres_maps)), pa.int32())
     db.connection.register("tres_maps", pa.table({"set_id": set_ids, "counts": tres_maps}))
     return Loaded(db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now)

@@ -46,8 +46,7 @@ def require_writable(option: str, path: Path | None, request: Request, store: Pa
 def publish(audit: Audit, html: Path | None = None, metrics: Path | None = None, anonymize: bool = False) -> None:
     """Needs `tables.present_audit` to have run. The metrics come last, since they say that the run succeeded."""
     if store := audit.loaded.store:
-        with audit.db.beside() as db:  # One database, so that one limit bounds the memory of both.
-            db.execute("create schema of_store; set search_path = 'of_store,main'")
+        with audit.db.in_schema("of_store") as db:
             _write_store_report(db, store, audit.loaded.request, store.path / STORE_REPORT, Selection(), anonymize)
     if html:
         _write_audit_report(audit, html, anonymize)

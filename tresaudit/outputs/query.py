@@ -4,7 +4,7 @@ import difflib
 import re
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -17,14 +17,18 @@ from tresaudit.common import resources
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.outputs.tables import opened
+from tresaudit.outputs.tables import opened, set_period
 from tresaudit.site.config import Config
 from tresaudit.site.toml import Settings, read_sql_file
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.store.folder import as_pattern
 from tresaudit.workspace import Database, first_line
+from tresaudit.workspace.models import all_read, model_files, names_read
 
-VIEWS = (*schema.TABLES, "tres", "usage", "daily_usage", "stakes")
+PUBLIC_MODELS = tuple(name for name, path in model_files().items() if path.parent.name == "public")
+VIEWS = (*schema.TABLES, *PUBLIC_MODELS)
+_NEED_THE_CHECKS = {"findings", "audits"}
+_ROW_MAKERS = ("unnest", "range", "generate_series")
 _INTERVAL, _DURATION = pa.month_day_nano_interval(), pa.duration("us")
 
 
@@ -72,18 +76,41 @@ def querying(
     text: str, request: Request, store: Path | None, parameters: Mapping[str, object], anonymize: bool = False
 ) -> Iterator[pa.RecordBatchReader]:
     query = find_query(text, request.config)
-    with_findings = bool(re.search("findings|stakes|audits", query.sql, re.IGNORECASE))
-    with opened(request, store, anonymize, with_findings) as db:
-        if re.search(r"\bhosts\s*\(", query.sql, re.IGNORECASE):
-            db.connection.create_function("hosts", _hosts, ["varchar"], "varchar[]", type="arrow")  # type: ignore[call-overload]
-        if not store and re.search(r"\b(daily_)?usage\b", query.sql, re.IGNORECASE):
+    reads = _public_reads(query.sql)
+    with ExitStack() as stack:
+        db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
+        if not store and "usage" in reads:
             _tell_of_untimed_jobs(db)
-        folders = [literal(name) for name in (store.absolute(), as_pattern(store))] if store else []
+        if anonymize:
+            db = stack.enter_context(_copy_of_public_tables(db, reads, request))
+        db.build(*sorted(reads & set(VIEWS)))
+        if "hosts" in names_read(query.sql).functions or reads >= set(VIEWS):
+            db.connection.create_function("hosts", _hosts, ["varchar"], "varchar[]", type="arrow")  # type: ignore[call-overload]
+        folders = [literal(name) for name in (store.absolute(), as_pattern(store))] if store and not anonymize else []
         db.execute(
             f"""set allowed_directories = [{", ".join(folders)}]; set enable_external_access = false;
             set preserve_insertion_order = true; set lock_configuration = true"""
         )
         yield run_query(db, query, request, parameters)
+
+
+def _public_reads(sql: str) -> set[str]:
+    """The relations behind a query. One that reaches them in a way that the parser cannot follow gets them all."""
+    named = names_read(sql)
+    is_plain = named.relations - named.ctes <= {*VIEWS, *_ROW_MAKERS}
+    return all_read(sql if is_plain else f"from {', '.join(VIEWS)}")
+
+
+@contextmanager
+def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> Iterator[Database]:
+    """A database with nothing else in it: no working table, no file and no key from which a name could be had."""
+    with Database(request.limits) as copy:
+        for table in sorted(reads & set(schema.TABLES)):
+            copy.connection.register("incoming", db.reader(f"from {table}", {}))
+            copy.execute(f"create table {table} as from incoming")
+            copy.connection.unregister("incoming")
+        set_period(copy, request.zone, *(db.value(f"select getvariable('period_{edge}')") for edge in ("start", "end")))
+        yield copy
 
 
 def _tell_of_untimed_jobs(db: Database) -> None:
@@ -160,5 +187,5 @@ def _names_to_choose_from(db: Database, sql: str, error: duckdb.Error) -> str:
         return f" The tables are {', '.join(VIEWS)}." if "Table" in first_line(error) else ""
     if "column" not in first_line(error).lower():
         return ""
-    used = [view for view in VIEWS if re.search(rf"\b(from|join|,)\s*\"?{view}\b", sql, re.IGNORECASE)]
+    used = [view for view in VIEWS if view in names_read(sql).relations]
     return "".join(f" {view} has {', '.join(db.connection.view(view).columns)}." for view in used)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 from tresaudit import schema
 from tresaudit.common.text import counted, identifier, literal
@@ -131,17 +132,20 @@ def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
     return "[" + ", ".join(literal(text) for text in lists if any(map(nodes.touches, expand_hosts(text)))) + "]"
 
 
-def _present(db: Database, sources: Mapping[str, str], request: Request, selection: Selection, key: str | None) -> None:
-    for name, bound in ("period_start", selection.start), ("period_end", selection.end):
+def set_period(db: Database, zone: ZoneInfo, start: datetime | None, end: datetime | None) -> None:
+    """The period to which `usage` clips, and the zone of its days."""
+    for name, bound in ("period_start", start), ("period_end", end):
         db.execute(f"set variable {name} = {literal(bound.isoformat()) if bound else 'null'}::timestamptz")
-    db.execute(f"set TimeZone = {literal(request.zone.key)}")
+    db.execute(f"set TimeZone = {literal(zone.key)}")
+
+
+def _present(db: Database, sources: Mapping[str, str], request: Request, selection: Selection, key: str | None) -> None:
+    set_period(db, request.zone, selection.start, selection.end)
     if key:
         digest = f"left(sha256(sha256(text || {literal(key)}) || kind), 10)"
         db.execute(f"create or replace macro pseudonym(kind, text) as kind || '-' || {digest}")
     for table, rows in sources.items():
         _create_view(db, table, table, rows, bool(key))
-    db.run("views/derived")
-    db.run("views/usage")
 
 
 def _create_view(db: Database, name: str, table: str, rows: str, anonymize: bool) -> None:

@@ -61,6 +61,7 @@ def cover_findings(db: Database, condition: str = "true") -> None:
 def read_overview(db: Database) -> Row:
     (extent,) = db.rows(resources.sql("report/extent"))
     (tally,) = db.rows(resources.sql("report/tally"))
+    db.build("usage", "stakes_of")
     db.run("report/runs")
     usage = defaultdict(list)
     for row in db.rows(resources.sql("report/usage_by")):

@@ -42,6 +42,7 @@ def render_metrics(
         name: Gauge(f"tresaudit_{name}", meaning, labels, registry=registry)
         for name, (meaning, labels) in _GAUGES.items()
     }
+    db.build("usage", "stakes_of")
     number = db.value("select max(audit) from audits")
     gauges["last_success_timestamp_seconds"].set(int(time.time()))
     gauges["build_info"].labels(__version__).set(1)

@@ -1,5 +1,6 @@
 """A cluster's description at one time. It is plain data: msgspec can write it and read it back."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, tzinfo
 
@@ -8,7 +9,7 @@ from msgspec import Struct, structs
 from tresaudit.slurm.gres import GPU, gres_totals, parse_count, parse_gres
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.slurm.scontrol import Record, Scontrol, parse_billing_weights
-from tresaudit.slurm.tres import canonical_tres_name, parse_tres
+from tresaudit.slurm.tres import canonical_counts, canonical_tres_name, parse_tres
 
 CONFIG_KEYS = (
     *("AccountingStorageEnforce", "AccountingStorageParameters", "AccountingStorageTRES", "AccountingStorageType"),
@@ -16,7 +17,9 @@ CONFIG_KEYS = (
     *("GresTypes", "JobDefaults", "JobSubmitPlugins", "LaunchParameters", "MaxMemPerCPU", "MinJobAge"),
     *("PriorityFlags", "PrivateData", "PrologFlags", "SelectType", "SelectTypeParameters", "SLURM_VERSION"),
     *("TaskPlugin", "AcctGatherEnergyType", "EnforcePartLimits", "JobAcctGatherType", "PreemptMode"),
+    *("MpiParams", "OverTimeLimit", "SwitchType"),
 )
+UNLIMITED_S = 2**40
 
 
 class Node(Struct, frozen=True, omit_defaults=True):
@@ -46,6 +49,8 @@ class Partition(Struct, frozen=True, omit_defaults=True):
     defaults: dict[str, int] = {}
     """Those set of DefMemPerCPU, DefMemPerNode, DefMemPerGPU (MiB) and DefCpuPerGPU."""
     billing_weights: dict[str, float] = {}
+    overtime_s: int | None = None
+    """Its own OverTimeLimit."""
 
 
 class Inventory(Struct, frozen=True, omit_defaults=True):
@@ -55,6 +60,8 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
     partitions: dict[str, Partition] = {}
     config: dict[str, str] = {}
     """Those of CONFIG_KEYS that were shown. One that is not set is empty."""
+    booted_at: datetime | None = None
+    """When the controller was started, and so since when it has run this release."""
 
     @property
     def slots(self) -> dict[str, int]:
@@ -74,6 +81,16 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
         """Whether a plugin can rewrite or refuse a request."""
         return bool(self.flags("JobSubmitPlugins") | self.flags("CliFilterPlugins"))
 
+    @property
+    def overtime_s(self) -> int | None:
+        return _overtime_s(self.config.get("OverTimeLimit"))
+
+    @property
+    def reserves_for_steps(self) -> bool:
+        """Whether a step needs ports or the interconnect. One that cannot get them has used up its number."""
+        has_switch = self.config.get("SwitchType", "").removeprefix("switch/") not in ("", "none")
+        return has_switch or "ports=" in self.config.get("MpiParams", "").lower()
+
     def flags(self, key: str) -> frozenset[str]:
         """The items of a setting such as PriorityFlags, in upper case."""
         return frozenset(filter(None, self.config.get(key, "").upper().split(",")))
@@ -88,18 +105,16 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
 
 
 def inventory_from_scontrol(shown: Scontrol, zone: tzinfo | None = None) -> Inventory:
-    """`zone` is that of the time above `show config`; by default the local one. Raises ValueError."""
-    nodes, partitions = {}, {}
-    for record in shown.records:
-        try:
-            if record.kind == "node":
-                nodes[record.name] = _node(record)
-            elif record.kind == "partition":
-                partitions[record.name] = _partition(record)
-        except ValueError as error:
-            raise record.error(error) from error
+    """`zone` is that of the times in `show config`; by default the local one."""
     config = {key: shown.config[key] for key in CONFIG_KEYS if key in shown.config}
-    return Inventory(config.get("ClusterName") or None, _time(shown.config_time, zone), nodes, partitions, config)
+    return Inventory(
+        config.get("ClusterName") or None,
+        _time(shown.config_time, zone),
+        {record.name: node for record, node in shown.read_each("node", _node)},
+        {record.name: partition for record, partition in shown.read_each("partition", _partition)},
+        config,
+        _time(shown.config.get("BOOT_TIME"), zone),
+    )
 
 
 def merge_inventories(parts: Iterable[Inventory]) -> Inventory:
@@ -114,6 +129,7 @@ def merge_inventories(parts: Iterable[Inventory]) -> Inventory:
             whole.nodes | part.nodes,
             whole.partitions | part.partitions,
             whole.config | part.config,
+            part.booted_at or whole.booted_at,
         )
     return whole
 
@@ -148,10 +164,17 @@ def _partition(record: Record) -> Partition:
         expand_hosts(fields["Nodes"]) if "Nodes" in fields else (),
         fields.get("Default") == "YES",
         fields.get("OverSubscribe") == "EXCLUSIVE" or fields.get("Exclusive") in ("NODE", "TOPO"),
-        parse_tres(fields.get("TRES", "")),
+        canonical_counts(parse_tres(fields.get("TRES", ""))),
         _defaults(fields),
         parse_billing_weights(fields.get("TRESBillingWeights", "")),
+        _overtime_s(fields.get("OverTimeLimit")),
     )
+
+
+def _overtime_s(text: str | None) -> int | None:
+    """`30`, `30 min` or `UNLIMITED`. A partition without its own says `NONE`."""
+    minutes = (text or "").removesuffix(" min")
+    return UNLIMITED_S if minutes == "UNLIMITED" else int(minutes) * 60 if re.fullmatch("[0-9]{1,9}", minutes) else None
 
 
 def _require(record: Record, *keys: str) -> None:

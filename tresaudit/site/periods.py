@@ -41,6 +41,11 @@ class SnapshotPeriod:
     def inventory(self) -> Inventory:
         return self.sides[0] if len(self.sides) == 1 else _uncontested(*self.sides)
 
+    @property
+    def inventory_without_nodes(self) -> Inventory:
+        sides = [Inventory(each.cluster, partitions=each.partitions, config=each.config) for each in self.snapshots]
+        return sides[0] if len(sides) == 1 else _uncontested(*sides)
+
 
 @dataclass(frozen=True)
 class _Stretch:

@@ -1,5 +1,6 @@
 """Gets the cluster's description, and the controller's view of jobs, from saved output or the live scontrol."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
@@ -8,10 +9,10 @@ from pathlib import Path
 from msgspec import structs
 
 from tresaudit.common.programs import Unavailable, ask
-from tresaudit.errors import TresauditError
+from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.site.inventory import Inventory, inventory_from_scontrol, merge_inventories
-from tresaudit.slurm.scontrol import parse_scontrol
-from tresaudit.slurm.scontrol_jobs import ShownJob, ShownStep, read_job, read_step
+from tresaudit.slurm.scontrol import Unread, parse_scontrol
+from tresaudit.slurm.scontrol_jobs import ShownJob, ShownStep, job_without_counts, read_job, read_step
 
 TIMEOUT_S = 30.0
 
@@ -21,16 +22,23 @@ class Description:
     inventory: Inventory
     jobs: tuple[ShownJob, ...] = ()
     steps: tuple[ShownStep, ...] = ()
+    unread: tuple[Unread, ...] = ()
+
+    def warn_of_unread(self) -> None:
+        """For a command that has no findings."""
+        for part, reason in self.unread:
+            warnings.warn(f"scontrol's {part} is left out: {reason}", RowsMissing, stacklevel=1)
 
 
 def describe(text: str, zone: tzinfo | None = None) -> Description:
-    """Raises ValueError."""
+    """Raises ValueError if the text is not scontrol's at all."""
     shown = parse_scontrol(text)
-    return Description(
-        inventory_from_scontrol(shown, zone),
-        tuple(map(read_job, shown.of_kind("job"))),
-        tuple(map(read_step, shown.of_kind("step"))),
-    )
+    inventory = inventory_from_scontrol(shown, zone)
+    jobs = {record.line: job for record, job in shown.read_each("job", read_job)}
+    steps = tuple(step for _, step in shown.read_each("step", read_step))
+    # A job that was left out would be taken for a runaway.
+    every_job = tuple(jobs.get(record.line) or job_without_counts(record) for record in shown.of_kind("job"))
+    return Description(inventory, every_job, steps, tuple(shown.unread))
 
 
 def read_saved(paths: Iterable[Path], zone: tzinfo | None = None) -> Description:
@@ -42,10 +50,12 @@ def read_saved(paths: Iterable[Path], zone: tzinfo | None = None) -> Description
             if "\0" in text:
                 raise ValueError("not UTF-8 text; decompress it, or save it as UTF-8")
             part = describe(text, zone)
+            if part.unread and part == Description(Inventory(), unread=part.unread):
+                raise ValueError(": ".join(part.unread[0]))
             inventory = merge_inventories([whole.inventory, part.inventory])
         except ValueError as error:
             raise TresauditError(f"{path}: {error}") from error
-        whole = Description(inventory, whole.jobs + part.jobs, whole.steps + part.steps)
+        whole = Description(inventory, whole.jobs + part.jobs, whole.steps + part.steps, whole.unread + part.unread)
     return whole
 
 

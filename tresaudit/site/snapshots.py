@@ -13,6 +13,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, json, structs
 
 from tresaudit.site.inventory import Inventory, Node, Partition
+from tresaudit.slurm.tres import canonical_counts, canonical_tres_name
 
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,9})")
 _RANGE = re.compile(r"(.*)\[([0-9]{1,9})-([0-9]{1,9})\]")
@@ -66,7 +67,21 @@ def snapshot_of(inventory: Inventory) -> Snapshot:
 
 def read_snapshot(text: bytes) -> Snapshot:
     """Raises msgspec.DecodeError."""
-    return json.decode(text, type=Snapshot)
+    stored = json.decode(text, type=Snapshot)
+    # Format 1 kept the site's spelling of GRES types and licences.
+    nodes = tuple(NodeGroup(group.names, _in_lower_case(group.each)) for group in stored.nodes)
+    partitions = {
+        name: structs.replace(
+            each, tres=canonical_counts(each.tres), billing_weights=canonical_counts(each.billing_weights)
+        )
+        for name, each in stored.partitions.items()
+    }
+    return structs.replace(stored, nodes=nodes, partitions=partitions)
+
+
+def _in_lower_case(node: Node) -> Node:
+    no_consume = tuple(map(canonical_tres_name, node.no_consume))
+    return structs.replace(node, gres=canonical_counts(node.gres), no_consume=no_consume)
 
 
 def _folded(names: Iterable[str]) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ GPU = "gres/gpu"
 SHARED = ("gres/mps", "gres/shard")
 MAX_DEVICES = 4096
 
-_COUNT = re.compile(r"(\d+)(?:([kmgtp])(ib|b)?)?", re.ASCII | re.IGNORECASE)
+_COUNT = re.compile(r"\s*\+?(\d+)(?:([kmgtp])(ib|b)?)?", re.ASCII | re.IGNORECASE)
 _WORD = re.compile(r"\w[\w.+-]*", re.ASCII)
 _ITEM = re.compile(r"([^,()]++)(?:\(([^()]*+)\))?(?:,|\Z)")
 
@@ -26,7 +26,7 @@ class Gres(NamedTuple):
 
 
 def parse_count(text: str) -> int:
-    """`4`, `2k` and `2KiB` (powers of 1024) or `2KB` (of 1000). Raises ValueError."""
+    """`4`, `2k` and `2KiB` (powers of 1024) or `2KB` (of 1000); as in C, also ` 4` and `+4`. Raises ValueError."""
     found = _COUNT.fullmatch(text)
     if not found:
         raise ValueError(f"{shortened(text)!r} is not a count")
@@ -106,7 +106,7 @@ def _entry(text: str, detail: str) -> Gres:
         amount = 1 if indices is None else len(indices)
     if len(fields) > 1 or not all(map(_WORD.fullmatch, [name, *fields])):
         raise ValueError(f"{shortened(text)!r} is not NAME[:TYPE][:COUNT]")
-    return Gres(":".join([f"gres/{name.lower()}", *fields]), amount, indices, no_consume)
+    return Gres(":".join([f"gres/{name}", *fields]).lower(), amount, indices, no_consume)
 
 
 def _devices(detail: str) -> tuple[int, ...] | None:

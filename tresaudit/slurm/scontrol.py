@@ -1,18 +1,23 @@
 """Saved `scontrol show` output as records of fields: multi-line or --oneliner, several kinds in one text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tresaudit.common.text import shortened
 from tresaudit.slurm.tres import canonical_tres_name
 
+T = TypeVar("T")
 _KINDS = {"NodeName": "node", "PartitionName": "partition", "JobId": "job", "StepId": "step"}
 _OTHER_KINDS = ("ReservationName", "LicenseName", "SwitchName", "FrontendName", "BlockName")
 _KEY = re.compile(r"(?:^|(?<=\s))([A-Z][\w/:]{0,40})=", re.ASCII)
 _SETTING = re.compile(r"([A-Z][\w\[\]]*) += ?(.*)", re.ASCII)
 _DATED = re.compile(r"Configuration data as of (.+)")
+# Slurm reads the number as C does, and only the first letter of the unit.
+_WEIGHT = re.compile(
+    r"([^=\s]+)=\s*([+-]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})(?:e[+-]?\d\d?)?)(?:([KMGTP])\w*)?", re.A | re.I
+)
 _UNSET = ("(null)", "N/A", "None", "")
 
 # Users' text can hold what looks like a field, so it ends only at a field that Slurm prints after it.
@@ -43,8 +48,11 @@ class Record(NamedTuple):
         """The first value of each field, less those that are not set."""
         return {key: value for key, value in dict(reversed(self.pairs)).items() if value not in _UNSET}
 
-    def error(self, cause: object) -> ValueError:
-        return ValueError(f"line {self.line}: {self.kind} {shortened(self.name)}: {cause}")
+
+class Unread(NamedTuple):
+    part: str
+    """Such as `node gpu01`."""
+    reason: str
 
 
 @dataclass
@@ -53,10 +61,21 @@ class Scontrol:
     config: dict[str, str] = field(default_factory=dict)
     """From `show config`. A setting that is not set is empty."""
     config_time: str | None = None
+    unread: list[Unread] = field(default_factory=list)
 
     def of_kind(self, kind: str) -> list[Record]:
         """`node`, `partition`, `job` or `step`."""
         return [record for record in self.records if record.kind == kind]
+
+    def read_each(self, kind: str, read: Callable[[Record], T]) -> list[tuple[Record, T]]:
+        """A record for which `read` raises ValueError goes to `unread`, and the others are kept."""
+        kept = []
+        for record in self.of_kind(kind):
+            try:
+                kept.append((record, read(record)))
+            except ValueError as error:
+                self.unread.append(Unread(f"{kind} {shortened(record.name)}", str(error)))
+        return kept
 
 
 def parse_scontrol(text: str) -> Scontrol:
@@ -93,7 +112,7 @@ def parse_billing_weights(text: str) -> dict[str, float]:
     """
     weights = {}
     for item in filter(None, text.strip('"').split(",")):
-        found = re.fullmatch(r"([^=\s]+)=(\d{1,20}\.?\d{0,20}|\.\d{1,20})([KMGTP]?)", item.strip(), re.A | re.I)
+        found = _WEIGHT.fullmatch(item.strip())
         if not found:
             raise ValueError(f"{shortened(item)!r} is not TRES=WEIGHT")
         tres, power = canonical_tres_name(found[1]), 0

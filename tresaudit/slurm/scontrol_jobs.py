@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tresaudit.slurm.gres import GPU, SHARED, Gres, gres_name, gres_totals, parse_gres, parse_per_tres
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.slurm.scontrol import Record
-from tresaudit.slurm.tres import parse_tres
+from tresaudit.slurm.tres import canonical_counts, parse_tres
 
 PER_TRES_FIELDS = ("TresPerJob", "TresPerNode", "TresPerSocket", "TresPerTask", "CpusPerTres", "MemPerTres")
 
@@ -61,28 +61,27 @@ def read_job(record: Record) -> ShownJob:
     fields = record.fields
     # Up to 22.05 there is one TRES field: the allocation if there is one, else the request.
     started = "NodeList" in fields and fields.get("JobState") != "PENDING"
-    try:
-        return ShownJob(
-            record.name,
-            _job_id(record.name, fields),
-            _tres(fields.get("ReqTRES", None if started else fields.get("TRES"))),
-            _tres(fields.get("AllocTRES", fields.get("TRES") if started else None)),
-            _shares(record),
-            _per_tres(fields),
-            fields,
-        )
-    except ValueError as error:
-        raise record.error(error) from error
+    return ShownJob(
+        record.name,
+        _job_id(record.name, fields),
+        _tres(fields.get("ReqTRES", None if started else fields.get("TRES"))),
+        _tres(fields.get("AllocTRES", fields.get("TRES") if started else None)),
+        _shares(record),
+        _per_tres(fields),
+        fields,
+    )
+
+
+def job_without_counts(record: Record) -> ShownJob:
+    """All that can be said of a job whose counts cannot be read: that the controller knows it."""
+    return ShownJob(record.name, _job_id(record.name, record.fields), None, None, (), {}, record.fields)
 
 
 def read_step(record: Record) -> ShownStep:
     """Raises ValueError."""
     job_id, _, step = record.name.partition(".")
     fields = record.fields
-    try:
-        return ShownStep(job_id, step.lower(), _tres(fields.get("TRES")), _per_tres(fields), fields)
-    except ValueError as error:
-        raise record.error(error) from error
+    return ShownStep(job_id, step.lower(), _tres(fields.get("TRES")), _per_tres(fields), fields)
 
 
 def _job_id(raw: str, fields: dict[str, str]) -> str:
@@ -94,7 +93,7 @@ def _job_id(raw: str, fields: dict[str, str]) -> str:
 
 
 def _tres(text: str | None) -> dict[str, int] | None:
-    return parse_tres(text) if text else None
+    return canonical_counts(parse_tres(text)) if text else None
 
 
 def _per_tres(fields: dict[str, str]) -> dict[str, dict[str, int]]:

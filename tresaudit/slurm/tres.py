@@ -1,13 +1,15 @@
 """TRES strings such as `cpu=2,gres/gpu:a100=1,gres/gpu=1,mem=1.50G`."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tresaudit.common.text import shortened
 
+T = TypeVar("T")
 MAX_COUNT = 2**63 - 1
 _UNSET = ("NONE", str(2**64 - 2), str(2**64 - 1))
 _ENTRY = re.compile(r"([A-Za-z][^\s,=|]*)=(?:(\d{1,20}(?:\.\d{1,6})?)([KMGTPkmgtp]?)|NONE)", re.ASCII)
@@ -32,7 +34,12 @@ def split_tres_name(tres: str) -> tuple[str, str | None]:
 
 
 def canonical_tres_name(tres: str) -> str:
-    return ":".join(filter(None, split_tres_name(tres)))
+    """Slurm compares TRES names without regard to case, and prints them as each setting spells them."""
+    return tres.lower().removesuffix(":")
+
+
+def canonical_counts(counts: Mapping[str, T]) -> dict[str, T]:
+    return {canonical_tres_name(tres): count for tres, count in counts.items()}
 
 
 def is_in_mib(name: str) -> bool:
@@ -57,7 +64,7 @@ def parse_entry(text: str) -> Entry | None:
     if amount > MAX_COUNT:
         raise ValueError(f"{text!r} is too large a count")
     rounding = ceil(Fraction(unit, 200)) if "." in number else 0
-    return Entry(canonical_tres_name(tres), name, gres_type, amount, rounding)
+    return Entry(":".join(filter(None, (name, gres_type))), name, gres_type, amount, rounding)
 
 
 def parse_tres(text: str) -> dict[str, int]:

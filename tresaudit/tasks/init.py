@@ -108,7 +108,10 @@ _SETTINGS = """\
 
 def find_cluster(scontrol: Sequence[Path]) -> Inventory | Unavailable:
     found = read_saved(scontrol) if scontrol else ask_live()
-    return found if isinstance(found, Unavailable) else found.inventory
+    if isinstance(found, Unavailable):
+        return found
+    found.warn_of_unread()
+    return found.inventory
 
 
 def config_text(inventory: Inventory, today: date) -> str:

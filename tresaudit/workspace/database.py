@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from tresaudit.common import resources
 from tresaudit.errors import TresauditError
+from tresaudit.workspace.models import Models, names_read
 
 _MOST_THREADS_BY_DEFAULT = 4
 _SESSION = "set TimeZone = 'UTC'; set enable_progress_bar = false"
@@ -56,7 +57,8 @@ class Database:
             }
         )
         self.execute(_SESSION)
-        self.run("views/macros")
+        self.run("macros/records")
+        self.models = Models()
 
     def __enter__(self) -> Self:
         return self
@@ -79,6 +81,24 @@ class Database:
         with self.connection.cursor() as other.connection:
             other.execute(_SESSION)
             yield other
+
+    @contextmanager
+    def in_schema(self, name: str) -> Iterator[Self]:
+        """A second set of tables and models in the same database, so that one limit bounds the memory of both."""
+        with self.beside() as other:
+            other.execute(f"create schema {name}; set search_path = '{name},main'")
+            other.models = Models()
+            yield other
+
+    def build(self, *names: str) -> None:
+        """Creates these models and what they read, unless that has been done."""
+        for name in names:
+            self.models.build(name, self.execute)
+
+    def build_for(self, select: str) -> str:
+        """Builds what the SELECT reads, and returns it."""
+        self.build(*sorted(names_read(select).relations))
+        return select
 
     def execute(self, sql: str, /, **parameters: object) -> None:
         self.connection.execute(sql, parameters or None)

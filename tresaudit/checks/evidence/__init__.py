@@ -1,35 +1,66 @@
-"""What checks hold the records against.
+"""What checks hold the records against. Each module declares the relations that it supplies, and creates them."""
 
-Each module here has `load(loaded)`, which creates its tables even if they stay empty, and `NEEDS`, the names by which
-a check asks for them. One that has something to keep in the store also has `keep(loaded, transaction)`.
-"""
+from functools import partial
 
-import pkgutil
-from functools import cache
-from importlib import import_module
-from types import ModuleType
-
-from tresaudit.checks.needs import FIELD_NEEDS, Need
+from tresaudit.checks.evidence import (
+    activity,
+    expectations,
+    inventory,
+    policy,
+    probe,
+    runaways,
+    shown_jobs,
+    submit_lines,
+    waivers,
+)
+from tresaudit.checks.needs import Given
+from tresaudit.checks.snapshots import given_snapshots, snapshot_periods
 from tresaudit.loading.load import Loaded
-from tresaudit.store import Transaction
+from tresaudit.site.expectations import read_expectations
 
 
-@cache
-def _modules() -> list[ModuleType]:
-    return [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
-
-
-def all_needs() -> dict[str, Need]:
-    return FIELD_NEEDS | {name: need for module in _modules() for name, need in module.NEEDS.items()}
-
-
-def load_evidence(loaded: Loaded) -> None:
-    loaded.db.run("evidence/records")
-    for module in _modules():
-        module.load(loaded)
-
-
-def keep_evidence(loaded: Loaded, transaction: Transaction) -> None:
-    for module in _modules():
-        if hasattr(module, "keep"):
-            module.keep(loaded, transaction)
+def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[Given]:
+    """Creates nothing yet. Returns what the audit has been given."""
+    db, request, described = loaded.db, loaded.request, loaded.described
+    config, descriptions = request.config, described.descriptions
+    periods = snapshot_periods(db, described, loaded.store)
+    expected = [*config.expect, *(read_expectations(request.inputs.expect) if request.inputs.expect else ())]
+    probes = [listing for listing in loaded.listings if isinstance(listing, probe.ProbeListing)]
+    whole_periods = activity.whole_periods(loaded)
+    suppliers = (
+        (activity.PERIODS, activity.create, whole_periods),
+        (expectations.EXPECTATIONS, expectations.create, expected, loaded.selection, bool(loaded.windows)),
+        (inventory.SNAPSHOTS, inventory.create_snapshots, periods),
+        (inventory.NODES, inventory.create_nodes, periods),
+        (inventory.WEIGHTS, inventory.create_weights, periods),
+        (inventory.SETTINGS, inventory.create_settings, periods),
+        (inventory.UNTRACKED, inventory.create_untracked, given_snapshots(described)),
+        (inventory.PROBLEMS, inventory.create_problems, described),
+        (policy.LINES, policy.create_lines, config.policy),
+        (policy.TERMS, policy.create_terms, config.policy, periods),
+        (probe.PROBE, probe.create, probes),
+        (runaways.RUNAWAYS, runaways.create, answer),
+        (shown_jobs.JOBS, shown_jobs.create_jobs, loaded.shown_jobs),
+        (shown_jobs.STEPS, shown_jobs.create_steps, descriptions, request.zone),
+        (submit_lines.LINES, submit_lines.create_lines),
+        (submit_lines.FILTERS, submit_lines.create_filters, descriptions),
+        (waivers.WAIVERS, waivers.create, config.waiver, request.now, request.zone),
+    )
+    for supply, create, *arguments in suppliers:
+        db.models.register(supply, partial(create, db, *arguments))
+    snapshots = [*given_snapshots(described), *(snapshot for period in periods for snapshot in period.snapshots)]
+    given = {
+        Given.NODES: any(snapshot.nodes for snapshot in snapshots),
+        Given.PARTITIONS: any(snapshot.partitions for snapshot in snapshots),
+        Given.CONFIG: any(snapshot.config for snapshot in snapshots),
+        Given.DESCRIPTION_ASKED_FOR: descriptions or described.silent_controllers,
+        Given.SHOWN_JOBS: loaded.shown_jobs or any(each.steps for each in descriptions),
+        Given.LIVE_CONTROLLER: answer.clusters,
+        Given.WHOLE_PERIOD: whole_periods,
+        Given.EXPECTATIONS: expected,
+        Given.POLICY: config.policy,
+        # With a store, the findings about a waiver must be resolved even when the last one is removed.
+        Given.WAIVERS: config.waiver or loaded.store,
+        Given.PROBE: any(listing.counts for listing in probes),
+    }
+    return {name for name, is_given in given.items() if is_given}

@@ -1,21 +1,18 @@
 """The periods for which every job was asked, and how many jobs the store's history leads one to expect in them."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks.needs import Need
 from tresaudit.loading.load import Loaded
 from tresaudit.store import UNKNOWN_DAY, Manifest
+from tresaudit.workspace import Database, Supply
 
-NEEDS = {
-    "whole period": Need(
-        "exists (from periods)", "a file or a filtered read need not hold every job; use --sacct or --db", of_jobs=False
-    )
-}
-
+PERIODS = Supply({"audited_periods": "A period of which every job of a cluster was asked for, with the usual number."})
 _PERIOD = pa.schema({"cluster": pa.string(), "first": schema.TIME, "last": schema.TIME, "usual_jobs": pa.float64()})
+Period = tuple[str | None, datetime, datetime, float | None]
 _DAY = timedelta(days=1)
 _DAYS_COMPARED = 28
 _FEWEST_DAYS_COMPARED = 3
@@ -23,7 +20,11 @@ _FEWEST_DAYS_COMPARED = 3
 _SHORTEST_PERIOD = timedelta(hours=20)
 
 
-def load(loaded: Loaded) -> None:
+def create(db: Database, periods: Sequence[Period]) -> None:
+    db.create_from_rows("audited_periods", _PERIOD, periods)
+
+
+def whole_periods(loaded: Loaded) -> list[Period]:
     manifest = loaded.store.manifest if loaded.store else Manifest()
     rows = []
     for cluster, (start, end) in ({} if loaded.is_filtered else _windows(loaded, manifest)).items():
@@ -32,7 +33,7 @@ def load(loaded: Loaded) -> None:
             start = max(start, min(read_until, end - _SHORTEST_PERIOD))
         per_day = _usual_jobs_per_day(manifest, cluster, start) if end - start >= _SHORTEST_PERIOD else None
         rows.append((cluster or None, start, end, per_day and per_day * ((end - start) / _DAY)))
-    loaded.db.create_from_rows("periods", _PERIOD, rows)
+    return rows
 
 
 def _windows(loaded: Loaded, manifest: Manifest) -> dict[str, tuple[datetime, datetime]]:

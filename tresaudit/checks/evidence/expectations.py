@@ -1,30 +1,33 @@
 """The [[expect]] tables, and the runs that each selects."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
-from tresaudit.checks.needs import Need
-from tresaudit.loading.load import Loaded
-from tresaudit.site.expectations import read_expectations
+from tresaudit.site.expectations import Expectation
+from tresaudit.sources.selection import Selection
+from tresaudit.workspace import Database, Supply
 
-NEEDS = {"expectations": Need("exists (from expectations)", "no counts are expected; give --expect", of_jobs=False)}
-
-_EXPECTATION = pa.schema({"expectation": "int32", "label": "string", "step_count": "int64", "job_count": "int64"})
+EXPECTATIONS = Supply(
+    {
+        "expectations": "An [[expect]] table. It `is_narrowed` if a live source was asked for only some jobs.",
+        "expected_counts": "A count that one expects of a job or a step.",
+        "expected_runs": "A run that one selects.",
+    },
+    reads=("runs",),
+)
+_EXPECTATION = pa.schema(
+    {"expectation": "int32", "label": "string", "step_count": "int64", "job_count": "int64", "is_narrowed": "bool"}
+)
 _COUNT = pa.schema({"expectation": "int32", "tres": "string", "side": "string", "step": "string", "count": "int64"})
 
 
-def load(loaded: Loaded) -> None:
-    db, path = loaded.db, loaded.request.inputs.expect
-    expectations = [*loaded.request.config.expect, *(read_expectations(path) if path else ())]
-    rows = [(number, each.label, each.step_count, each.job_count) for number, each in enumerate(expectations)]
+def create(db: Database, expectations: Sequence[Expectation], selection: Selection, is_live: bool) -> None:
+    is_narrowed = is_live and bool(selection.is_filtered or selection.clusters or selection.start or selection.end)
+    rows = [(n, each.label, each.step_count, each.job_count, is_narrowed) for n, each in enumerate(expectations)]
     db.create_from_rows("expectations", _EXPECTATION, rows)
     counts = [(number, each.tres_name, *count) for number, each in enumerate(expectations) for count in each.counts()]
     db.create_from_rows("expected_counts", _COUNT, counts)
     db.execute("create table expected_runs (expectation integer, run bigint)")
     for number, each in enumerate(expectations):
         db.execute(f"insert into expected_runs select {number}, run from runs where was_read and {each.sql()}")
-    # A live source does not read what is not selected, so too few jobs would be the selection's doing.
-    selection = loaded.selection
-    is_narrowed = bool(
-        loaded.windows and (selection.is_filtered or selection.clusters or selection.start or selection.end)
-    )
-    db.execute("create table expectation_facts as select $is_narrowed as is_narrowed", is_narrowed=is_narrowed)

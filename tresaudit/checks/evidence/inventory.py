@@ -1,43 +1,46 @@
-"""The description that judges each run, as tables. queries/evidence/inventory.sql has what is derived from them."""
+"""The descriptions of clusters, as tables. Each snapshot's number is its place among the periods."""
 
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks.needs import Need
-from tresaudit.checks.snapshots import given_snapshots, snapshot_periods, stored_snapshots
-from tresaudit.loading.load import Loaded
+from tresaudit.loading.descriptions import Described
 from tresaudit.site.inventory import Inventory, Node
-from tresaudit.site.periods import NO_TIME, changed_by
+from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.site.snapshots import Snapshot
-from tresaudit.store import Transaction
-from tresaudit.workspace import Database
+from tresaudit.workspace import Database, Supply
 
-NEEDS = {
-    "nodes": Need(
-        "run in (select run from placed_runs)",
-        "no job's nodes are described; give --hostfile, or --scontrol the output of `scontrol show node`",
-    ),
-    "scontrol nodes": Need(
-        "run in (select run from placed_runs where is_detailed)",
-        "no job's nodes are described in full; give --scontrol the output of `scontrol show node`",
-    ),
-    "tracked TRES": Need(
-        "run in (select run from described_runs where snapshot in (select snapshot from tracked_tres))",
-        "AccountingStorageTRES is not known; give --scontrol the output of `scontrol show config`",
-    ),
-    "billing weights": Need(
-        "run in (select run from weighted_runs)",
-        "no billed job's partition is described; give --scontrol the output of `scontrol show partition`",
-    ),
-    "nodes and config": Need(
-        "exists (from compared_clusters)",
-        "give --scontrol the output of `scontrol show node` and `scontrol show config`",
-        of_jobs=False,
-    ),
-}
+SNAPSHOTS = Supply({"snapshot_rows": "A period in which one description of a cluster holds."})
+NODES = Supply(
+    {
+        "snapshot_nodes": "A described node. Nodes with equal hardware have one `kind`.",
+        "kind_capacity": "What each node of a kind has of one TRES.",
+    },
+    reads=("described_runs",),
+)
+WEIGHTS = Supply(
+    {
+        "billing_formulas": "A formula by which a partition may bill: `sum`, `MAX_TRES` or `MAX_TRES_GRES`.",
+        "billing_weights": "A partition's weight for one TRES.",
+    },
+    reads=("snapshot_rows",),
+)
+SETTINGS = Supply(
+    {
+        "tracked_tres": "An entry of AccountingStorageTRES.",
+        "snapshot_settings": "What a snapshot's slurm.conf allows that would otherwise be a fault.",
+        "partition_overtime": "The seconds by which a partition's own OverTimeLimit lets jobs overrun.",
+    },
+    reads=("described_runs",),
+)
+UNTRACKED = Supply(
+    {
+        "compared_clusters": "A cluster of which this audit was given the nodes and the config.",
+        "untracked_gres": "A GRES on a group of its nodes that AccountingStorageTRES lacks.",
+    }
+)
+PROBLEMS = Supply({"description_problems": "A part of a description that could not be read."})
 
 _SNAPSHOT = pa.schema(
     {
@@ -47,77 +50,71 @@ _SNAPSHOT = pa.schema(
         "source": "string",
         "doubt": "string",
         "changes_after": schema.TIME,
+        "has_partitions": "bool",
     }
 )
 _NODE = pa.schema({"snapshot": "int32", "node": "string", "kind": "int32", "is_detailed": "bool"})
 _CAPACITY = pa.schema({"kind": "int32", "tres": "string", "count": "int64"})
-_TRACKED = pa.schema({"snapshot": "int32", "tres": "string", "is_recorded": "bool"})
-_FORMULA = pa.schema({"snapshot": "int32", "partition": "string", "formulas": pa.list_(pa.string())})
+_FORMULA = pa.schema({"snapshot": "int32", "partition": "string", "formula": "string"})
 _WEIGHT = pa.schema({"snapshot": "int32", "partition": "string", "tres": "string", "weight": "float64"})
+_TRACKED = pa.schema({"snapshot": "int32", "tres": "string", "is_recorded": "bool"})
+_SETTINGS = pa.schema(
+    {"snapshot": "int32", "slurm_version": "string", "overtime_s": "int64", "reserves_for_steps": "bool"}
+)
+_OVERTIME = pa.schema({"snapshot": "int32", "partition": "string", "overtime_s": "int64"})
 _UNTRACKED = pa.schema({"cluster": "string", "tres": "string", "nodes": "int64"})
+_PROBLEM = pa.schema(dict.fromkeys(("cluster", "part", "reason"), "string"))
 _FLAGS = ("MAX_TRES", "MAX_TRES_GRES")
 
 
-def load(loaded: Loaded) -> None:
-    db, periods = loaded.db, snapshot_periods(loaded)
-    rows = [(number, e.cluster, e.since, e.source, e.doubt, e.changes_after) for number, e in enumerate(periods)]
-    db.create_from_rows("snapshot_rows", _SNAPSHOT, rows)
-    db.run("evidence/snapshots", no_time=NO_TIME, is_described=bool(periods))
-    used = {number: periods[number].inventory for number in db.column("select distinct snapshot from described_runs")}
-    _create_nodes(db, used)
-    _create_billing(db, used)
-    tracked = [
-        (period, tres, _records(each, tres)) for period, each in used.items() for tres in each.tracked_tres or ()
+def create_snapshots(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
+    rows = [
+        (number, p.cluster, p.since, p.source, p.doubt, p.changes_after, any(each.partitions for each in p.snapshots))
+        for number, p in enumerate(periods)
     ]
-    db.create_from_rows("tracked_tres", _TRACKED, tracked)
-    _create_untracked(db, given_snapshots(loaded))
-    db.run("evidence/inventory")
+    db.create_from_rows("snapshot_rows", _SNAPSHOT, rows)
 
 
-def keep(loaded: Loaded, transaction: Transaction) -> None:
-    """An undated description is not kept: nothing says when it was true."""
-    if dated := [snapshot for snapshot in given_snapshots(loaded) if snapshot.seen]:
-        stored = stored_snapshots(loaded)
-        for snapshot in (changed for sighted in dated for changed in changed_by(stored, sighted)):
-            transaction.put_file(Path(f"inventory/{snapshot.name}.json"), snapshot.to_json())
-
-
-def _create_nodes(db: Database, inventories: Mapping[int, Inventory]) -> None:
+def create_nodes(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
     kinds: dict[tuple[tuple[str, int], ...], int] = {}
     nodes = [
-        (period, name, kinds.setdefault(tuple(_capacity(node)), len(kinds)), node.cpus is not None)
-        for period, inventory in inventories.items()
+        (snapshot, name, kinds.setdefault(tuple(_capacity(node)), len(kinds)), node.cpus is not None)
+        for snapshot, inventory in _in_use(db, periods).items()
         for name, node in inventory.nodes.items()
     ]
     db.create_from_rows("snapshot_nodes", _NODE, nodes)
-    db.create_from_rows(
-        "kind_capacity", _CAPACITY, [(kind, *each) for counts, kind in kinds.items() for each in counts]
-    )
+    capacities = [(kind, *each) for counts, kind in kinds.items() for each in counts]
+    db.create_from_rows("kind_capacity", _CAPACITY, capacities)
 
 
-def _capacity(node: Node) -> Iterator[tuple[str, int]]:
-    counts = {"cpu": node.cpus, "mem": node.mem_mib, **node.gres}
-    return ((tres, count) for tres, count in counts.items() if count)
-
-
-def _create_billing(db: Database, inventories: Mapping[int, Inventory]) -> None:
+def create_weights(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
     formulas, weights = [], []
-    for period, inventory in inventories.items():
+    for snapshot, period in enumerate(periods):
+        inventory = period.inventory_without_nodes
         flagged = [flag for flag in _FLAGS if flag in inventory.flags("PriorityFlags")]
         possible = flagged or ["sum"] if "PriorityFlags" in inventory.config else ["sum", *_FLAGS]
         for name, partition in inventory.partitions.items():
-            formulas.append((period, name, possible))
-            weights += [(period, name, *weight) for weight in (partition.billing_weights or {"cpu": 1.0}).items()]
+            formulas += [(snapshot, name, formula) for formula in possible]
+            weights += [(snapshot, name, *weight) for weight in (partition.billing_weights or {"cpu": 1.0}).items()]
     db.create_from_rows("billing_formulas", _FORMULA, formulas)
     db.create_from_rows("billing_weights", _WEIGHT, weights)
 
 
-def _records(inventory: Inventory, tres: str) -> bool:
-    """Before 21.08 a job has a typed entry only if it asked for the type."""
-    return ":" not in tres or inventory.config.get("SLURM_VERSION", "21") >= "21"
+def create_settings(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
+    tracked, settings, overtimes = [], [], []
+    for snapshot, inventory in _in_use(db, periods).items():
+        version = inventory.config.get("SLURM_VERSION")
+        # Before 21.08 a job has a typed entry only if it asked for the type.
+        records_types = (version or "21") >= "21"
+        tracked += [(snapshot, tres, records_types or ":" not in tres) for tres in inventory.tracked_tres or ()]
+        settings.append((snapshot, version, inventory.overtime_s, inventory.reserves_for_steps))
+        overtimes += [(snapshot, name, each.overtime_s) for name, each in inventory.partitions.items()]
+    db.create_from_rows("tracked_tres", _TRACKED, tracked)
+    db.create_from_rows("snapshot_settings", _SETTINGS, settings)
+    db.create_from_rows("partition_overtime", _OVERTIME, overtimes)
 
 
-def _create_untracked(db: Database, snapshots: list[Snapshot]) -> None:
+def create_untracked(db: Database, snapshots: Sequence[Snapshot]) -> None:
     clusters, rows = [], []
     for snapshot in snapshots:
         tracked = Inventory(config=snapshot.config).tracked_tres
@@ -129,3 +126,17 @@ def _create_untracked(db: Database, snapshots: list[Snapshot]) -> None:
                 rows += [(snapshot.cluster, tres, group.size) for tres in untracked]
     db.create_from_rows("compared_clusters", pa.schema({"cluster": "string"}), clusters)
     db.create_from_rows("untracked_gres", _UNTRACKED, rows)
+
+
+def create_problems(db: Database, described: Described) -> None:
+    db.create_from_rows("description_problems", _PROBLEM, described.all_problems)
+
+
+def _in_use(db: Database, periods: Sequence[SnapshotPeriod]) -> dict[int, Inventory]:
+    """Spelling out the nodes of a large cluster takes time, so only the snapshots that judge a run are."""
+    return {number: periods[number].inventory for number in db.column("select distinct snapshot from described_runs")}
+
+
+def _capacity(node: Node) -> Iterator[tuple[str, int]]:
+    counts = {"cpu": node.cpus, "mem": node.mem_mib, **node.gres}
+    return ((tres, count) for tres, count in counts.items() if count)

@@ -1,29 +1,27 @@
 """The [[policy]] tables, worked out once for each distinct partition, constraint and command line."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import pyarrow as pa
 
-from tresaudit.checks.command_lines import read_command_lines
-from tresaudit.checks.needs import Need
+from tresaudit.checks.command_lines import number_command_lines, parsed_command_lines
 from tresaudit.checks.policy_terms import OPTIONS, Rules, Terms, on_cluster, refusals, rules_for, terms_for
-from tresaudit.checks.snapshots import snapshot_periods
 from tresaudit.errors import TresauditError
-from tresaudit.loading.load import Loaded
-from tresaudit.site.policy import plugin_options
+from tresaudit.site.periods import SnapshotPeriod
+from tresaudit.site.policy import Policy, plugin_options
+from tresaudit.workspace import Database, Supply
 
-NEEDS = {
-    "policy": Need("(select has_policy from policy_facts)", "the config has no [[policy]]", of_jobs=False),
-    "partitions": Need(
-        "run in (select run from policy_subjects)",
-        "no finished job is on a described cluster; give --scontrol the output of `scontrol show node` and `partition`",
-    ),
-    "rules": Need(
-        "run in (select run from policy_subjects join policy_terms using (case_id))",
-        "no finished job is on a described partition that has rules",
-    ),
-}
-
+LINES = Supply({"policy_lines": "A judged job or step, with the number of its command line."}, ("policy_submit_lines",))
+TERMS = Supply(
+    {
+        "policy_terms": "What the policy allows the jobs of one case.",
+        "policy_limits": "The most of one GRES that they may hold on a node.",
+        "policy_refusals": "A rule that the command line of a case breaks.",
+        "policy_faults": "A case to which the policy cannot be applied, and why.",
+    },
+    reads=("policy_cases",),
+)
 _KEYS = {"case_id": "int32"}
 _TYPES = {"judged_as": "string", "cpus_per_gpu": "float64"}
 _TYPES |= dict.fromkeys(("is_exclusive", "needs_gpu", "may_ask_all_memory"), "bool")
@@ -33,16 +31,13 @@ _REFUSAL = pa.schema(_KEYS | {"judged_as": "string", "rule": "string", "reason":
 _FAULT = pa.schema(_KEYS | {"reason": "string"})
 
 
-def load(loaded: Loaded) -> None:
-    db, policies = loaded.db, loaded.request.config.policy
-    periods = snapshot_periods(loaded) if policies else []
-    described = [number for number, period in enumerate(periods) if any(each.partitions for each in period.snapshots)]
-    db.run("evidence/policy_records", has_policy=bool(policies), periods=described)
-    lines = []
-    if described:
-        named = plugin_options(policies)
-        lines = read_command_lines(db, "policy_lines", "from policy_submit_lines", (*OPTIONS, *named), named)
-    db.run("evidence/policy_cases")
+def create_lines(db: Database, policies: Sequence[Policy]) -> None:
+    named = plugin_options(policies)
+    number_command_lines(db, "policy_lines", "from policy_submit_lines", (*OPTIONS, *named), named)
+
+
+def create_terms(db: Database, policies: Sequence[Policy], periods: Sequence[SnapshotPeriod]) -> None:
+    lines = parsed_command_lines(db, "policy_lines", plugin_options(policies))
 
     @cache
     def rules_of(period: int, partition: str, constraints: str) -> Rules | str | None:

@@ -1,15 +1,20 @@
 """What `tresaudit probe` expects of its jobs, and what it saw outside the accounting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from tresaudit.checks.needs import Need
-from tresaudit.loading.load import Loaded
 from tresaudit.sources.listing import Listing
+from tresaudit.workspace import Database, Supply
 
-NEEDS = {"probe": Need("exists (from probe_counts)", "only `tresaudit probe --submit` runs it", of_jobs=False)}
+PROBE = Supply(
+    {
+        "probe_counts": "A count that a probe's job or step must be recorded with.",
+        "probe_verdicts": "Something that a probe saw go wrong outside the accounting.",
+    }
+)
 
 
 class Count(NamedTuple):
@@ -39,9 +44,8 @@ class ProbeListing(Listing):
     verdicts: list[Verdict] = field(default_factory=list)
 
 
-def load(loaded: Loaded) -> None:
-    probes = [listing for listing in loaded.listings if isinstance(listing, ProbeListing)]
+def create(db: Database, probes: Sequence[ProbeListing]) -> None:
     counts = pa.schema(dict.fromkeys(Count._fields, "string") | {"amount": "int64"})
-    loaded.db.create_from_rows("probe_counts", counts, [row for each in probes for row in each.counts])
+    db.create_from_rows("probe_counts", counts, [row for each in probes for row in each.counts])
     verdicts = pa.schema(dict.fromkeys(Verdict._fields, "string"))
-    loaded.db.create_from_rows("probe_verdicts", verdicts, [row for each in probes for row in each.verdicts])
+    db.create_from_rows("probe_verdicts", verdicts, [row for each in probes for row in each.verdicts])

@@ -1,24 +1,26 @@
 """What scontrol shows of the jobs and steps that have started."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks.needs import Need
 from tresaudit.loading.descriptions import shown_time
-from tresaudit.loading.load import Loaded
+from tresaudit.site.scontrol import Description
 from tresaudit.slurm.gres import gres_totals, with_totals
 from tresaudit.slurm.request import JobRequest, gres_asked
 from tresaudit.slurm.scontrol_jobs import ShownJob
+from tresaudit.workspace import Database, Supply
 
-NEEDS = {
-    "shown jobs": Need(
-        "run in (select run from shown_runs union select run from shown_steps)",
-        "scontrol shows none of these jobs; give `scontrol -dd show job` to --scontrol, or use --sacct as they run",
-    )
-}
-
+JOBS = Supply(
+    {
+        "shown_runs": "A run that has started and that scontrol shows.",
+        "shown_counts": "A count that scontrol shows for it. `field` is ReqTRES, AllocTRES or a TresPer* field; `GRES` "
+        "for the sum of its nodes' shares; `batch` for the batch host's; or `TresPer` for what those fields come to.",
+    }
+)
+STEPS = Supply({"shown_step_counts": "A count of a step that scontrol shows."})
 # In these states the TRES can be those of another run of the job.
 _BETWEEN_RUNS = ("PENDING", "CONFIGURING", "COMPLETING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESIZING")
 _RUN = pa.schema(
@@ -31,13 +33,8 @@ _STEP = pa.schema(
 )
 
 
-def load(loaded: Loaded) -> None:
-    db = loaded.db
-    started = [
-        (run, job)
-        for run, job in loaded.shown_jobs
-        if job.alloc_tres and job.fields.get("JobState") not in _BETWEEN_RUNS
-    ]
+def create_jobs(db: Database, shown: Sequence[tuple[int, ShownJob]]) -> None:
+    started = [(run, job) for run, job in shown if job.alloc_tres and job.fields.get("JobState") not in _BETWEEN_RUNS]
     # Of several views of one run the last counts, but a finished job has forgotten its GRES.
     jobs = dict(sorted(started, key=lambda pair: (_generation(pair[1]), any(share.gres for share in pair[1].shares))))
     db.create_from_rows("shown_runs", _RUN, [(run, *_facts(job)) for run, job in jobs.items()])
@@ -45,8 +42,10 @@ def load(loaded: Loaded) -> None:
         (run, field, *entry) for run, job in jobs.items() for field, each in _counts(job) for entry in each.items()
     ]
     db.create_from_rows("shown_counts", _COUNT, [row for row in counts if row[-1] < 2**63])
-    db.create_from_rows("shown_step_counts", _STEP, list(_steps(loaded)))
-    db.run("evidence/shown_jobs")
+
+
+def create_steps(db: Database, descriptions: Sequence[Description], zone: ZoneInfo) -> None:
+    db.create_from_rows("shown_step_counts", _STEP, list(_steps(descriptions, zone)))
 
 
 def _generation(job: ShownJob) -> tuple[str, str]:
@@ -89,9 +88,9 @@ def _total_asked(job: ShownJob) -> Mapping[str, int]:
     return gres_asked(request, (job.alloc_tres or {}).get("node"), int(tasks) if tasks.isdecimal() else None)
 
 
-def _steps(loaded: Loaded) -> Iterator[tuple[object, ...]]:
-    for each in loaded.described.descriptions:
+def _steps(descriptions: Sequence[Description], zone: ZoneInfo) -> Iterator[tuple[object, ...]]:
+    for each in descriptions:
         for step in each.steps:
-            start = shown_time(step.fields.get("StartTime"), loaded.request.zone)
+            start = shown_time(step.fields.get("StartTime"), zone)
             for entry in (step.tres or {}).items():
                 yield each.inventory.cluster, step.job_id, step.step, start, *entry

@@ -1,17 +1,26 @@
 """What the command lines of jobs and steps ask for, on the nodes that they were given."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
-from tresaudit.checks.command_lines import read_command_lines
-from tresaudit.checks.needs import Need
-from tresaudit.loading.load import Loaded
+from tresaudit.checks.command_lines import number_command_lines, parsed_command_lines
 from tresaudit.site.inventory import Inventory
+from tresaudit.site.scontrol import Description
 from tresaudit.slurm.gres import gres_name, with_totals
 from tresaudit.slurm.request import JobRequest, SubmitLine, gres_asked
+from tresaudit.workspace import Database, Supply
 
-NEEDS: dict[str, Need] = {}
+LINES = Supply(
+    {
+        "record_lines": "A job or step, with the number of its command line.",
+        "line_requests": "What one component of a distinct command line asks for on so many nodes.",
+        "line_gres": "A GRES that such a request names, with its count.",
+        "line_options": "An option that is, or may be, part of such a request.",
+    },
+    reads=("lines_to_parse",),
+)
+FILTERS = Supply({"submit_filters": "A described cluster: whether a plugin can change requests, and what it tracks."})
 
 _GRES_OPTIONS = {
     *("gres", "gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task", "tres-per-task"),
@@ -19,50 +28,44 @@ _GRES_OPTIONS = {
 }
 _SIZE_OPTIONS = {"nodes", "ntasks", "ntasks-per-node", "nodelist", "nodefile", "exclude", "relative", "multi-prog"}
 _UNUSUAL_STEPS = {"external-launcher", "interactive", "preserve-env", "jobid"}
-_WANTED = {*_GRES_OPTIONS, "nodes", "ntasks", "cpus-per-gpu", "mem-per-gpu"}
+_WANTED = {*_GRES_OPTIONS, "exclusive", "nodes", "ntasks", "cpus-per-gpu", "mem-per-gpu", "partition"}
 
-_ROWS = """
-select run, null::varchar as step, coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0) as component, a.nodes,
-    submit_line, job_name
-from job_rows join tres_sets a on a.set_id = alloc_set
-where a.nodes > 0 and may_name_gres(submit_line)
-union all
-select run, step, null, a.nodes, s.submit_line, step_name
-from step_rows s join tres_sets a on a.set_id = s.alloc_set
-where is_numbered(step) and a.nodes > 0 and s.submit_line is not null and (
-    may_name_gres(s.submit_line)
-    or run in (select run from job_rows join tres_sets on set_id = alloc_set where gpus + mps + shards > 0)
-)"""
 _CASE = pa.schema(
     {
-        **{"line": "int32", "component": "int32", "nodes": "int64", "ask": "int32"},
+        **{"line": "int32", "component": "int32", "nodes": "int64", "request": "int32"},
         **dict.fromkeys(("nodes_asked", "tasks_asked", "tasks_per_gpu", "cpus_per_gpu", "mem_per_gpu"), "int64"),
         **dict.fromkeys(("is_exclusive", "is_deferred", "fixes_nodes", "names_gpus", "inherits", "is_plain"), "bool"),
-        "wants_none": "bool",
+        **dict.fromkeys(("wants_none", "has_several_partitions"), "bool"),
     }
 )
-_GRES = pa.schema({"ask": "int32", "tres": "string", "asked": "int64", "per_node": "int64", "option": "string"})
+_GRES = pa.schema({"request": "int32", "tres": "string", "asked": "int64", "per_node": "int64", "option": "string"})
+_OPTION = pa.schema({"request": "int32", "option": "string"})
 _FILTERS = pa.schema({"cluster": "string", "has_filters": "bool", "tracked": pa.list_(pa.string())})
 
 
-def load(loaded: Loaded) -> None:
-    db = loaded.db
-    db.execute(
-        """create macro may_name_gres(line) as
-        contains(line, ' --g') or contains(line, ' -G') or contains(line, '-per-g') or contains(line, 'tres')"""
-    )
-    lines = read_command_lines(db, "record_lines", _ROWS, _WANTED)
-    cases, gres = [], []
-    for ask, case in enumerate(db.rows("select distinct line, component, nodes from record_lines")):
+def create_lines(db: Database) -> None:
+    number_command_lines(db, "record_lines", "from lines_to_parse", _WANTED)
+    lines = parsed_command_lines(db, "record_lines")
+    cases, gres, options = [], [], []
+    for number, case in enumerate(db.rows("select distinct line, component, nodes from record_lines")):
         line = lines[case["line"]]
         if line and (request := _component(line, case["component"])):
-            cases.append((*case.values(), ask, *_facts(request, line)))
-            gres += [(ask, *row) for row in _gres(request, case["nodes"])]
-    db.create_from_rows("asks", _CASE, cases)
-    db.create_from_rows("asked_gres", _GRES, gres)
-    inventories = [each.inventory for each in loaded.described.descriptions if each.inventory.tracked_tres]
+            cases.append((*case.values(), number, *_facts(request, line)))
+            gres += [(number, *row) for row in _gres(request, case["nodes"]) if case["nodes"]]
+            options += [(number, option) for option in _options(request, line)]
+    db.create_from_rows("line_requests", _CASE, cases)
+    db.create_from_rows("line_gres", _GRES, gres)
+    db.create_from_rows("line_options", _OPTION, options)
+
+
+def create_filters(db: Database, descriptions: Sequence[Description]) -> None:
+    inventories = [each.inventory for each in descriptions if each.inventory.tracked_tres]
     db.create_from_rows("submit_filters", _FILTERS, list(map(_filters, inventories)))
-    db.run("evidence/submit_lines")
+
+
+def _options(request: JobRequest, line: SubmitLine) -> set[str]:
+    """--exclusive=user and =mcs give no whole node, so they do not count as `exclusive`."""
+    return request.options.keys() - ({"exclusive"} if not request.exclusive else set()) | line.doubtful
 
 
 def _filters(inventory: Inventory) -> tuple[str | None, bool, list[str]]:
@@ -88,6 +91,7 @@ def _facts(request: JobRequest, line: SubmitLine) -> tuple[int | None, ...]:
         inherits,
         inherits and not possible & _SIZE_OPTIONS,
         request.options.get("gres", "").lower() == "none" and len(possible & _GRES_OPTIONS) == 1,
+        len(request.partitions) > 1 or "partition" in line.doubtful,
     )
 
 

@@ -1,12 +1,14 @@
-"""The [[waiver]] tables. How many findings each covers is filled in once the other checks have run."""
+"""The [[waiver]] tables."""
+
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
 
 import pyarrow as pa
 
-from tresaudit.checks.needs import Need
-from tresaudit.loading.load import Loaded
+from tresaudit.site.waivers import Waiver
+from tresaudit.workspace import Database, Supply
 
-NEEDS = {"waivers": Need("(from waivers_matter)", "the config has no waivers", of_jobs=False)}
-
+WAIVERS = Supply({"waivers": "A [[waiver]] table. `uses` is filled in once the other checks have run."})
 _WAIVER = pa.schema(
     {
         "waiver": "int32",
@@ -19,12 +21,9 @@ _WAIVER = pa.schema(
 )
 
 
-def load(loaded: Loaded) -> None:
-    request = loaded.request
+def create(db: Database, waivers: Sequence[Waiver], now: datetime, zone: tzinfo) -> None:
     rows = [
-        (number, waiver.title, waiver.reason, waiver.expires, waiver.has_expired(request.now, request.zone), None)
-        for number, waiver in enumerate(request.config.waiver)
+        (number, waiver.title, waiver.reason, waiver.expires, waiver.has_expired(now, zone), None)
+        for number, waiver in enumerate(waivers)
     ]
-    loaded.db.create_from_rows("waivers", _WAIVER, rows)
-    # With a store, the findings about a waiver must be resolved even when the last one is removed.
-    loaded.db.execute("create table waivers_matter as select $matter", matter=bool(rows or loaded.store))
+    db.create_from_rows("waivers", _WAIVER, rows)

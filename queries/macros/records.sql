@@ -1,0 +1,52 @@
+-- What any query may use.
+create macro has_finished(state, end_time) as
+    coalesce(state not in ('PENDING', 'RUNNING', 'SUSPENDED'), end_time is not null);
+
+-- 12 for each of 12, 12_4, 12_[1-3] and 12+1.
+create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1);
+
+create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) // 1000000;
+
+-- The store's partition.
+create macro day_of(submit_time) as coalesce(strftime(make_timestamp(epoch_us(submit_time)), '%Y-%m-%d'), 'unknown');
+
+-- 1 for an error, 3 for info.
+create macro severity_rank(severity) as list_position(['error', 'warning', 'info'], severity);
+
+-- Digits sort before the colon, and letters after it.
+create macro is_numbered(step) as step < ':';
+
+create macro record_name(step) as
+    case when step is null then 'the job' when is_numbered(step) then 'step ' || step else 'the ' || step || ' step' end;
+
+create macro tres_name(tres) as case when starts_with(tres, 'gres/') then split_part(tres, ':', 1) else tres end;
+
+create macro tres_type(tres) as
+    case when starts_with(tres, 'gres/') and contains(tres, ':') then substr(tres, strpos(tres, ':') + 1) end;
+
+-- Measures of use, which say nothing about what a job was given.
+create macro is_usage(name) as
+    name in ('energy', 'vmem', 'pages', 'gres/gpumem', 'gres/gpuutil')
+    or starts_with(name, 'fs/') or starts_with(name, 'ic/');
+
+-- GRES that always have device files. Others may be count-only or no_consume, and Slurm leaves those out in places.
+create macro is_device(name) as name in ('gres/gpu', 'gres/mps', 'gres/shard');
+
+-- The sum of the entries of a TRES map whose names match a glob, whatever their case.
+create macro sum_of(counts, pattern) as list_sum(list_transform(
+    map_entries(counts), lambda entry: if(lower(entry.key) glob lower(pattern), entry.value, 0)))::bigint;
+
+-- A TRES's own entry, or without one the sum of its typed entries.
+create macro total_of(counts, name) as coalesce(
+    counts[name], nullif(sum_of(counts, name), 0), sum_of(counts, name || ':*'));
+
+-- All of a job's GPUs if the glob is empty, else those whose type matches it.
+create macro gpus_of_type(counts, gpus, wanted) as if(wanted = '', gpus, sum_of(counts, 'gres/gpu:' || wanted));
+
+-- The GRES of one name in a map, by type; a null type is what no typed entry accounts for.
+create macro by_type(counts, name) as list_filter(
+    list_transform(map_entries(counts), lambda part: {
+        type: tres_type(part.key),
+        count: if(part.key = name, part.value - sum_of(counts, name || ':*'), part.value),
+        name: tres_name(part.key)}),
+    lambda part: part.name = name and part.count <> 0);

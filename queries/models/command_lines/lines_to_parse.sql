@@ -1,0 +1,19 @@
+/*
+row = """
+The command line of a job or numbered step that may have an option which a check reads. The option parser decides \
+what it has; this only spares it the other lines."""
+kind = "view"
+*/
+with records as (
+    select run, null::varchar as step, coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0) as component,
+        alloc_set, submit_line, job_name, false as may_inherit
+    from job_rows
+    union all
+    select run, step, null, alloc_set, submit_line, step_name,
+        run in (select run from job_rows join tres_sets on set_id = alloc_set where gpus + mps + shards > 0)
+    from step_rows where is_numbered(step) and submit_line is not null
+)
+select run, step, component, coalesce(nodes, 0) as nodes, submit_line, job_name
+from records join tres_sets on set_id = alloc_set
+where text <> '' and (may_inherit or regexp_matches(
+    submit_line, ' --(g|ex|overc|core-|thread-)| -[a-zA-Z]*[GOS]|-per-g|tres| (-p|--par)\S* ?\S*,'))

@@ -1,0 +1,22 @@
+/*
+row = """
+A run that `sacctmgr show runawayjobs` has closed. That ends a job at the last of its submit, eligible and start \
+times, and leaves its steps open."""
+*/
+with instant_runs as materialized (
+    from runs
+    where state in ('COMPLETED', 'FAILED') and end_time = greatest(submit_time, eligible_time, start_time)
+        and times_exact and (source = 'file' or seconds_between(end_time, observed_at) > 60)
+), runs_with_open_steps as (
+    select run from open_steps
+    except
+    select run from step_rows where step = 'batch' and not list_contains(table_notes, 'left-open')
+    union
+    -- sacct gives an open step its job's end, which shows only if the step started later than that.
+    select run from instant_runs j join step_rows s using (run)
+    where s.start_time > j.end_time and s.end_time = j.end_time
+)
+select run, run_id, run in (from runs_with_open_steps) as had_started
+from instant_runs
+where had_started or node_list is null and state = 'COMPLETED' and alloc_tres_text = ''
+    and req_tres_text <> '' and not contains(req_tres_text, 'bb/')
