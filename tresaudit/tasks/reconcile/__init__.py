@@ -36,7 +36,7 @@ class Reconciliation:
     def totals(self) -> Iterator[dict[str, Any]]:
         return self.db.stream(
             """select cluster, account, tres, job_seconds::decimal(38) as job_seconds,
-            rollup_seconds::decimal(38) as rollup_seconds from totals order by all"""
+            rollup_seconds::decimal(38) as rollup_seconds from rollup_totals order by all"""
         )
 
 
@@ -51,22 +51,23 @@ def reconciling(request: Request) -> Iterator[Reconciliation]:
     # Rollups are of whole hours, so the jobs of an hour more are needed on both sides.
     padded = replace(selection, start=start - _HOUR, end=end + _HOUR)
     with Database(request.limits) as db:
+        db.run("macros/reconcile")
         db.run("reconcile/tables")
         listed: list[Listing] = []
         if inputs.sacct or inputs.files:
-            _stage(db, "earlier", request, [read_database(request, selection)])
+            _stage(db, "tables_before", request, [read_database(request, selection)])
             listed = read_files(request) if inputs.files else [read_sacct(request, selection)]
-            listed_at = _stage(db, "listed", request, listed)
+            listed_at = _stage(db, "sacct_records", request, listed)
         tables = read_database(request, padded)
-        _stage(db, "later", request, [tables])
-        db.create_from_rows("windows", _WINDOW, [(cluster, start, end) for cluster in tables.windows])
+        _stage(db, "tables_after", request, [tables])
+        db.create_from_rows("reconciled_periods", _WINDOW, [(cluster, start, end) for cluster in tables.windows])
         if listed:
             _compare_records(db, listed, listed_at)
         _compare_rollups(db, request, list(tables.windows), start, end)
         (summary,) = db.rows(
-            f"""select {"(select count(*) from listed where selected)" if listed else "null"} as records_compared,
-            (select count(*) from hours where not_compared is null) as hours_compared,
-            (select count(*) from hours where not_compared is not null) as hours_not_compared,
+            f"""select {"(select count(*) from sacct_records where selected)" if listed else "null"} as records_compared,
+            (select count(*) from rollup_hours where not_compared is null) as hours_compared,
+            (select count(*) from rollup_hours where not_compared is not null) as hours_not_compared,
             count(*) filter (explained) as explained, count(*) filter (not explained) as unexplained from differences"""
         )
         if not summary["unexplained"] and not summary["records_compared"] and not summary["hours_compared"]:
@@ -85,7 +86,8 @@ def _stage(db: Database, name: str, request: Request, listings: list[Listing]) -
         if rejected := [(each.name, x) for each in listings for x in each.problems if x.rejected]:
             source, problem = rejected[0]
             raise TresauditError(f"{source}, line {problem.line}: {problem.reason}; reconcile needs every row")
-        if own.value("select count(*) from runs where cluster is null or submit_time is null") and name == "listed":
+        unnamed = "select count(*) from runs where cluster is null or submit_time is null"
+        if name == "sacct_records" and own.value(unnamed):
             raise TresauditError("reconcile needs sacct's JobIDRaw, Submit and Cluster; add them to its --format")
         both = " union all by name ".join(
             records_sql(table, only_selected=False).replace("select ", "select selected, ", 1)
@@ -98,13 +100,14 @@ def _stage(db: Database, name: str, request: Request, listings: list[Listing]) -
 
 
 def _compare_records(db: Database, listed: list[Listing], listed_at: datetime) -> None:
-    db.run(
-        "reconcile/records",
-        is_file=listed[0].kind == "file",
-        is_hidden=bool(listed[0].hidden),
-        listed_at=listed_at,
-        omits_only_steps=(listed[0].slurm_version or "22") < "22",
-    )
+    reading = {
+        "listed_at": listed_at,
+        "is_saved": listed[0].kind == "file",
+        "hides_jobs": bool(listed[0].hidden),
+        "omits_only_steps": (listed[0].slurm_version or "22") < "22",
+    }
+    db.create("sacct_reading", pa.Table.from_pylist([reading]))
+    _add_differences(db, "field_differences", "absent_records")
 
 
 def _compare_rollups(db: Database, request: Request, clusters: list[str], start: datetime, end: datetime) -> None:
@@ -116,5 +119,12 @@ def _compare_rollups(db: Database, request: Request, clusters: list[str], start:
                 if rows:
                     db.create_from_rows("page", SCHEMAS[name], [(cluster.name.lower(), *row) for row in rows])
                     db.execute(f"insert into {name} from page")
-    db.run("reconcile/rollups", now=int(request.now.timestamp()))
-    db.run("reconcile/longer_rollups")
+    db.execute(f"alter table rollup_bounds add column now bigint default {int(request.now.timestamp())}")
+    _add_differences(db, "explained_gaps", "unexplained_gaps", "span_differences")
+    db.build("rollup_totals")
+
+
+def _add_differences(db: Database, *models: str) -> None:
+    db.build(*models)
+    for model in models:
+        db.execute(f"insert into differences by name from {model}")

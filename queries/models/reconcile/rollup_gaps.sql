@@ -1,0 +1,12 @@
+/*
+row = "A balance whose rollup is not what is due: a reservation's `idle` time, the `rest`, and any `excuse`."
+*/
+select *, rollup_seconds - due_seconds as gap,
+    if(not_compared is null, least(greatest(gap, 0), idle_at_most), 0) as idle,
+    gap - idle as rest,
+    case
+        when not_compared is not null then not_compared
+        when abs(rest) <= leeway then 'a job started or ended in the second of the rollup'
+        when rest > 0 and precedes_jobs then 'the hour''s jobs have been purged'
+    end as excuse
+from hourly_balances where gap <> 0
