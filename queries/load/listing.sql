@@ -30,7 +30,7 @@ with records as (
 )
 select $listing as listing, $name as name, $source as source, bounds.*, clusters, first_end,
     coalesce($observed_at::timestamptz, latest, if(earliest is null, null, date_trunc('second', now()))) as observed_at,
-    $source = 'file' and has_shared_edge as may_be_truncated
+    may_be_cut_by_window($source) and has_shared_edge as may_be_truncated
 from bounds, of_jobs;
 
 -- Only sacct -T gives an unfinished job an end.
@@ -59,7 +59,7 @@ update job_rows set
     steps_since = h.first_end,
     steps_listed = h.is_listed and (h.is_one_job or coalesce(
         coalesce(end_time >= h.first_end, true) and start_time >= h.first_start - to_seconds(60)
-        and (start_time <= h.last_start or source <> 'file'), true))
+        and (start_time <= h.last_start or not may_be_cut_by_window(source)), true))
 from (
     select c.cluster, h.* exclude (cluster), h.is_one_job is not null as is_listed
     from (select distinct cluster from job_rows where listing = $listing) c

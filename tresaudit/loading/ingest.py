@@ -13,7 +13,7 @@ from tresaudit.loading.future import latest_credible
 from tresaudit.loading.working import STEP_IDENTITY, create_tables
 from tresaudit.schema.declaring import Origin
 from tresaudit.schema.tables import JOBS, STEPS
-from tresaudit.sources.listing import Listing
+from tresaudit.sources.listing import TRAITS, Listing, Traits
 from tresaudit.workspace import Database
 
 _LINES_IN_A_LISTING = 1 << 40
@@ -34,6 +34,7 @@ class Ingestion:
         self.tres, self.node_lists = Numbering(), Numbering()
         self.rows_read = 0
         create_tables(db)
+        _create_trait_macros(db)
 
     @property
     def latest_credible(self) -> datetime:
@@ -109,6 +110,13 @@ class Ingestion:
                 listing=number,
             )
         return candidates.take([len(candidates) - 1]) if len(candidates) else None
+
+
+def _create_trait_macros(db: Database) -> None:
+    """A stored record keeps only the kind of its source."""
+    for trait in Traits._fields:
+        kinds = ", ".join(f"'{kind}'" for kind, traits in TRAITS.items() if getattr(traits, trait))
+        db.execute(f"create or replace macro {trait}(source) as source in ({kinds})")
 
 
 def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

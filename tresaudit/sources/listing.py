@@ -37,11 +37,31 @@ class JobEdit(NamedTuple):
     """False if it changed only a comment, the WCKey or the derived exit code."""
 
 
+Kind = Literal["file", "sacct", "db"]
+
+
+class Traits(NamedTuple):
+    """What differs between sources. Each is also an SQL macro of a record's `source`."""
+
+    is_live: bool
+    """It is read while Slurm writes, so the records of the last seconds may still be on their way."""
+    may_be_cut_by_window: bool
+    """A window that is not ours may have cut its steps, its times or a job's earlier runs."""
+    shows_what_sacct_hides: bool
+
+
+TRAITS: dict[Kind, Traits] = {
+    "file": Traits(is_live=False, may_be_cut_by_window=True, shows_what_sacct_hides=False),
+    "sacct": Traits(is_live=True, may_be_cut_by_window=False, shows_what_sacct_hides=False),
+    "db": Traits(is_live=True, may_be_cut_by_window=False, shows_what_sacct_hides=True),
+}
+
+
 @dataclass
 class Listing:
     """One file, or one read of sacct or the database. Its lists fill up as `batches` is consumed."""
 
-    kind: Literal["file", "sacct", "db"]
+    kind: Kind
     name: str
     batches: Iterable[pa.RecordBatch] = ()
     """In `schema.RECORD`, with `line` rising. A run that comes twice is merged later."""
@@ -60,6 +80,10 @@ class Listing:
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     """The notes that can make a total wrong, and so are told with a query too."""
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.kind]
 
     def doubt(self, note: str) -> None:
         self.notes.append(note)

@@ -51,5 +51,5 @@ def _blocks(stream: TextIO, listing: Listing, options: TextOptions, lines_before
         undecoded += block.text.count("\ufffd")
         yield replace(block, first_line=block.first_line + lines_before)
     if undecoded:
-        hint = " If the file has another encoding, give --encoding." if listing.kind == "file" else ""
+        hint = "" if listing.traits.is_live else " If the file has another encoding, give --encoding."
         listing.notes.append(f"{listing.name}: {counted(undecoded, 'undecodable character')} replaced.{hint}")

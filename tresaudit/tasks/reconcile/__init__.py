@@ -102,7 +102,7 @@ def _stage(db: Database, name: str, request: Request, listings: list[Listing]) -
 def _compare_records(db: Database, listed: list[Listing], listed_at: datetime) -> None:
     reading = {
         "listed_at": listed_at,
-        "is_saved": listed[0].kind == "file",
+        "is_saved": not listed[0].traits.is_live,
         "hides_jobs": bool(listed[0].hidden),
         "omits_only_steps": (listed[0].slurm_version or "22") < "22",
     }
