@@ -43,7 +43,7 @@ def test_the_demo_runs_from_an_install(kind, built, tmp_path):
     site = tmp_path / "site"
     call(*PIP, "--target", site, source)
     away = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site), "PATH": ""}}
-    where = call(sys.executable, "-c", "from tresaudit import resources; print(resources.REPORTS)", **away)
+    where = call(sys.executable, "-c", "from tresaudit.common import resources; print(resources.REPORTS)", **away)
     assert where.strip() == str(site / "tresaudit/reports")
     assert "job 48" in call(site / "bin/tresaudit", "demo", **away)
     assert "mixed-typed-and-untyped-nodes" in (tmp_path / "tresaudit-demo/report.html").read_text()
