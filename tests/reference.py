@@ -11,9 +11,10 @@ from tresaudit import schema
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.needs import NEEDS
 from tresaudit.cli.app import program
-from tresaudit.outputs.query import named_queries
+from tresaudit.outputs.query import PUBLIC_MODELS, named_queries
 from tresaudit.schema.declaring import Privacy
 from tresaudit.site.config import CheckSettings, Config
+from tresaudit.workspace.models import read_model
 
 GENERATED = "<!-- Written by `make docs`. Change the code, not this page. -->\n"
 TYPES = {"string": "text", "int64": "integer", "uint64": "unsigned 64-bit", "bool": "boolean", "double": "number"}
@@ -23,16 +24,6 @@ PRIVACY = {
     Privacy.PERSONAL: "personal",
     Privacy.FREE_TEXT: "free text",
     Privacy.CHECK_TEXT: "free text",
-}
-VIEWS = {
-    "tres": "One TRES entry of a job or step: `run_id`, `cluster`, `job_id`, `step` (null for the job), `user`, "
-    "`account`, `partition`, `side` (`req` or `alloc`), `name` (`gres/mps`), `type` (`a100` or null), `count`, and "
-    "`net_count`, which is the count less the typed entries within it and so is safe to sum.",
-    "usage": "A run that used time within the period of `-S` and `-E`: the columns of `jobs`, with `from_time`, "
-    "`until_time` and `seconds` clipped to the period.",
-    "daily_usage": "`usage` split at the local midnights, with `day`.",
-    "stakes": "The hours that open errors and warnings put in doubt, once for each run and TRES: `run_id`, `cluster`, "
-    "`job_id`, `user`, `account`, `partition`, `tres`, `occurred_at` and `hours`.",
 }
 
 
@@ -109,7 +100,7 @@ def schema_page():
         ]
         yield table(("Column", "Type", "Meaning", "Private"), rows)
     yield "## Views\n"
-    yield table(("View", "A row is"), [(f"`{name}`", text) for name, text in VIEWS.items()])
+    yield table(("View", "A row is"), [(f"`{name}`", read_model(name).row) for name in PUBLIC_MODELS])
     yield "## Named queries\n"
     queries = [(name, query.heading) for name, query in named_queries(Config()).items()]
     rows = [
@@ -120,9 +111,11 @@ def schema_page():
 
 
 def pages():
-    from tests.reference_bugs import bugs_page  # It uses this module's helpers.
+    from tests.reference_bugs import bugs_page  # These use this module's helpers.
+    from tests.reference_models import models_page
 
     makers = {"checks": checks_page, "commands": commands_page, "schema": schema_page, "bugs": bugs_page}
+    makers["models"] = models_page
     return {ROOT / f"docs/{name}.md": "\n".join([GENERATED, *make()]) for name, make in makers.items()}
 
 

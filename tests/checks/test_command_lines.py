@@ -2,7 +2,7 @@ import pyarrow as pa
 import pytest
 
 from tests.support import HEALTHY, PAWSEY, queried
-from tresaudit.checks.command_lines import read_command_lines
+from tresaudit.checks.command_lines import number_command_lines, parsed_command_lines
 from tresaudit.slurm.request import read_submit_line
 from tresaudit.workspace import Database
 
@@ -25,8 +25,8 @@ def read(lines):
     with Database() as db:
         texts, names = zip(*lines, strict=True)
         db.create("given", pa.table({"run": range(len(lines)), "submit_line": texts, "job_name": names}))
-        parsed = read_command_lines(db, "lines", "from given", WANTED)
-        return parsed, db.column("select line from lines order by run")
+        number_command_lines(db, "lines", "from given", WANTED)
+        return parsed_command_lines(db, "lines"), db.column("select line from lines order by run")
 
 
 def gist(line):

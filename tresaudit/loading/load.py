@@ -20,12 +20,26 @@ from tresaudit.slurm.scontrol_jobs import ShownJob
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
-from tresaudit.workspace import Database
+from tresaudit.workspace import Database, Supply
+
+WORKING_TABLES = Supply(
+    {
+        "job_rows": "A loaded run, or the placeholder of orphan steps. `run` numbers it; `selected` if it is wanted.",
+        "step_rows": "A step of a loaded run.",
+        "tres_texts": "A distinct TRES string. Its `set_id` is a record's `req_set` or `alloc_set`.",
+        "tres_entries": "An entry of a distinct TRES string.",
+        "host_ranges": "A range of hosts in a distinct node list, which a record refers to as `node_set`.",
+        "problems": "A row that was rejected, or kept without some of its columns.",
+        "changes": "A value of a finished record that a later reading has changed.",
+        "steps_listed_twice": "A step that was read more than once, though its job was not.",
+        "context_periods": "A period for which every overlapping run is loaded.",
+    }
+)
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """A database whose working tables hold each run and step once. docs/development.md describes them."""
+    """A database whose working tables hold each run and step once. docs/models.md describes them."""
 
     db: Database
     request: Request

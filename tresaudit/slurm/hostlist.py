@@ -5,8 +5,6 @@ from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
-from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
-
 from tresaudit.common.text import shortened
 
 MAX_HOSTS = 250_000
@@ -73,6 +71,8 @@ def _hosts(span: HostRange) -> list[str]:
 
 
 def fold_hosts(hosts: list[str]) -> str:
+    from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet  # Slow to import, and a plain audit needs none.
+
     return str(NodeSet.fromlist(hosts, resolver=RESOLVER_NOGROUP))
 
 

@@ -1,13 +1,13 @@
 /*
 row = "A start that brings a node's devices in use above what it has, until `next_moment`."
 */
-with changes as (
+with starts_and_ends as (
     select run, snapshot, cluster, node, tres, capacity, submit_order, if(sign > 0, first, last) as moment,
         sign * held as change
     from node_holdings, (values (-1), (1)) signs(sign)
 ), levels as (
     select *, sum(change) over so_far as in_use, lead(moment) over so_far as next_moment
-    from changes
+    from starts_and_ends
     -- Within one second, ends come before starts.
     window so_far as (
         partition by cluster, node, tres order by moment, change > 0, submit_order, run rows unbounded preceding)

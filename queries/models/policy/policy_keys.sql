@@ -1,5 +1,5 @@
 /*
-row = "Such a record, with all that the policy's verdict depends on. Without a command line, `line` is -1."
+row = "One of `policy_records`, with all that the verdict depends on. Without a command line, `line` is -1."
 kind = "view"
 */
 select run, step, snapshot, "partition", coalesce("constraints", '') as "constraints", coalesce(line, -1) as line,

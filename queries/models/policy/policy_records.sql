@@ -1,5 +1,5 @@
 /*
-row = "Such a run, with an empty `step`, or an srun inside it."
+row = "One of `policy_runs`, with an empty `step`, or an srun inside it."
 kind = "view"
 */
 select run, '' as step, snapshot, "partition", "constraints", submit_line, job_name,

@@ -1,5 +1,5 @@
 /*
-row = "The command line of such a record, with each amount of CPUs or memory made 1."
+row = "The command line of one of `policy_records`, with each amount of CPUs or memory made 1."
 kind = "view"
 */
 -- The rules ask only whether an amount is 0, and far fewer lines are distinct without it.

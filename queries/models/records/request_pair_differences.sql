@@ -1,5 +1,5 @@
 /*
-row = "A GRES or licence in which such a pair differs."
+row = "A GRES or licence in which one of `request_pairs` differs."
 */
 select d.*, req.nodes as requested_nodes, alloc.nodes as allocated_nodes,
     coalesce(alloc.cpus < req.cpus or alloc.nodes < req.nodes, false) as has_shrunk

@@ -1,5 +1,5 @@
 /*
-row = "A TRES in which such a pair differs."
+row = "A TRES in which one of `step_pairs` differs."
 */
 with differences as materialized (
     select d.* from set_differences('step_pairs') d join step_pairs using (left_set, right_set)

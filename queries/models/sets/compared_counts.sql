@@ -1,4 +1,4 @@
 /*
-row = "A count of such a TRES in a TRES string."
+row = "The count of one of `compared_names` in a TRES string."
 */
 select set_id, tres_id, count, rounding from tres_counts join compared_names using (tres)

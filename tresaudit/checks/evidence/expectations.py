@@ -11,8 +11,8 @@ from tresaudit.workspace import Database, Supply
 EXPECTATIONS = Supply(
     {
         "expectations": "An [[expect]] table. It `is_narrowed` if a live source was asked for only some jobs.",
-        "expected_counts": "A count that one expects of a job or a step.",
-        "expected_runs": "A run that one selects.",
+        "expected_counts": "A count that an expectation gives for a job or a step.",
+        "expected_runs": "A run that an expectation selects.",
     },
     reads=("runs",),
 )

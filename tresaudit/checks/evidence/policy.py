@@ -16,7 +16,7 @@ LINES = Supply({"policy_lines": "A judged job or step, with the number of its co
 TERMS = Supply(
     {
         "policy_terms": "What the policy allows the jobs of one case.",
-        "policy_limits": "The most of one GRES that they may hold on a node.",
+        "policy_limits": "The most of one GRES that the jobs of one case may hold on a node.",
         "policy_refusals": "A rule that the command line of a case breaks.",
         "policy_faults": "A case to which the policy cannot be applied, and why.",
     },

@@ -16,8 +16,9 @@ from tresaudit.workspace import Database, Supply
 JOBS = Supply(
     {
         "shown_runs": "A run that has started and that scontrol shows.",
-        "shown_counts": "A count that scontrol shows for it. `field` is ReqTRES, AllocTRES or a TresPer* field; `GRES` "
-        "for the sum of its nodes' shares; `batch` for the batch host's; or `TresPer` for what those fields come to.",
+        "shown_counts": "A count that scontrol shows for a run. `field` is ReqTRES, AllocTRES or a TresPer* field; "
+        "`GRES` for the sum of its nodes' shares; `batch` for the batch host's; or `TresPer` for what those fields "
+        "come to.",
     }
 )
 STEPS = Supply({"shown_step_counts": "A count of a step that scontrol shows."})

@@ -15,8 +15,8 @@ LINES = Supply(
     {
         "record_lines": "A job or step, with the number of its command line.",
         "line_requests": "What one component of a distinct command line asks for on so many nodes.",
-        "line_gres": "A GRES that such a request names, with its count.",
-        "line_options": "An option that is, or may be, part of such a request.",
+        "line_gres": "A GRES that one of `line_requests` names, with its count.",
+        "line_options": "An option that is, or may be, part of one of `line_requests`.",
     },
     reads=("lines_to_parse",),
 )

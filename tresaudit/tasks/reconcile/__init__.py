@@ -17,7 +17,22 @@ from tresaudit.sources.listing import Listing
 from tresaudit.sources.slurmdbd.clusters import find_clusters
 from tresaudit.sources.slurmdbd.rollups import SCHEMAS, read_rollups
 from tresaudit.sources.slurmdbd.server import connected
-from tresaudit.workspace import Database
+from tresaudit.workspace import Database, Supply
+
+READINGS = Supply(
+    {
+        "sacct_records": "A job or step as sacct lists it.",
+        "sacct_reading": "The one reading of sacct: when it was true, and what it may leave out.",
+        "tables_before": "A job or step in slurmdbd's tables, as read before sacct was.",
+        "tables_after": "A job or step in slurmdbd's tables, as read after sacct was, with an hour more on each side.",
+        "reconciled_periods": "The period that is compared of a cluster.",
+        "rollup_bounds": "A cluster: the period, and how far its rollups reach.",
+        "rolled_hours": "An hour that slurmdbd has rolled up, and when it did.",
+        "rollups": "Slurm's sum for an account and a TRES in an hour, a day or a month.",
+        "suspensions": "A period in which a job was suspended.",
+        "reservations": "An account's share in one TRES of a reservation.",
+    }
+)
 
 _HOUR = timedelta(hours=1)
 _WINDOW = pa.schema({"cluster": pa.string(), "first": schema.TIME, "last": schema.TIME})
@@ -64,8 +79,9 @@ def reconciling(request: Request) -> Iterator[Reconciliation]:
         if listed:
             _compare_records(db, listed, listed_at)
         _compare_rollups(db, request, list(tables.windows), start, end)
+        compared = "(select count(*) from sacct_records where selected)" if listed else "null"
         (summary,) = db.rows(
-            f"""select {"(select count(*) from sacct_records where selected)" if listed else "null"} as records_compared,
+            f"""select {compared} as records_compared,
             (select count(*) from rollup_hours where not_compared is null) as hours_compared,
             (select count(*) from rollup_hours where not_compared is not null) as hours_not_compared,
             count(*) filter (explained) as explained, count(*) filter (not explained) as unexplained from differences"""

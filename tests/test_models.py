@@ -1,0 +1,96 @@
+"""The models are documented and used, and an audit builds only those that it needs."""
+
+import re
+from collections import Counter
+
+import duckdb
+import pytest
+
+from tests.reference_models import relations, supplies
+from tests.support import NEWEST, ROOT, audited, described
+from tresaudit.checks.catalogue import load_catalogue
+from tresaudit.checks.needs import NEEDS
+from tresaudit.site.config import CheckSettings
+from tresaudit.workspace import Database
+from tresaudit.workspace.models import Models, model_files, names_read, read_model
+
+CHECKS = load_catalogue(CheckSettings())
+EXPORT = NEWEST / "sacct-text.psv"
+DESCRIBED = {"scontrol": described(NEWEST)[1::2]}
+
+
+def reads_of(check):
+    conditions = [
+        check.manual.rechecked,
+        *(c for n in check.manual.needs for c in (NEEDS[n].of_run, NEEDS[n].fact) if c),
+    ]
+    return {name for sql in (check.sql, *(f"select {c}\n" for c in conditions)) for name in names_read(sql).relations}
+
+
+def with_all_they_read(names):
+    found, waiting = set(), set(names) & set(relations())
+    while waiting:
+        found.add(name := waiting.pop())
+        waiting |= set(relations()[name].reads) - found
+    return found
+
+
+@pytest.fixture
+def created(monkeypatch):
+    """How often each model has been created, and each supplier has been called for its relations."""
+    counts, execute, register = Counter(), Database.execute, Models.register
+    definitions = {read_model(name).definition: name for name in model_files()}
+
+    def counting_execute(db, sql, /, **parameters):
+        counts.update([definitions[sql]] if sql in definitions else [])
+        execute(db, sql, **parameters)
+
+    def counting_register(models, supply, create):
+        register(models, supply, lambda: (counts.update(list(supply.rows)), create()))
+
+    monkeypatch.setattr(Database, "execute", counting_execute)
+    monkeypatch.setattr(Models, "register", counting_register)
+    return counts
+
+
+def test_every_relation_has_one_name_and_says_what_a_row_is():
+    files = [path.stem for path in (ROOT / "queries/models").rglob("*.sql")]
+    assert sorted(files) == sorted(model_files())
+    names = Counter([*files, *(name for _, supply in supplies() for name in supply.rows)])
+    assert [name for name, times in names.items() if times > 1] == []
+    assert [name for name in names if not re.fullmatch(r"\S+ .+\.", relations()[name].row)] == []
+
+
+def test_checks_and_models_read_only_documented_relations():
+    functions = {name for (name,) in duckdb.sql("select function_name from duckdb_functions()").fetchall()}
+    selects = {check.id: (check.sql, ()) for check in CHECKS.values()}
+    selects |= {name: (read_model(name).sql, read_model(name).parameters) for name in model_files()}
+    unknown = {}
+    for name, (sql, parameters) in selects.items():
+        reads = names_read(sql)
+        assert reads.relations, f"{name} does not parse"
+        unknown[name] = reads.relations - {*relations(), *reads.ctes, *functions, *parameters}
+    assert {name: names for name, names in unknown.items() if names} == {}
+
+
+def test_nothing_is_built_for_a_skipped_check(created, write):
+    """What an audit without any check builds is the load's own."""
+    audited(EXPORT, config=write("config", f"checks.disable = {list(CHECKS)}"))
+    of_the_load = set(created)
+    created.clear()
+    results = audited(EXPORT)["checks"]
+    ran = [CHECKS[result["check_id"]] for result in results if result["status"] != "skipped"]
+    needed = with_all_they_read(name for check in ran for name in reads_of(check))
+    needed |= {name for _, supply in supplies() if needed & set(supply.rows) for name in supply.rows}
+    only_for_skipped = (
+        with_all_they_read(n for check in CHECKS.values() for n in reads_of(check)) - needed - of_the_load
+    )
+    assert {"node_excesses", "policy_terms", "expectations"} <= only_for_skipped
+    assert set(created) & only_for_skipped == set()
+    assert "step_differences" in set(created) - of_the_load
+
+
+def test_nothing_is_built_twice(created, tmp_path):
+    audited(EXPORT, store=tmp_path / "store", **DESCRIBED)
+    assert {"node_excesses", "record_lines", "tres_sets"} <= set(created)
+    assert [name for name, times in created.items() if times > 1] == []
