@@ -51,12 +51,15 @@ class Options(TypedDict, total=False):
     user: Names
     accounts: Names
     partition: Names
+    qos: Names
+    with_sub_accounts: bool
     include: Names
     exclude: Names
     config: FilePath
     expect: FilePath
     hostfile: FilePath
     scontrol: FilePath | Sequence[FilePath]
+    sacctmgr: FilePath | Sequence[FilePath]
     threads: int
     memory_mib: int
 
@@ -180,7 +183,9 @@ def _request(files: Sequence[FilePath], options: Mapping[str, Any]) -> Request:
             value = Path(value)
         elif name in LISTS:
             value = ",".join(map(str, items))
-        elif name in ("scontrol", "include", "exclude"):
-            value = [Path(str(item)) if name == "scontrol" else str(item) for item in items]
+        elif name in ("scontrol", "sacctmgr"):
+            value = [Path(str(item)) for item in items]
+        elif name in ("include", "exclude"):
+            value = list(map(str, items))
         values[name] = value.isoformat() if isinstance(value, date) else value
     return Request.of(Inputs(**values))

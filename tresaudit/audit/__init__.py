@@ -90,6 +90,8 @@ def auditing(
         with saving_records(loaded, transaction) if transaction else nullcontext():
             checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
         db.execute(f"create view audit_findings as select {status.COLUMNS} from all_findings where in_this_audit")
+        if transaction:
+            loaded.site_tables.keep(transaction)
         summary = summarize(loaded)
         db.create("this_audit", audit_row(loaded, summary))
         if transaction:

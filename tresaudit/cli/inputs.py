@@ -48,10 +48,13 @@ _FILTERS = {
     "user": _option("-u", "--user", metavar="LIST", help="User names."),
     "accounts": _option("-A", "--accounts", metavar="LIST", help="Accounts."),
     "partition": _option("-r", "--partition", metavar="LIST", help="Partitions."),
+    "qos": _option("--qos", metavar="LIST", help="Qualities of service."),
+    "with_sub_accounts": _option("--with-sub-accounts", help="With -A: also the accounts below them."),
     "include": _option("-i", "--include", metavar="HOSTS", help="Only jobs on these: host[:slot,slot]@host..."),
     "exclude": _option("-e", "--exclude", metavar="HOSTS", help="Only jobs that touch something else."),
     "hostfile": get_args(HostfileOption)[1],
     "scontrol": get_args(ScontrolOption)[1],
+    "sacctmgr": _option("--sacctmgr", metavar="FILE", help="A saved listing of `sacctmgr -P show`, with its header."),
 }
 _EXPECTED = {"expect": _option("--expect", metavar="FILE", help="Counts that jobs must have, as [[expect]] tables.")}
 _GENERAL = {

@@ -19,13 +19,25 @@ def period_sql(start: datetime | None, end: datetime | None) -> str:
 
 
 def filters_sql(selection: Selection) -> str:
-    """A condition on a row of jobs or steps: all of the selection but its period."""
+    """A condition on a row of jobs: all of the selection but its period. Without `qos`, it suits steps too."""
     filters = {
         "[job_id, job_number(job_id), job_id_raw::varchar]": selection.jobs,
         "[lower(cluster)]": selection.clusters,
         '["user"]': selection.users,
-        "[lower(account)]": tuple(map(str.lower, selection.accounts)),
+        "[lower(qos)]": tuple(map(str.lower, selection.qos)),
         """string_split("partition", ',')""": selection.partitions,
     }
     tests = [f"list_has_any({own}, [{', '.join(map(literal, wanted))}])" for own, wanted in filters.items() if wanted]
-    return " and ".join(tests) or "true"
+    return " and ".join([*tests, *([_accounts_sql(selection)] if selection.accounts else [])]) or "true"
+
+
+def _accounts_sql(selection: Selection) -> str:
+    """A run belongs to the tree in which it was submitted."""
+    by_condition = {"true": [account.lower() for account in selection.accounts]}
+    for cluster, account, since, until in selection.sub_accounts:
+        first, last = (f"{literal(time.isoformat())}::timestamptz" for time in (since, until))
+        submitted = "coalesce(submit_time, now())"
+        in_cluster = f" and coalesce(lower(cluster) = {literal(cluster)}, true)" if cluster else ""
+        by_condition.setdefault(f"{submitted} >= {first} and {submitted} < {last}{in_cluster}", []).append(account)
+    tests = (f"lower(account) in ({', '.join(map(literal, names))}) and {when}" for when, names in by_condition.items())
+    return f"({' or '.join(tests)})"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-LISTS = ("columns", "jobs", "clusters", "user", "accounts", "partition")
+LISTS = ("columns", "jobs", "clusters", "user", "accounts", "partition", "qos")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Inputs:
     user: str | None = None
     accounts: str | None = None
     partition: str | None = None
+    qos: str | None = None
+    with_sub_accounts: bool = False
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
     as_of: str | None = None
@@ -41,6 +43,7 @@ class Inputs:
     expect: Path | None = None
     hostfile: Path | None = None
     scontrol: Sequence[Path] = ()
+    sacctmgr: Sequence[Path] = ()
 
     threads: int | None = None
     memory_mib: int | None = None

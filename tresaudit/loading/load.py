@@ -10,11 +10,12 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
-from tresaudit.loading import descriptions, selecting, stored, working
+from tresaudit.loading import accounts, descriptions, selecting, stored, working
 from tresaudit.loading.distinct import create_sets
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
 from tresaudit.loading.request import Request
+from tresaudit.loading.site_tables import SiteTables
 from tresaudit.site.node_filter import select_nodes
 from tresaudit.slurm.scontrol_jobs import ShownJob
 from tresaudit.sources.listing import Listing
@@ -53,6 +54,7 @@ class Loaded:
     """The map of each TRES string, by its number."""
     rows_read: int
     now: datetime
+    site_tables: SiteTables
 
     @property
     def is_filtered(self) -> bool:
@@ -80,6 +82,7 @@ def load(
             selection = stored.resuming(db, store, selection, request.now, request.look_back)
         listings = open_listings(request, selection)
 
+    site_tables = SiteTables(db, request, store, listings)
     ingestion = Ingestion(db, request.as_of)
     for number, listing in enumerate(listings):
         if store and listing.hidden:
@@ -95,6 +98,8 @@ def load(
         must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))
         site = descriptions.ask_controllers(site, clusters, request, must_answer)
 
+    selection = accounts.with_sub_accounts(selection, site_tables)
+    accounts.warn_of_unknown_accounts(db, selection, site_tables, "job_rows")
     selecting.mark_selected(db, selection, listings)
     if store:
         stored.load_stored(db, store, ingestion)
@@ -120,7 +125,9 @@ def load(
     db.build("runs", "run_steps")
     set_ids = pa.array(range(len(tres_maps)), pa.int32())
     db.connection.register("tres_maps", pa.table({"set_id": set_ids, "counts": tres_maps}))
-    return Loaded(db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now)
+    return Loaded(
+        db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now, site_tables
+    )
 
 
 def records_sql(table: str, only_selected: bool) -> str:

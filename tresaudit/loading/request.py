@@ -78,6 +78,8 @@ class Request:
             jobs = tuple(map(parse_selected_job, _listed("-j", inputs.jobs)))
         except ValueError as error:
             raise TresauditError(f"-j: {error}") from error
+        if inputs.with_sub_accounts and inputs.accounts is None:
+            raise TresauditError("--with-sub-accounts needs the accounts, with -A")
         clusters = _listed("-M", inputs.clusters)
         return Selection(
             start,
@@ -87,6 +89,8 @@ class Request:
             _listed("-u", inputs.user),
             _listed("-A", inputs.accounts),
             _listed("-r", inputs.partition),
+            _listed("--qos", inputs.qos),
+            inputs.with_sub_accounts,
         )
 
 

@@ -35,6 +35,7 @@ def require_columns(db: Database, selection: Selection, by_node: bool) -> None:
         ("-u", "User column", '"user"'): selection.users,
         ("-A", "Account column", "account"): selection.accounts,
         ("-r", "Partition column", '"partition"'): selection.partitions,
+        ("--qos", "QOS column", "qos"): selection.qos,
         ("-S or -E", "times", "coalesce(submit_time, start_time, end_time)"): selection.start or selection.end,
         ("--include or --exclude", "NodeList column", "node_list"): by_node,
     }

@@ -19,7 +19,7 @@ def pseudonym_columns(table: str) -> Iterator[str]:
 
     declared = schema.STORED[table]
     for name in declared.names(Privacy.GROUP, Privacy.PERSONAL, Privacy.FREE_TEXT):
-        kind = name.removesuffix("_name").removeprefix("submit_")
+        kind = name.removesuffix("_name").removeprefix("submit_").removeprefix("parent_")
         yield f"pseudonym({literal(kind)}, {identifier(name)}) as {identifier(name)}"
     if texts := declared.names(Privacy.CHECK_TEXT):
         impersonal = ", ".join(map(literal, impersonal_checks()))

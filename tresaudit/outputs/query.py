@@ -106,6 +106,7 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
     """A database with nothing else in it: no working table, no file and no key from which a name could be had."""
     with Database(request.limits) as copy:
         for table in sorted(reads & set(schema.TABLES)):
+            db.build(table)
             copy.connection.register("incoming", db.reader(f"from {table}", {}))
             copy.execute(f"create table {table} as from incoming")
             copy.connection.unregister("incoming")

@@ -4,7 +4,9 @@ import secrets
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -12,13 +14,17 @@ from zoneinfo import ZoneInfo
 from tresaudit import schema
 from tresaudit.common.text import counted, identifier, literal
 from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.request import Request
+from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
+from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.workspace import Database
+from tresaudit.workspace.models import Supply
 
 if TYPE_CHECKING:
     from tresaudit.audit import Audit
@@ -58,28 +64,38 @@ def present_store(
     findings_only: bool = False,
 ) -> None:
     """With `findings_only`, no day of jobs or steps is opened unless the selection of findings needs it."""
-    sources = store.at_one_commit(lambda: _stored_rows(db, store, request, selection, findings_only))
+
+    def at_one_commit() -> tuple[SiteTables, dict[str, str]]:
+        site = SiteTables(db, request, store)
+        return site, _stored_rows(db, store, request, with_sub_accounts(selection, site), site, findings_only)
+
+    site, sources = store.at_one_commit(at_one_commit)
     _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
+    _offer_site_tables(db, site, anonymize)
 
 
 def _stored_rows(
-    db: Database, store: Store, request: Request, selection: Selection, findings_only: bool
+    db: Database, store: Store, request: Request, selection: Selection, site: SiteTables, findings_only: bool
 ) -> dict[str, str]:
     """A finding is in the period if it happened in it."""
     days, has_period = _days_of(store, selection), bool(selection.start or selection.end)
     by_node = bool(request.inputs.include or request.inputs.exclude)
-    if findings_only and not (by_node or selection.jobs):
+    by_run = by_node or bool(selection.qos)  # Steps and findings have no QOS of their own.
+    if findings_only and not (by_run or selection.jobs):
         days = set()
-    in_period, wanted = period_sql(selection.start, selection.end), filters_sql(selection)
-    jobs = f"from {store.scan(db, 'jobs', days)} where {in_period} and {wanted}"
+    in_period, wanted = period_sql(selection.start, selection.end), filters_sql(replace(selection, qos=()))
+    runs = store.scan(db, "jobs", days)
+    if not findings_only:
+        warn_of_unknown_accounts(db, selection, site, runs)
+    jobs = f"from {runs} where {in_period} and {filters_sql(selection)}"
     if by_node:
         jobs += f" and node_list in (select unnest({_node_lists_kept(db, jobs, request)}::varchar[]))"
     of_jobs = f"run_id in (select run_id {jobs})"
     steps = [wanted, *([f"({of_jobs} or submit_time is null and {in_period})"] if has_period else [])]
-    findings = [of_jobs if selection.jobs else filters_sql(selection)]
+    findings = [of_jobs if selection.jobs else wanted]
     for bound, test in (selection.start, ">="), (selection.end, "<"):
         findings += [f"coalesce(occurred_at, first_seen) {test} {literal(bound.isoformat())}"] if bound else []
-    on_nodes = [of_jobs] if by_node else []
+    on_nodes = [of_jobs] if by_run else []
     return {
         "jobs": jobs,
         "steps": f"from {store.scan(db, 'steps', days)} where {' and '.join(steps + on_nodes)}",
@@ -107,6 +123,7 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
         else None
     )
     _present(audit.db, sources, audit.loaded.request, audit.loaded.selection, key)
+    _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
     every = f"select {', '.join(map(identifier, schema.FINDINGS.names))} from all_findings"
     _create_view(audit.db, "every_finding", "findings", every, anonymize)
 
@@ -146,6 +163,15 @@ def _present(db: Database, sources: Mapping[str, str], request: Request, selecti
         db.execute(f"create or replace macro pseudonym(kind, text) as kind || '-' || {digest}")
     for table, rows in sources.items():
         _create_view(db, table, table, rows, bool(key))
+
+
+def _offer_site_tables(db: Database, site: SiteTables, anonymize: bool) -> None:
+    def create(name: str) -> None:
+        db.create(f"known_{name}", site.table(name))
+        _create_view(db, name, name, f"from known_{name}", anonymize)
+
+    for name, kind in KINDS.items():
+        db.models.register(Supply({name: kind.table.row}), partial(create, name))
 
 
 def _create_view(db: Database, name: str, table: str, rows: str, anonymize: bool) -> None:

@@ -4,6 +4,7 @@ erasure, anonymizing and docs/schema.md all follow from this. A value that the s
 
 import pyarrow as pa
 
+from tresaudit.schema.accounts import ACCOUNTS, QOS_FACTORS
 from tresaudit.schema.declaring import (
     COUNT,
     FLAG,
@@ -226,5 +227,5 @@ AUDITS = Table(
     ),
 )
 
-STORED = {table.name: table for table in (JOBS, STEPS, FINDINGS, AUDITS)}
+STORED = {table.name: table for table in (JOBS, STEPS, FINDINGS, AUDITS, ACCOUNTS, QOS_FACTORS)}
 """A parent stands before its children, and a commit writes them in this order."""

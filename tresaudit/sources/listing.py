@@ -1,11 +1,14 @@
 """What a source hands over."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
+
+from tresaudit.common.programs import Unavailable
+from tresaudit.sources.sacctmgr import kind as sacctmgr
 
 
 class Problem(NamedTuple):
@@ -80,6 +83,8 @@ class Listing:
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     """The notes that can make a total wrong, and so are told with a query too."""
+    ask_for: Callable[[sacctmgr.Kind], list[sacctmgr.Row] | Unavailable] = field(default=lambda _: [])
+    """One of sacctmgr's listings, once `batches` is consumed. A file has none."""
 
     @property
     def traits(self) -> Traits:

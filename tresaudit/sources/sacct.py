@@ -19,6 +19,7 @@ from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacct_site import ask_site
+from tresaudit.sources.sacctmgr.text import ask_live
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.text import TextOptions, read_stream
 
@@ -56,6 +57,7 @@ class Sacct:
         behind = min(selection.resume_at, key=selection.resume_at.__getitem__, default="")
         listing.windows = {name: selection.window(name or behind, now) for name in selection.clusters or known or [""]}
         listing.batches = self._batches(listing, selection)
+        listing.ask_for = lambda kind: ask_live(kind, listing.windows, self._timeout_s)
         return listing
 
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
@@ -146,7 +148,8 @@ class Sacct:
 
 
 def _filters(selection: Selection) -> list[str]:
-    lists = {"user": selection.users, "accounts": selection.accounts, "partition": selection.partitions}
+    accounts = () if selection.with_sub_accounts else selection.accounts
+    lists = {"user": selection.users, "accounts": accounts, "partition": selection.partitions}
     return [f"--{option}={','.join(values)}" for option, values in lists.items() if values]
 
 

@@ -3,8 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 DEFAULT_WINDOW = timedelta(hours=24)
+
+
+class SubAccount(NamedTuple):
+    """An account, for a time in which it was below one that is wanted."""
+
+    cluster: str | None
+    account: str
+    since: datetime
+    until: datetime
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,10 @@ class Selection:
     users: tuple[str, ...] = ()
     accounts: tuple[str, ...] = ()
     partitions: tuple[str, ...] = ()
+    qos: tuple[str, ...] = ()
+    with_sub_accounts: bool = False
+    sub_accounts: tuple[SubAccount, ...] = ()
+    """Known only once the account tree has been read."""
     resume_at: Mapping[str, datetime] = field(default_factory=dict)
     """Where each cluster's reading starts when there is no `start`."""
     unfinished: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
@@ -29,7 +43,7 @@ class Selection:
     @property
     def is_filtered(self) -> bool:
         """Whether jobs of a selected cluster and period are left out."""
-        return bool(self.jobs or self.users or self.accounts or self.partitions)
+        return bool(self.jobs or self.users or self.accounts or self.partitions or self.qos)
 
     def window(self, cluster: str, now: datetime) -> tuple[datetime, datetime]:
         """The period that a live source reads. As in sacct, jobs that are asked for by id are found at any time."""

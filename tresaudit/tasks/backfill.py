@@ -97,9 +97,13 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
                 )
             windows[cluster] = start, max(end, audit["window_end"])
     observed_at = min(audit["started_at"] for audit in audits)
-    return Listing(
+    listing = Listing(
         audits[0]["source"], "the slices", _records(stores, limits), observed_at, windows, audits[0]["slurm_version"]
     )
+    listing.ask_for = lambda kind: [
+        row for store in stores for row in store.read(kind.table.name, UNKNOWN_DAY).to_pylist()
+    ]
+    return listing
 
 
 def _records(stores: Sequence[Store], limits: Limits) -> Iterator[pa.RecordBatch]:

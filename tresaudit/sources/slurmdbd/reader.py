@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from tresaudit.common import progress
 from tresaudit.sources.listing import Listing
+from tresaudit.sources.sacctmgr.kind import Kind, Row
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.slurmdbd.clusters import Cluster, find_clusters
 from tresaudit.sources.slurmdbd.convert import Page
@@ -36,7 +37,11 @@ def read_tables(login: Login, timeout_s: float, selection: Selection, now: datet
                 yield from reader.read(cluster, selection)
             read_transactions(server, clusters, listing)
 
-    listing.batches = batches()
+    def ask_for(kind: Kind) -> list[Row]:
+        with connected(login, timeout_s) as server:
+            return list(kind.from_database(server, find_clusters(server, selection.clusters), listing.windows))
+
+    listing.batches, listing.ask_for = batches(), ask_for
     return listing
 
 

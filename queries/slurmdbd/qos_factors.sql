@@ -1,0 +1,1 @@
+select cast(name as binary), usage_factor from qos_table

@@ -1,0 +1,55 @@
+"""The tables of sacctmgr's listings: what the store has, with what `--sacctmgr` or else the live source says now."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.common.programs import Unavailable
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.sources.listing import Listing
+from tresaudit.sources.sacctmgr import KINDS
+from tresaudit.sources.sacctmgr.kind import Row
+from tresaudit.sources.sacctmgr.text import read_saved
+from tresaudit.store import UNKNOWN_DAY, Store, Transaction
+from tresaudit.workspace import Database
+
+
+class SiteTables:
+    """Slurm is asked for a table only when it is first wanted."""
+
+    def __init__(self, db: Database, request: Request, store: Store | None, listings: Sequence[Listing] = ()) -> None:
+        self._db, self._request, self._listings = db, request, listings
+        self._saved = read_saved(request.inputs.sacctmgr, request.zone)
+        self._stored = {name: store.scan(db, name) for name in KINDS} if store else {}
+        self._merged: dict[str, list[Row]] = {}
+
+    def rows(self, name: str) -> list[Row]:
+        if name not in self._merged:
+            stored = self._db.rows(f"from {self._stored[name]}") if self._stored else []
+            # --as-of can date a file. What Slurm says is true now.
+            read_at = self._request.now if name in self._saved else self._request.clock
+            read = self._saved[name] if name in self._saved else self._asked(name)
+            try:
+                self._merged[name] = KINDS[name].merge(stored, read, read_at)
+            except ValueError as error:
+                raise TresauditError(f"sacctmgr's listing of {KINDS[name].entity}: {error}") from error
+        return self._merged[name]
+
+    def table(self, name: str) -> pa.Table:
+        return pa.Table.from_pylist(self.rows(name), schema.TABLES[name])
+
+    def keep(self, transaction: Transaction) -> None:
+        for name in KINDS:
+            if not (rows := self.table(name)).equals(transaction.rows_so_far(name, UNKNOWN_DAY)):
+                transaction.put(name, UNKNOWN_DAY, rows)
+
+    def _asked(self, name: str) -> list[Row]:
+        rows = []
+        for listing in self._listings:
+            if isinstance(answer := listing.ask_for(KINDS[name]), Unavailable):
+                listing.notes.append(f"The table {name} was not read: {answer.reason}.")
+            else:
+                rows += answer
+        return rows

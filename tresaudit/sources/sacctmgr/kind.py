@@ -1,0 +1,38 @@
+"""All that differs between one listing of sacctmgr and another."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+from tresaudit.schema.declaring import Table
+
+if TYPE_CHECKING:
+    from tresaudit.sources.slurmdbd.clusters import Cluster
+    from tresaudit.sources.slurmdbd.server import Server
+
+Row = dict[str, Any]
+Windows = Mapping[str, tuple[datetime, datetime]]
+"""The period that was read of each cluster."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    table: Table
+    entity: str
+    """What follows `sacctmgr show`."""
+    fields: tuple[str, ...]
+    """What follows `format=`."""
+    headings: frozenset[str]
+    """A saved listing that has all of these is of this kind. In lower case, without spaces."""
+    parse: Callable[[Mapping[str, str], ZoneInfo], Row | None]
+    """From a line's cells, by heading. None for a line that says nothing of the table. Raises ValueError."""
+    live_options: Callable[[Windows], Sequence[str]]
+    from_database: Callable[["Server", Sequence["Cluster"], Windows], Iterable[Row]]
+    merge: Callable[[Sequence[Row], Sequence[Row], datetime], list[Row]]
+    """The whole table, from its stored rows and those that were read at a time. Raises ValueError."""
+
+    @property
+    def command(self) -> list[str]:
+        return ["sacctmgr", "-P", "show", self.entity, f"format={','.join(self.fields)}"]
