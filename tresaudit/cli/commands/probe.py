@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from tresaudit.tasks.probe.target import Target
 
 _NOT_TAKEN = (
+    "qos",
+    "with_sub_accounts",
+    "sacctmgr",
     "sacct",
     "db",
     "slurmdbd_conf",
