@@ -3,6 +3,7 @@
 import re
 import shlex
 import textwrap
+import tomllib
 
 import pytest
 import typer
@@ -11,6 +12,7 @@ from tests import reference
 from tests.support import NEWEST, ROOT, audited, queried, run
 from tresaudit.cli.app import program
 from tresaudit.site.config import Config, load_config
+from tresaudit.workspace.models import model_files
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -94,3 +96,13 @@ def test_the_example_settings_check_and_query_work(folder, write):
     assert len(load_config(config).waiver) == 2
     assert "debug-gpus" in {finding["check_id"] for finding in audited(folder / "jobs.psv", config=config)["findings"]}
     assert [row[2] for row in queried("large", store=folder / "DIR", config=config, as_of="2026-12-26")] == [8]
+
+
+def test_the_example_model_and_check_pass_their_cases(write, monkeypatch):
+    model, check = blocks("docs/development.md", "sql")
+    monkeypatch.setitem(model_files(), "step_counts", write("step_counts.sql", model))
+    write("own/many-steps.sql", check)
+    config, cases = write("config", 'checks.folder = "own"'), tomllib.loads(*blocks("docs/development.md", "toml"))
+    for kind, wanted in ("fires", ["3"]), ("passes", []):
+        findings = audited(write("jobs", cases[kind][0]["sacct"]), config=config)["findings"]
+        assert [finding["actual"] for finding in findings if finding["check_id"] == "many-steps"] == wanted
