@@ -1,4 +1,4 @@
--- The first new run that may or may not be a stored one.
+-- The first new run of which it cannot be told whether it is already stored. The audit is then refused.
 with old as (from job_rows where listing < 0),
 new as (from job_rows where selected and run_id not in (select run_id from old)),
 doubts as (

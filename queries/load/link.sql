@@ -1,3 +1,5 @@
+-- Finds the run of each step that does not stand right under its job.
+
 -- Steps under a rejected job row do not belong to an earlier run of that id.
 create table steps_of_rejected_jobs as
 select distinct s.seq
@@ -56,5 +58,5 @@ insert into step_rows by name
 select * exclude (cluster, job_id, job_id_raw, db_index, account, stored_run_id, run_id)
 from (from loose_steps join links using (seq) union all by name from orphans);
 
-create table adopted_orphans as
+insert into adopted_orphans
 select distinct stored_run_id as run_id from loose_steps semi join links using (seq) where stored_run_id is not null;

@@ -1,4 +1,4 @@
--- What can be said of one listing once all of it is read.
+-- Once a listing is read: the times that it spans, whether sacct -T cut them, and which jobs have their steps listed.
 insert into listings by name
 with records as (
     select submit_time, start_time, end_time, elapsed_s, suspended_s from job_rows where listing = $listing

@@ -1,5 +1,5 @@
--- An earlier release took a file to be read at its latest time, even one far in the future, and so let it beat every
--- later reading. All that is known is that a run was read after its own times.
+-- A store of format 1 can have an `observed_at` in the future, taken from a wrong time in a file. It would beat every
+-- later reading, so it becomes the run's own latest time.
 update job_rows
 set observed_at = list_max([time for time in [submit_time, start_time, end_time] if time <= $latest_credible])
 where listing < 0 and observed_at > $latest_credible;

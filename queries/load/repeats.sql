@@ -7,7 +7,7 @@ where contains(job_id, '_') and node_list is not null and (listing, run_id) in (
     group by listing, run_id having count(distinct job_id) > 1
 );
 
--- A listing without JobIDRaw names an array task or a component otherwise than one with it.
+-- A listing without JobIDRaw names an array task or a component differently from one with it.
 update job_rows set run_id = known.run_id
 from (from job_rows where job_id_raw is not null and exists (from job_rows where job_id_raw is null)) known
 where job_rows.job_id_raw is null and job_rows.job_id = known.job_id and job_rows.submit_time = known.submit_time

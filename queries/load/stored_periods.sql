@@ -3,7 +3,7 @@ with selected_runs as (
     select *, map($clusters::varchar[], $latest::timestamptz[])[coalesce(cluster, '')] as stored_until
     from job_rows where selected and start_time is not null
 ), spans as (
-    -- Of an open run that the store has, only the time since the last audit is news.
+    -- An open run that is already stored has been checked up to the last audit.
     select if(end_time is null and submit_time < stored_until, greatest(start_time, stored_until), start_time) as first,
         coalesce(end_time, observed_at, start_time) as last
     from selected_runs

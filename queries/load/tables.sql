@@ -32,6 +32,8 @@ create table problems (
     listing integer, seq bigint, file varchar, line bigint, rejected boolean, reason varchar,
     job_id varchar, step varchar
 );
+-- The stored placeholders of orphan steps whose job has now been read.
+create table adopted_orphans (run_id varchar);
 -- The periods for which every stored run that overlaps them is loaded.
 create table context_periods (period_start timestamptz, period_end timestamptz);
 

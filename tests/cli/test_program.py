@@ -66,6 +66,14 @@ print([name for name in ("pandas", "pyarrow", "duckdb", "sqlalchemy", "numpy") i
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.endswith("\n[]\n")
 
 
+def test_a_plain_audit_imports_only_what_it_uses(write):
+    code = """import sys, contextlib, tresaudit.cli as cli
+with contextlib.suppress(SystemExit): cli.main()
+print([name for name in ("pandas", "sqlalchemy", "ClusterShell", "jinja2", "pygal", "ijson") if name in sys.modules])"""
+    done = subprocess.run([sys.executable, "-c", code, "audit", write("jobs", FAULTY)], capture_output=True, text=True)
+    assert ("ERROR" in done.stdout, done.stdout.splitlines()[-1]) == (True, "[]")
+
+
 def test_version_and_completion():
     assert run("--version").stdout == f"tresaudit {__version__}\n"
     env = {"_TRESAUDIT_COMPLETE": "complete_bash", "COMP_WORDS": "tresaudit audit --fail", "COMP_CWORD": "2"}

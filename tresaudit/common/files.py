@@ -43,13 +43,13 @@ def seal(path: Path, mode: int, owner: Owner | None) -> None:
     """Gives a new file its mode and owner, and waits until it is on the disk."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
     try:
-        give(descriptor, mode, owner)
+        set_permissions(descriptor, mode, owner)
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
 
 
-def give(descriptor: int, mode: int, owner: Owner | None) -> None:
+def set_permissions(descriptor: int, mode: int, owner: Owner | None) -> None:
     if owner:
         os.fchown(descriptor, *owner)
     os.fchmod(descriptor, mode)

@@ -22,7 +22,7 @@ class Numbering:
         self._numbers: dict[str, int] = defaultdict(count().__next__)
 
     def number(self, *columns: pa.ChunkedArray) -> list[pa.Array]:
-        """The columns are of one length."""
+        """Each column with the numbers in place of its strings. All must have the same length."""
         texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
         coded = pc.dictionary_encode(texts).combine_chunks()
         distinct = np.fromiter(map(self._numbers.__getitem__, coded.dictionary.to_pylist()), np.int32)

@@ -38,7 +38,7 @@ class Ingestion:
 
     @property
     def latest_credible(self) -> datetime:
-        """It moves on while a long export is piped in."""
+        """Read from the clock each time, since a long export may still be arriving through a pipe."""
         return latest_credible(self._as_of)
 
     def add(self, number: int, listing: Listing) -> None:

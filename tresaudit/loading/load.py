@@ -79,7 +79,7 @@ def load(
     selection = request.selection(request.now)
     if listings is None:
         if store and not inputs.files:
-            selection = stored.resuming(db, store, selection, request.now, request.look_back)
+            selection = stored.resumed_selection(db, store, selection, request.now, request.look_back)
         listings = open_listings(request, selection)
 
     site_tables = SiteTables(db, request, store, listings)
@@ -107,7 +107,8 @@ def load(
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
     with ThreadPoolExecutor(1) as pool:
         parsed = pool.submit(create_sets, db, ingestion.tres.texts, ingestion.node_lists.texts)
-        db.run("load/link")
+        if db.value("select exists (from loose_steps) or exists (from problems where rejected)"):
+            db.run("load/link")
         selecting.mark_selected(db, selection, listings)
         if store and store.manifest.audits:
             working.drop_unchanged(db)

@@ -78,14 +78,14 @@ class _Writer:
         replaced = pa.concat_arrays([jobs["run_id"].combine_chunks(), self.adopted])
         of_jobs = {name: jobs[name] for name in STEPS.names(Origin.JOB)}
 
-        for day, own in zip(names, _by_place(jobs, len(names)), strict=True):
+        for day, own in zip(names, _split_by_day(jobs, len(names)), strict=True):
             rows = _columns(
                 own.filter(pc.invert(own["is_placeholder"])) if pc.any(own["is_placeholder"]).as_py() else own
             )
             rows["cpus"] = pc.if_else(pc.equal(rows["state"], "PENDING").fill_null(False), None, rows["cpus"])
             requested = {"req_tres": "counts", "req_tres_text": "text"}
             self._put("jobs", day, rows | self._looked_up(rows["req_set"], requested), replaced)
-        for day, own in zip(names, _by_place(steps, len(names)), strict=True):
+        for day, own in zip(names, _split_by_day(steps, len(names)), strict=True):
             rows = _columns(own)
             self._put("steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items()}, replaced)
 
@@ -106,7 +106,7 @@ class _Writer:
         self._transaction.put(table, day, new)
 
 
-def _by_place(rows: pa.Table, days: int) -> Iterator[pa.Table]:
+def _split_by_day(rows: pa.Table, days: int) -> Iterator[pa.Table]:
     places = rows["place"].to_numpy()
     order = np.lexsort((rows["seq"].to_numpy(), places))
     for own in np.split(order, np.searchsorted(places[order], np.arange(1, days))):

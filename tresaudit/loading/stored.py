@@ -22,15 +22,17 @@ from tresaudit.workspace import Database
 _DAYS_LOADED_AT_ONCE = 8
 _FIRST_SEQ, _SEQS_IN_A_LOAD = -(1 << 62), 1 << 36
 _WIDEST_ZONE_GAP = timedelta(hours=26)
-_DOUBTS = {
+_AMBIGUOUS_MATCHES = {
     "undated": "job {job_id} is stored without its submit time, so its runs cannot be told apart; use a new store",
     "shifted": "job {job_id} is stored as submitted at {stored_time}, and now reads {new_time}; check --timezone",
     "range": "task {job_id} may be part of a stored array range; export again with JobIDRaw",
 }
 
 
-def resuming(db: Database, store: Store, selection: Selection, now: datetime, look_back: timedelta) -> Selection:
-    """The selection that goes on from where the store ends. Slurm has no watermark, so it looks back as well."""
+def resumed_selection(
+    db: Database, store: Store, selection: Selection, now: datetime, look_back: timedelta
+) -> Selection:
+    """The selection that goes on from where the store ends. Records can arrive late, so it also looks back."""
     manifest = store.manifest
     if selection.start or selection.jobs:
         return selection
@@ -73,7 +75,7 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion) -> None:
     db.run("load/misdated", latest_credible=ingestion.latest_credible)
     db.run("load/adopt")
     for doubt in db.rows(resources.sql("load/doubts")):
-        raise TresauditError(_DOUBTS[doubt["doubt"]].format(**doubt))
+        raise TresauditError(_AMBIGUOUS_MATCHES[doubt["doubt"]].format(**doubt))
 
 
 def _refuse_unmatchable(db: Database, store: Store) -> None:

@@ -15,7 +15,7 @@ from tresaudit.site.snapshots import Snapshot
 
 T = TypeVar("T")
 
-DAWN = datetime(1, 1, 1, tzinfo=UTC)
+EARLIEST_TIME = datetime(1, 1, 1, tzinfo=UTC)
 NO_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 """Stands for the date of an undated description, and for the start of a job without times."""
 
@@ -27,7 +27,7 @@ class SnapshotPeriod:
     cluster: str | None
     since: datetime
     snapshots: tuple[Snapshot, ...]
-    """One; or where the description changed, those from before and after."""
+    """Usually one. While the description changed at an unknown time: the one before and the one after."""
     source: str
     doubt: str | None
     """Why its findings are at most warnings."""
@@ -48,8 +48,8 @@ class SnapshotPeriod:
 
 
 @dataclass(frozen=True)
-class _Stretch:
-    """Sightings in a row of one description."""
+class _UnchangedSpan:
+    """A time in which every audit saw the same description."""
 
     snapshot: Snapshot
     first: datetime
@@ -62,13 +62,13 @@ class _Stretch:
 
 def periods_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[SnapshotPeriod]:
     """`snapshots` are all of that cluster. Of two for one time the later in the list counts."""
-    stretches = _stretches(snapshots)
+    spans = _unchanged_spans(snapshots)
     periods = []
-    for number, this in enumerate(stretches):
+    for number, this in enumerate(spans):
         alone, is_dated = (this.snapshot,), this.first != NO_TIME
-        changes_after = this.last if this is not stretches[-1] else None
+        changes_after = this.last if this is not spans[-1] else None
         if number:
-            before = stretches[number - 1]
+            before = spans[number - 1]
             since, doubt = (
                 before.last + timedelta(seconds=1),
                 "the description may have changed before or after the job",
@@ -78,10 +78,10 @@ def periods_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[Snaps
             )
         else:
             doubt = "the description is newer than the job" if is_dated else "the description may be newer than the job"
-            periods.append(SnapshotPeriod(cluster, DAWN, alone, this.source, doubt, changes_after))
+            periods.append(SnapshotPeriod(cluster, EARLIEST_TIME, alone, this.source, doubt, changes_after))
         if is_dated:
             periods.append(SnapshotPeriod(cluster, this.first, alone, this.source, None, changes_after))
-    for last in stretches[-1:]:
+    for last in spans[-1:]:
         periods.append(
             SnapshotPeriod(cluster, NO_TIME, (last.snapshot,), last.source, "the description may be newer than the job")
         )
@@ -92,18 +92,18 @@ def changed_by(stored: Sequence[Snapshot], sighted: Snapshot) -> list[Snapshot]:
     """The snapshots to write, so that the store knows of one more dated sighting."""
     own = [snapshot for snapshot in stored if snapshot.cluster == sighted.cluster]
     seen: dict[str, set[datetime]] = defaultdict(set)
-    for stretch in _stretches([*own, sighted]):
-        seen[stretch.snapshot.name] |= {stretch.first, stretch.last}
+    for span in _unchanged_spans([*own, sighted]):
+        seen[span.snapshot.name] |= {span.first, span.last}
     by_name = {snapshot.name: snapshot for snapshot in [sighted, *own]}
     updated = [structs.replace(snapshot, seen=tuple(sorted(seen[name]))) for name, snapshot in by_name.items()]
     return [snapshot for snapshot in updated if snapshot not in own]
 
 
-def _stretches(snapshots: Sequence[Snapshot]) -> list[_Stretch]:
+def _unchanged_spans(snapshots: Sequence[Snapshot]) -> list[_UnchangedSpan]:
     named = [(snapshot.name, snapshot) for snapshot in snapshots]
     sightings, by_name = {time: name for name, snapshot in named for time in snapshot.seen}, dict(named)
     runs = [(name, list(times)) for name, times in groupby(sorted(sightings), sightings.__getitem__)]
-    return [_Stretch(by_name[name], times[0], times[-1]) for name, times in runs]
+    return [_UnchangedSpan(by_name[name], times[0], times[-1]) for name, times in runs]
 
 
 def _uncontested(old: Inventory, new: Inventory) -> Inventory:

@@ -86,7 +86,10 @@ class Sacct:
                 for batch in self._call(listing, [*scope, *window]):
                     jobs = batch.filter(batch["step"].is_null())
                     again.update(
-                        map(str, jobs.filter(_crosses(jobs, start, end))["job_id_raw"].drop_null().to_pylist())
+                        map(
+                            str,
+                            jobs.filter(_reaches_past_window(jobs, start, end))["job_id_raw"].drop_null().to_pylist(),
+                        )
                     )
                     yield batch
                 report(done + 1)
@@ -102,7 +105,7 @@ class Sacct:
         while True:
             batches = self._by_id(Listing("sacct", "sacct"), scope, selection.jobs)
             rows = [row for batch in batches for row in batch.to_pylist()]
-            if not (lacking := next(filter(None, (_awaited(job, rows) for job in selection.jobs)), None)):
+            if not (lacking := next(filter(None, (_reason_to_wait(job, rows) for job in selection.jobs)), None)):
                 return
             if time.monotonic() > deadline:
                 raise TresauditError(f"{lacking} after {wait_s:g} s; give --wait more time")
@@ -157,14 +160,14 @@ def _moment(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S")
 
 
-def _crosses(jobs: pa.RecordBatch, start: datetime, end: datetime) -> pa.Array:
+def _reaches_past_window(jobs: pa.RecordBatch, start: datetime, end: datetime) -> pa.Array:
     """The window may have cut the steps of these jobs, or their records from before a resize."""
     began_before = pc.or_kleene(pc.less_equal(jobs["start_time"], start), pc.equal(jobs["state"], "RESIZING"))
     ends_after = pc.and_(jobs["start_time"].is_valid(), pc.greater_equal(jobs["end_time"].fill_null(end), end))
     return pc.or_kleene(began_before, ends_after)
 
 
-def _awaited(job: str, rows: list[dict[str, object]]) -> str | None:
+def _reason_to_wait(job: str, rows: list[dict[str, object]]) -> str | None:
     own = [row for row in rows if job in (row["job_id"], str(row["job_id_raw"]), _number(str(row["job_id"])))]
     if not own:
         return f"job {job} is not in the accounting"

@@ -47,7 +47,7 @@ class Damaged(TresauditError):
         self.name, self.fault = name, fault
 
 
-class _Overtaken(TresauditError):
+class _CommittedMeanwhile(TresauditError):
     """A writer has committed since the manifest was read."""
 
 
@@ -59,14 +59,14 @@ def as_pattern(path: Path) -> str:
 class Store:
     def __init__(self, path: Path, is_locked: bool = False, manifest: Manifest | None = None) -> None:
         self.path, self._is_locked = path, is_locked
-        self._whole: set[tuple[str, File]] = set()
-        self._told: set[str] = set()
+        self._verified: set[tuple[str, File]] = set()
+        self._warnings_given: set[str] = set()
         self.manifest = manifest or self._read_manifest()
 
     def at_one_commit(self, read: Callable[[], T]) -> T:
-        """Starts `read` again with the new manifest if a writer overtakes it."""
+        """Starts `read` again with the new manifest if a writer commits meanwhile."""
         for _ in range(_MOST_ATTEMPTS):
-            with suppress(_Overtaken):
+            with suppress(_CommittedMeanwhile):
                 return read()
             self.manifest = self._read_manifest()
         return read()
@@ -133,7 +133,9 @@ class Store:
             raise Damaged(self.path, name, f"is damaged ({first_line(error)})") from error
 
     def snapshots(self) -> list[bytes]:
-        """The descriptions of clusters that audits have kept, as JSON. Without one, another would be misapplied."""
+        """The descriptions of clusters that audits have kept, as JSON. Raises Damaged, since without one of them
+        jobs would be judged by the wrong description.
+        """
         contents = []
         for name in sorted(name for name in self.manifest.files if table_of(name) == INVENTORY):
             with self.open_whole(name) as file:
@@ -145,8 +147,8 @@ class Store:
         recorded, file = self.manifest.files[name], self._open(name)
         if file is None:
             fault = "is missing"
-        elif (self._is_locked and (name, recorded) in self._whole) or not (fault := _fault(name, file, recorded)):
-            self._whole.add((name, recorded))
+        elif (self._is_locked and (name, recorded) in self._verified) or not (fault := _fault(name, file, recorded)):
+            self._verified.add((name, recorded))
             file.seek(0)
             return file
         else:
@@ -159,14 +161,14 @@ class Store:
 
     def warn_of(self, messages: dict[str, str]) -> None:
         """One line for any number of files, and once for each."""
-        if news := [message for message in messages.values() if message not in self._told]:
-            self._told.update(news)
-            more = f" (`tresaudit verify` names {counted(len(news) - 1, 'more file')})" if news[1:] else ""
-            warnings.warn(news[0] + more, RowsMissing, stacklevel=1)
+        if unsaid := [message for message in messages.values() if message not in self._warnings_given]:
+            self._warnings_given.update(unsaid)
+            more = f" (`tresaudit verify` names {counted(len(unsaid) - 1, 'more file')})" if unsaid[1:] else ""
+            warnings.warn(unsaid[0] + more, RowsMissing, stacklevel=1)
 
     def require_same_commit(self) -> None:
         if not self._is_locked and self.content(MANIFEST) != self._manifest_text:
-            raise _Overtaken(f"{self.path} was written while it was being read; try again")
+            raise _CommittedMeanwhile(f"{self.path} was written while it was being read; try again")
 
     def content(self, name: str) -> bytes | None:
         if file := self._open(name):
@@ -206,7 +208,7 @@ class Store:
     def _read_manifest(self) -> Manifest:
         while True:
             self._manifest_text = self.content(MANIFEST)
-            with suppress(_Overtaken):
+            with suppress(_CommittedMeanwhile):
                 return self._checked_manifest()
 
     def _checked_manifest(self) -> Manifest:

@@ -83,7 +83,7 @@ def _locked(store: Path, owner: files.Owner | None) -> Iterator[None]:
     try:
         status = os.fstat(descriptor)
         if status.st_uid == os.geteuid() and not status.st_size:
-            files.give(descriptor, files.FILE_MODE, owner)
+            files.set_permissions(descriptor, files.FILE_MODE, owner)
         deadline = time.monotonic() + LOCK_WAIT_S
         while not _try_lock(descriptor, store):
             if time.monotonic() > deadline:

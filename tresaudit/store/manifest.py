@@ -61,8 +61,8 @@ class Loss(msgspec.Struct, frozen=True):
     file: File
     day: Day | None
 
-    def is_made_good_by(self, new: File) -> bool:
-        """As many rows can also be later ones of the same day, so they must begin as early."""
+    def is_restored_by(self, new: File) -> bool:
+        """The number of rows is not enough: they could be other, later jobs of that day."""
         old = self.file
         begins_later = old.first_submit and new.first_submit and new.first_submit > old.first_submit
         return (new.rows or 0) >= (old.rows or 1) and not begins_later
@@ -98,7 +98,7 @@ class Manifest(msgspec.Struct):
         return self.columns.get(table) or [c.name for c in schema.STORED[table].columns if c.added_in <= self.format]
 
     def days_with_lost(self) -> list[tuple[str, Day]]:
-        """A query must reach a day that is lost, to be told so."""
+        """Lost days count too, so that a query of their period gets a warning."""
         return [*self.days.items(), *((day_of(name), loss.day or _ANY_JOBS) for name, loss in self.lost.items())]
 
     def forget_losses(self, before: datetime) -> None:

@@ -76,7 +76,7 @@ class Transaction:
         from pyarrow import parquet
 
         name = file_of(table, day)
-        self._spare_if_damaged(name)
+        self._set_aside_if_damaged(name)
         if table == "jobs":
             self._days[day] = Day.of(rows)
         # Every table keeps one file, if only of no rows, from which readers take its columns.
@@ -124,7 +124,7 @@ class Transaction:
         manifest.lost = {
             name: loss
             for name, loss in (self._lost | manifest.lost).items()
-            if not self._is_made_good(name, loss, days_checked_whole)
+            if not self._is_restored(name, loss, days_checked_whole)
         }
         manifest.days = {name: day for name, day in (manifest.days | self._days).items() if day}
         manifest.files = {name: file for name, file in (manifest.files | self._files).items() if file}
@@ -158,12 +158,12 @@ class Transaction:
             if not self._files.get(name, manifest.files.get(name)):
                 self.put(table, UNKNOWN_DAY, pa.Table.from_batches([], columns))
 
-    def _is_made_good(self, name: str, loss: Loss, days_checked_whole: frozenset[str]) -> bool:
+    def _is_restored(self, name: str, loss: Loss, days_checked_whole: frozenset[str]) -> bool:
         if table_of(name) in _READ_AGAIN:
-            return loss.is_made_good_by(self._files.get(name) or File())
+            return loss.is_restored_by(self._files.get(name) or File())
         return day_of(name) in days_checked_whole
 
-    def _spare_if_damaged(self, name: str) -> None:
+    def _set_aside_if_damaged(self, name: str) -> None:
         if name in self._files:
             return
         try:

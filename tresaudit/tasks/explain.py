@@ -143,7 +143,7 @@ def _candidates(request: JobRequest, inventory: Inventory) -> dict[str, Node]:
     hosts = {host for name in _partitions(request, inventory) for host in inventory.partitions[name].nodes}
     if request.listed_nodes and request.listed_nodes == expect(request).nodes:
         hosts &= _hosts(request.options["nodelist"])
-    with suppress(ValueError):  # A file's name, or a list that Slurm will refuse.
+    with suppress(ValueError):  # --exclude can also name a file, or be a list that Slurm will refuse.
         hosts -= _hosts(request.options.get("exclude", ""))
     return {host: inventory.nodes[host] for host in sorted(hosts)} if hosts <= set(inventory.nodes) else {}
 

@@ -47,7 +47,7 @@ def _prune(transaction: Transaction, before: datetime | None, user: str | None, 
     store, pruned = transaction.store, Pruned()
     manifest = store.manifest
     days = sorted({day for table in schema.STORED for day in store.days(table)})
-    own_runs: list[pa.Array] = []  # Of all days, for the undated tables, which come last.
+    own_runs: list[pa.Array] = []  # The user's runs of all days, for day=unknown, which is pruned last.
     erased_rows = 0
     if not user and before:
         days = [day for day in days if day == UNKNOWN_DAY or day <= before.date().isoformat()]

@@ -92,7 +92,7 @@ def _cells(job: Row | None, steps: list[Row], expected: dict[tuple[str, str], in
     counts = {REQUESTED: job["req_tres"] or {}, JOB: job["alloc_tres"] or {}} if job else {}
     counts |= {step["step"]: step["alloc_tres"] or {} for step in steps}
     expected, differing = dict(expected), set()
-    for finding in reversed(findings):  # The gravest has the last word.
+    for finding in reversed(findings):  # The most severe comes last, and overwrites the others.
         tres, actual = finding["tres"], finding["actual"] or ""
         if finding["status"] == "resolved" or not tres:
             continue

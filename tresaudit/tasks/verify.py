@@ -105,7 +105,7 @@ def _saved_manifests(store: Store) -> list[Manifest]:
 
 
 def _recovered_manifest(path: Path) -> Manifest:
-    """The newer of the two that can be read. Failing both, one of format 1: it takes the files as it finds them."""
+    """The newer of store.json and its copy. If both are lost, one of format 1, which needs no checksums."""
     folder = Store(path, manifest=Manifest())
     if saved := _saved_manifests(folder):
         newest = max(saved, key=lambda manifest: manifest.commits)

@@ -13,8 +13,8 @@ from tresaudit.slurm.request.script import directives, script_problem
 
 MAX_COMPONENTS = 128
 
-# An option of one of these sets, when typed, silences the variables of the others.
-_RIVALS = (
+# Typing one option of a set makes Slurm ignore the environment variables of the others.
+_EXCLUDING_EACH_OTHER = (
     MEMORY_OPTIONS,
     ("ntasks-per-gpu", "ntasks-per-tres"),
     ("cpus-per-gpu", "cpus-per-task"),
@@ -120,13 +120,14 @@ def _read_directives(script: str, table: Mapping[str, Option]) -> tuple[list[lis
 def _merged(in_script: list[Given], inherited: Mapping[str, str], on_line: list[Given]) -> dict[str, str]:
     written, typed = ({o.name: o.value for o in given if not o.problem} for given in (in_script, on_line))
     explicit = (set(written) - set(inherited)) | set(typed)
-    silenced = {name for rivals in _RIVALS if explicit.intersection(rivals) for name in rivals}
-    # A job exports these in pairs, and --ntasks-per-gpu minds an inherited --tres-per-task only if it names GPUs.
+    ignored = {name for group in _EXCLUDING_EACH_OTHER if explicit.intersection(group) for name in group}
+    # A job exports --tres-per-task along with the two options that it repeats. It conflicts with --ntasks-per-gpu
+    # only if it names GPUs.
     if "tres-per-task" in inherited:
-        silenced |= {"gpus-per-task", "cpus-per-task"}
+        ignored |= {"gpus-per-task", "cpus-per-task"}
         if "gpu" not in inherited["tres-per-task"] and {"ntasks-per-gpu", "ntasks-per-tres"} & {*explicit, *inherited}:
-            silenced.add("tres-per-task")
-    kept = {name: value for name, value in inherited.items() if name not in silenced}
+            ignored.add("tres-per-task")
+    kept = {name: value for name, value in inherited.items() if name not in ignored}
     return {name: value for name, value in written.items() if name not in inherited} | kept | typed
 
 

@@ -66,7 +66,7 @@ def read_json(stream: TextIO, listing: Listing, options: TextOptions, peeked: st
 def _jobs(stream: TextIO, listing: Listing, peeked: str) -> Iterator[object]:
     events = ijson.parse(_Utf8(peeked, stream), multiple_values=True)
     try:
-        yield from ijson.items(_of_jobs(events, listing), "jobs.item")
+        yield from ijson.items(_job_events(events, listing), "jobs.item")
     except (ijson.JSONError, UnicodeError) as error:
         cause = shortened(str(error).partition("\n")[0])
         raise TresauditError(
@@ -74,8 +74,8 @@ def _jobs(stream: TextIO, listing: Listing, peeked: str) -> Iterator[object]:
         ) from error
 
 
-def _of_jobs(events: Iterable[Event], listing: Listing) -> Iterator[Event]:
-    """Passes on the jobs, and heeds what stands around them."""
+def _job_events(events: Iterable[Event], listing: Listing) -> Iterator[Event]:
+    """Yields the parser's events within `jobs`, and reads the release, errors and warnings from the others."""
     has_jobs, warnings = False, 0
     for event in events:
         path, kind, value = event

@@ -25,7 +25,7 @@ def keys_in_period(server: Server, cluster: Cluster, first: int, last: int) -> K
         # The open ones come first, so that one which ends meanwhile is not missed by both.
         jobs.keys("time_end", 0, 1, f"time_submit < {last}"),
         jobs.keys("time_end", first, last),
-        # The index holds no submit time, so as in sacct the eligible time spares reading all later rows.
+        # The index has the eligible time but not the submit time. Filtering by it, as sacct does, reads fewer rows.
         jobs.keys("time_end", last, _NEVER, f"(time_eligible < {last} or time_eligible >= {NO_VAL})"),
     ]
     if "time_start" in steps.indexes:

@@ -93,7 +93,7 @@ class _Reader:
 
 
 def _fetch_pages(server: Server, cluster: Cluster, keys: Keys) -> Iterator[tuple[int, Rows, Rows, dict[int, str]]]:
-    """How many keys are done, and from one snapshot the next jobs, their steps and the names of the TRES."""
+    """For each page: the number of keys done, its jobs, their steps and the TRES names, all read at one moment."""
     of_jobs = {
         name: f"j.`{name}`" if name in cluster.job_columns else "null" for name in ("submit_line", "constraints")
     }

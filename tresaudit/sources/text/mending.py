@@ -43,7 +43,7 @@ class Mender:
         self.records: list[Record] = []
         self.rejected: list[int] = []
         self.continued_lines = 0
-        """Lines that nothing but their place shows to be part of the text that ends the record above."""
+        """How many lines were taken for the rest of the last text of the record above, only because they follow it."""
         done = 0
         for index in sorted(faults):
             if index >= done and not layout.is_blank(lines[index]) and not is_prompt(lines[index]):
@@ -118,7 +118,7 @@ class Mender:
         if not values or not values[self._layout.id_column] or (values[-1] or "").startswith("\n"):
             return None
         self.continued_lines += end - index
-        if record.values[0] is None:  # The record above may have a claim on its first lines.
+        if record.values[0] is None:  # It stays unknown: its first lines may belong to the record above.
             values[0] = None
         record.end, record.values = end, values
         if not self.records or self.records[-1] is not record:

@@ -112,7 +112,7 @@ def _union(spans: list[tuple[int, range]]) -> set[int]:
 
 
 def _meets(lasts: range, wanted: set[int], highest: int) -> bool:
-    """A range is one place, or reaches to the end of the record."""
+    """Whether one of `lasts` is wanted. They are either one place, or all places up to the end of the record."""
     return lasts[0] in wanted if len(lasts) == 1 else highest >= lasts[0]
 
 

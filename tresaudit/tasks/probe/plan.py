@@ -122,7 +122,7 @@ def _gpus(target: Target, tres: str) -> Iterator[Trial]:
     )
     for option, line, lacking in (
         ("gres", f"-N{nodes} --gres=gpu:{of}{gpus}", None),
-        # One short, so that the nodes' shares differ.
+        # One GPU fewer than the nodes could give, so that the nodes' shares differ.
         ("gpus", f"-N{nodes} --gpus={of}{max(nodes, nodes * gpus - 1)}", None),
         ("gpus-per-node", f"-N{nodes} --gpus-per-node={of}{gpus}", None),
         (
