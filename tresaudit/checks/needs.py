@@ -35,6 +35,11 @@ def _field(name: str, column: str) -> Need:
     return Need(f"no job has {name}; add it to sacct's --format", of_run=f"{column} is not null")
 
 
+def _of_steps(fields: str, condition: str) -> Need:
+    lacking = f"no step has {fields}; list the steps, with that in sacct's --format"
+    return Need(lacking, of_run=f"run in (select run from step_rows where {condition})")
+
+
 NEEDS = {
     "AllocTRES": _field("AllocTRES", "alloc_set"),
     "ReqTRES": _field("ReqTRES", "req_set"),
@@ -49,6 +54,18 @@ NEEDS = {
     "Partition": _field("Partition", '"partition"'),
     "SubmitLine": _field("SubmitLine", "submit_line"),
     "steps": Need("no steps were read; run sacct without -X", of_run="steps_listed"),
+    "Suspended": _field("Suspended", "suspended_s"),
+    "usage": _of_steps(
+        "TotalCPU, MaxRSS, TRESUsageInTot or ConsumedEnergyRaw",
+        "greatest(cpu_time_s, sampled_cpu_time_s, max_rss_mib, total_rss_mib, total_gpu_util, energy_j) > 0",
+    ),
+    "CPU time and samples": _of_steps(
+        "both TotalCPU and TRESUsageInTot", "cpu_time_s is not null and sampled_cpu_time_s is not null"
+    ),
+    "usage totals and maxima": _of_steps(
+        "TRESUsageInTot beside MaxRSS or TRESUsageInMax",
+        "max_rss_mib + total_rss_mib is not null or max_gpu_util + total_gpu_util is not null",
+    ),
     "tables": Need("sacct repairs or hides these rows; read the tables with --db", of_run="source = 'db'"),
     "whole period": Need(
         "a file or a filtered read need not hold every job; use --sacct or --db",

@@ -165,6 +165,19 @@ STEPS = Table(
         *JOBS.alike("alloc_tres cpus mem_mib gpus gpu_type mps shards billing"),
         *JOBS.alike("alloc_tres_text table_notes source observed_at"),
         *JOBS.alike("exit_code"),
+        *(
+            Column(name, NUMBER, meaning, merge=Merge.WITH_ITS_TIMES, nearly_unique=True, added_in=2)
+            for name, meaning in {
+                "cpu_time_s": "TotalCPU: user and system time. 0 while the step runs.",
+                "sampled_cpu_time_s": "`cpu` of TRESUsageInTot: the sum of the tasks' last samples.",
+                "max_rss_mib": "MaxRSS: the largest peak of one task's memory.",
+                "total_rss_mib": "`mem` of TRESUsageInTot: the sum of the tasks' peaks.",
+                "max_gpu_util": "`gres/gpuutil` of TRESUsageInMax: one task's highest sample, in percent of a GPU.",
+                "total_gpu_util": "`gres/gpuutil` of TRESUsageInTot: the sum of the tasks' peaks, never an average.",
+                "total_gpu_mem_mib": "`gres/gpumem` of TRESUsageInTot: the sum of the tasks' peaks.",
+                "energy_j": "ConsumedEnergyRaw: of the whole nodes while the step ran. 0 if it is not gathered.",
+            }.items()
+        ),
     ),
 )
 

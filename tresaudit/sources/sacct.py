@@ -26,6 +26,7 @@ from tresaudit.sources.text import TextOptions, read_stream
 FIELDS = (
     *("JobID", "JobIDRaw", "DBIndex", "Cluster", "State", "Submit", "Eligible", "Start", "End", "ElapsedRaw"),
     *("Suspended", "TimelimitRaw", "NNodes", "NodeList", "NTasks", "ReqTRES", "AllocTRES", "User", "Account"),
+    *("TotalCPU", "TRESUsageInTot", "TRESUsageInMax", "ConsumedEnergyRaw"),
     *("Partition", "QOS", "Reservation", "ExitCode", "WCKey", "JobName", "Constraints", "Comment", "SubmitLine"),
 )
 _IDS_IN_A_CALL = 1000

@@ -27,6 +27,8 @@ class Resources(Struct):
 
 class StepResources(Struct):
     allocated: list[Tres] | None = None
+    requested: object = None
+    """This and the other parts of a step's usage are left for usage.py."""
 
 
 class Times(Struct):
@@ -37,6 +39,8 @@ class Times(Struct):
     elapsed: Number = None
     suspended: Number = None
     limit: Number = None
+    user: object = None
+    system: object = None
 
 
 class Signal(Struct):
@@ -85,6 +89,7 @@ class Step(Struct):
     nodes: StepNodes = field(default_factory=StepNodes)
     tasks: Tasks = field(default_factory=Tasks)
     tres: StepResources = field(default_factory=StepResources)
+    statistics: object = None
     exit_code: ExitCode = field(default_factory=ExitCode)
     submit_line: str | None = None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tresaudit.slurm.job_id import task_ranges
 from tresaudit.slurm.tres import MAX_COUNT, is_in_mib
 from tresaudit.sources.sacct_json.model import ExitCode, Flagged, Job, Number, Step, StepNumbers, Times, Tres, Words
+from tresaudit.sources.sacct_json.usage import clock, usage_of
 
 Row = dict[str, str | None]
 
@@ -47,6 +48,7 @@ def rows_of(job: Job) -> Iterator[Row]:
         yield {
             **common,
             **_times(step.time),
+            **usage_of(step),
             "JobID": f"{job_id}.{name}",
             "JobIDRaw": f"{job.job_id}.{name}",
             "JobName": step.step.name,
@@ -73,7 +75,7 @@ def _text(number: Number) -> str | None:
 def _times(times: Times) -> Row:
     row = {"Start": _text(times.start), "End": _text(times.end), "ElapsedRaw": _text(times.elapsed)}
     if (seconds := _number(times.suspended)) is not None:
-        row["Suspended"] = f"{seconds // 86400}-{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        row["Suspended"] = clock(seconds)
     return row
 
 

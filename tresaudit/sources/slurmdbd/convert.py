@@ -18,6 +18,7 @@ from tresaudit.sources.slurmdbd import notation
 from tresaudit.sources.slurmdbd.clusters import Cluster
 from tresaudit.sources.slurmdbd.notation import NO_VAL, RESIZING, SUSPENDED, TresNames
 from tresaudit.sources.slurmdbd.packed import Packed
+from tresaudit.sources.usage import usage_of_tables
 
 Numbers = NDArray[np.int64]
 Columns = dict[str, pa.Array]
@@ -92,6 +93,7 @@ class Page:
         return {
             **self._shared(steps, state, steps.time("time_start"), end),
             **{name: of_jobs[name].take(job) for name in ("job_id", "job_id_raw", "account")},
+            **usage_of_tables(steps.text, self._tres.names),
             "step": _joined(step, component),
             "nodes": pa.array(steps.number("nodes_alloc")),
             "tasks": pa.array(steps.number("task_cnt")),

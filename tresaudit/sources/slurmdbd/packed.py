@@ -22,9 +22,12 @@ JOB_FIELDS = (
     *("has_association", "array_task_str", "nodelist", "tres_req", "tres_alloc", "user", "name", "account"),
     *("partition", "qos", "reservation", "constraints", "submit_line", "exit_code", "wckey", "comment"),
 )
+USAGE_FIELDS = (
+    *("user_sec", "user_usec", "sys_sec", "sys_usec", "consumed_energy", "tres_usage_in_tot", "tres_usage_in_max"),
+)
 STEP_FIELDS = (
     *("key", "id_step", "step_het_comp", "state", "time_start", "time_end", "time_suspended", "nodes_alloc"),
-    *("task_cnt", "nodelist", "tres_alloc", "name", "submit_line", "exit_code"),
+    *("task_cnt", "nodelist", "tres_alloc", "name", "submit_line", "exit_code", *USAGE_FIELDS),
 )
 
 

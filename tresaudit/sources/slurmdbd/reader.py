@@ -18,7 +18,7 @@ from tresaudit.sources.slurmdbd.convert import Page
 from tresaudit.sources.slurmdbd.keys import Keys, keys_in_period, keys_of_ids
 from tresaudit.sources.slurmdbd.login import Login
 from tresaudit.sources.slurmdbd.notation import TresNames
-from tresaudit.sources.slurmdbd.packed import JOB_FIELDS, STEP_FIELDS, Packed, Rows, fetch_packed
+from tresaudit.sources.slurmdbd.packed import JOB_FIELDS, STEP_FIELDS, USAGE_FIELDS, Packed, Rows, fetch_packed
 from tresaudit.sources.slurmdbd.server import Server, connected
 from tresaudit.sources.slurmdbd.transactions import read_transactions
 
@@ -98,6 +98,7 @@ def _fetch_pages(server: Server, cluster: Cluster, keys: Keys) -> Iterator[tuple
         name: f"j.`{name}`" if name in cluster.job_columns else "null" for name in ("submit_line", "constraints")
     }
     of_steps = {"submit_line": "submit_line" if "submit_line" in cluster.step_columns else "null"}
+    of_steps["usage"] = ", ".join(name if name in cluster.step_columns else "''" for name in USAGE_FIELDS)
     done, size = 0, JOBS_IN_A_PAGE
     # MariaDB scans the whole table for a list that has both signed and unsigned numbers.
     signed = int(np.searchsorted(keys, np.uint64(2**63)))

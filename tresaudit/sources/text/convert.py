@@ -15,6 +15,7 @@ from tresaudit.slurm.hostlist import count_hosts
 from tresaudit.slurm.job_id import JOB_OR_STEP
 from tresaudit.slurm.times import NO_TIME, DateOrder, has_numeric_date, parse_listed_time, proven_order
 from tresaudit.slurm.tres import parse_entry
+from tresaudit.sources import usage
 from tresaudit.sources.text.clock_change import Readings, settle_times
 from tresaudit.sources.text.fields import STATE
 from tresaudit.sources.text.layout import TextOptions
@@ -37,9 +38,9 @@ _TRES = {"ReqTRES": "req_tres_text", "AllocTRES": "alloc_tres_text"}
 _COUNTS = {"AllocNodes": "nodes", "NNodes": "nodes", "NCPUS": "cpus", "AllocCPUS": "cpus", "NTasks": "tasks"}
 _DURATIONS = {"Elapsed": "elapsed_s", "Suspended": "suspended_s", "Timelimit": "time_limit_s"}
 _OTHERS = ("Cluster", "JobID", "JobIDRaw", "DBIndex", "State", "NodeList", "ElapsedRaw", "TimelimitRaw", "ExitCode")
-USED_FIELDS = frozenset([*_TEXTS, *_TIMES, *_TRES, *_COUNTS, *_DURATIONS, *_OTHERS])
-UNCHECKED_FIELDS = frozenset(["WCKey", "Comment", "ExitCode"])
-"""No check or charge reads these, so a value that cannot be told is left null without a finding."""
+USED_FIELDS = frozenset([*_TEXTS, *_TIMES, *_TRES, *_COUNTS, *_DURATIONS, *_OTHERS, *usage.FIELDS])
+UNCHECKED_FIELDS = frozenset(["WCKey", "Comment", "ExitCode", *usage.FIELDS])
+"""No charge depends on these, so a value that cannot be told is left null without a finding."""
 
 _NO_DURATION = ("", "unlimited", "partition_limit", "invalid")
 _DURATION = r"^(?:(?P<d>\d{1,9})-)?(?P<h>\d{1,6}):(?P<m>[0-5]\d):(?P<s>[0-5]\d)(?:\.\d+)?$"
@@ -80,7 +81,7 @@ class Conversion:
         ]
         for names, convert in converters:
             columns |= {column: convert(field) for field, column in names.items() if field in texts}
-        self.batch = schema.records(columns | settle_times(times, columns))
+        self.batch = schema.records(columns | usage.usage_of_sacct(texts) | settle_times(times, columns))
 
     def _reject(self, field: str, is_bad: pa.Array, reason: Callable[[str], str]) -> None:
         for row in pc.indices_nonzero(is_bad).to_pylist():

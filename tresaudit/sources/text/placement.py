@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tresaudit.sources import usage
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.convert import USED_FIELDS
 from tresaudit.sources.text.layout import Layout
@@ -93,7 +94,8 @@ class Placer:
 def _relaxed(name: str, shape: fields.Shape) -> fields.Shape:
     if shape.is_free:
         return fields.TEXT
-    return shape if name in USED_FIELDS or shape.punctuation else fields.WORD
+    must_fit = name in USED_FIELDS and name not in usage.FIELDS
+    return shape if must_fit or shape.punctuation else fields.WORD
 
 
 def _has_shape(value: str, shape: fields.Shape, is_joined: bool) -> bool:

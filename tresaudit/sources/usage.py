@@ -1,0 +1,130 @@
+"""What steps used, as numbers. The texts are nearly all distinct, so only Arrow reads them.
+
+A value that cannot be read is null. CPU times are cut to what sacct prints, so that every source gives the same.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+FIELDS = (
+    *("TotalCPU", "UserCPU", "SystemCPU", "MaxRSS", "TRESUsageInTot", "TRESUsageInMax"),
+    *("ConsumedEnergyRaw", "ConsumedEnergy"),
+)
+_UNSET = (2**64 - 2, 2**64 - 1)
+
+Parser = Callable[[pa.Array], pa.Array]
+
+_MIB = float(2**20)
+_UNITS = pa.array(["K", "M", "G", "T", "P", "E"])
+_CLOCK = r"^(?:(?:(?P<d>\d{1,18})-)?(?P<h>\d{1,6}):)?(?P<m>[0-5]\d):(?P<s>[0-5]\d(?:\.\d{1,6})?)$"
+_NULL = pa.scalar(None, pa.string())
+
+
+class _Entries:
+    """A column of lists such as `cpu=00:00:02,mem=11072K`."""
+
+    def __init__(self, texts: pa.Array) -> None:
+        lists = pc.split_pattern(texts, ",")
+        self._entries, self._rows, self._size = lists.flatten(), pc.list_parent_indices(lists).to_numpy(), len(texts)
+
+    def read(self, key: str, parse: Parser) -> pa.Array:
+        found = pc.indices_nonzero(pc.starts_with(self._entries, f"{key}="))
+        if not len(found):
+            return pa.nulls(self._size, pa.float64())
+        values = parse(pc.binary_replace_slice(self._entries.take(found), 0, len(key) + 1, ""))
+        numbers = np.full(self._size, np.nan)
+        numbers[self._rows[found.to_numpy()]] = values.to_numpy(zero_copy_only=False)
+        return pa.array(numbers, from_pandas=True)
+
+
+def usage_of_sacct(texts: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+    """Of several fields for one column, the first that has a value counts."""
+    found: list[tuple[str, pa.Array]] = []
+    if "TotalCPU" in texts:
+        found.append(("cpu_time_s", _seconds(texts["TotalCPU"])))
+    elif "UserCPU" in texts and "SystemCPU" in texts:
+        found.append(("cpu_time_s", pc.add(_seconds(texts["UserCPU"]), _seconds(texts["SystemCPU"]))))
+    if "MaxRSS" in texts:
+        found.append(("max_rss_mib", _mebibytes(texts["MaxRSS"])))
+    for field in "ConsumedEnergyRaw", "ConsumedEnergy":
+        if field in texts:
+            found.append(("energy_j", _amounts(texts[field], unit_step=1000)))
+    if "TRESUsageInTot" in texts:
+        totals = _Entries(texts["TRESUsageInTot"])
+        found += _of_totals(totals, lambda name: name).items()
+        found += [("sampled_cpu_time_s", totals.read("cpu", _seconds)), ("energy_j", totals.read("energy", _amounts))]
+    if "TRESUsageInMax" in texts:
+        found += _of_maxima(_Entries(texts["TRESUsageInMax"]), lambda name: name).items()
+    columns: dict[str, pa.Array] = {}
+    for name, values in found:
+        columns[name] = pc.coalesce(columns[name], values) if name in columns else values
+    return columns
+
+
+def usage_of_tables(text_of: Callable[[str], pa.Array], tres_names: Mapping[int, str]) -> dict[str, pa.Array]:
+    """`text_of` gives a column of step_table, whose lists have the TRES by number."""
+    numbers = {name: str(number) for number, name in tres_names.items()}
+
+    def key_of(name: str) -> str:
+        return numbers.get(name, name)
+
+    totals, maxima = _Entries(text_of("tres_usage_in_tot")), _Entries(text_of("tres_usage_in_max"))
+    seconds, microseconds = (
+        reduce(pc.add, (_amounts(text_of(f"{mode}_{unit}")) for mode in ("user", "sys"))) for unit in ("sec", "usec")
+    )
+    return {
+        **_of_totals(totals, key_of),
+        **_of_maxima(maxima, key_of),
+        "cpu_time_s": _to_milliseconds(pc.add(seconds, pc.divide(pc.floor(pc.divide(microseconds, 1e3)), 1e3))),
+        "sampled_cpu_time_s": pc.floor(pc.divide(totals.read(key_of("cpu"), _amounts), 1e3)),
+        "energy_j": _amounts(text_of("consumed_energy")),
+    }
+
+
+def _of_totals(totals: _Entries, key_of: Callable[[str], str]) -> dict[str, pa.Array]:
+    return {
+        "total_rss_mib": totals.read(key_of("mem"), _mebibytes),
+        "total_gpu_util": totals.read(key_of("gres/gpuutil"), _percent),
+        "total_gpu_mem_mib": totals.read(key_of("gres/gpumem"), _mebibytes),
+    }
+
+
+def _of_maxima(maxima: _Entries, key_of: Callable[[str], str]) -> dict[str, pa.Array]:
+    return {
+        "max_rss_mib": maxima.read(key_of("mem"), _mebibytes),
+        "max_gpu_util": maxima.read(key_of("gres/gpuutil"), _percent),
+    }
+
+
+def _amounts(texts: pa.Array, unit_step: float = 1024, pattern: str = r"\d{1,20}(?:\.\d{1,6})?[KMGTPE]?") -> pa.Array:
+    """Such as `1536` or `1.50K`."""
+    is_unset = pc.is_in(texts, pa.array(map(str, _UNSET)))
+    texts = pc.if_else(pc.and_not(pc.match_substring_regex(texts, f"^{pattern}$"), is_unset), texts, _NULL)
+    powers = pc.index_in(pc.utf8_slice_codeunits(texts, -1), _UNITS).fill_null(-1).to_numpy() + 1
+    units = (float(unit_step) ** np.arange(len(_UNITS) + 1))[powers]
+    return pc.multiply(pc.ascii_rtrim(texts, "KMGTPE").cast(pa.float64()), units)
+
+
+def _mebibytes(texts: pa.Array) -> pa.Array:
+    return pc.divide(_amounts(texts), _MIB)
+
+
+def _percent(texts: pa.Array) -> pa.Array:
+    """Before 23.11.7 sacct scales it like a size, and `--units=G` leaves nothing of it."""
+    return _amounts(texts, pattern=r"\d{1,20}K?")
+
+
+def _seconds(texts: pa.Array) -> pa.Array:
+    """`[DAYS-]HH:MM:SS` or `MM:SS.mmm`."""
+    parts = pc.extract_regex(texts, _CLOCK).flatten()
+    days, hours, minutes, seconds = (pc.ascii_lpad(part, 1, "0").cast(pa.float64()) for part in parts)
+    whole_minutes = pc.add(pc.multiply(pc.add(pc.multiply(days, 24.0), hours), 60.0), minutes)
+    return _to_milliseconds(pc.add(pc.multiply(whole_minutes, 60.0), seconds))
+
+
+def _to_milliseconds(seconds: pa.Array) -> pa.Array:
+    return pc.round(seconds, 3)
