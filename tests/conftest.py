@@ -1,18 +1,14 @@
 import os
-import shutil
-import subprocess
-import tempfile
 import time
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.lab.labkit import SLURM_LAB, Lab
+from tests.lab_queue import LabQueue
+from tests.mariadb import running_mariadb
+from tests.support import HOST_PATH, require
 
 SLURM_COMMANDS = ["sacct", "sacctmgr", "salloc", "sbatch", "scancel", "scontrol", "sdiag", "squeue", "sreport", "srun"]
-HOST_PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.register_profile("long", deadline=None, database=None, max_examples=20_000)
@@ -66,31 +62,21 @@ def write(tmp_path):
     return write
 
 
-def require(*programs):
-    if missing := [program for program in programs if not shutil.which(program, path=HOST_PATH)]:
-        pytest.skip(f"needs {', '.join(missing)}")
-
-
-@contextmanager
-def running_lab():
+@pytest.fixture(scope="session")
+def labs(request):
+    """Gives a new lab for each file that needs one."""
     require("slurmctld", "slurmdbd", "slurmd", "munged", "mariadbd", "unshare", "ip", "pgrep")
     if os.geteuid():
         pytest.skip("the Slurm lab needs root")
-    # The lab needs a short path that its users can enter, which pytest's folders are not.
-    with tempfile.TemporaryDirectory(prefix="lab-", ignore_cleanup_errors=True) as parent:
-        Path(parent).chmod(0o755)
-        lab = Lab(Path(parent) / "lab")
-        subprocess.run([SLURM_LAB, "up", lab.dir], check=True, env={**os.environ, "PATH": HOST_PATH})
-        try:
-            yield lab
-        finally:
-            subprocess.run([SLURM_LAB, "down", lab.dir], check=True)
+    files = {item.path for item in request.session.items if "lab" in item.fixturenames}
+    with LabQueue(len(files), {**os.environ, "PATH": HOST_PATH}) as queue:
+        yield queue
 
 
 @pytest.fixture(scope="module")
-def lab():
-    """A real Slurm cluster, shared by the tests of one file."""
-    with running_lab() as lab:
+def lab(labs):
+    """A real Slurm cluster, shared by the tests of one file, which may reconfigure it."""
+    with labs.next_lab() as lab:
         yield lab
 
 
@@ -98,3 +84,9 @@ def lab():
 def lab_env(lab):
     """The environment in which Slurm's commands are the lab's."""
     return {"PATH": f"{lab.dir}/bin:{os.environ['PATH']}", "SLURM_CONF": str(lab.dir / "etc/slurm.conf")}
+
+
+@pytest.fixture(scope="session")
+def mariadb_server():
+    with running_mariadb() as server:
+        yield server

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,8 +15,7 @@ import pyarrow as pa
 import pymysql
 import pytest
 
-from tests.conftest import require
-from tests.support import read_table
+from tests.support import read_table, require
 
 PASSWORD = "s3cr3t-Pw"
 
@@ -78,7 +78,13 @@ def free_port():
 
 
 @pytest.fixture(scope="module")
-def mariadb():
+def mariadb(mariadb_server):
+    """All files share the server, so a test that adds a user gives it a name of its own."""
+    return mariadb_server
+
+
+@contextmanager
+def running_mariadb():
     """On a socket and a loopback port, with a certificate for 127.0.0.1 in `cert.pem`."""
     require("mariadbd", "mariadb-install-db", "mariadb", "openssl")
     # A socket needs a shorter path than pytest's folders have.

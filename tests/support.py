@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,13 @@ FAULTY = sorted(DATA.glob("*-faulty"))
 PAWSEY = sorted(DATA.glob("*-pawsey"))
 NEWEST = DATA / "26.05-healthy"
 PROGRAM = [sys.executable, "-m", "tresaudit"]
+HOST_PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
+"""As it was before the tests masked Slurm's commands."""
+
+
+def require(*programs):
+    if missing := [program for program in programs if not shutil.which(program, path=HOST_PATH)]:
+        pytest.skip(f"needs {', '.join(missing)}")
 
 
 def read_table(path, delimiter="\t"):

@@ -7,8 +7,7 @@ import sys
 
 import pytest
 
-from tests.conftest import require
-from tests.support import ROOT
+from tests.support import ROOT, require
 
 PIP = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
 

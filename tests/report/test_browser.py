@@ -3,9 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.conftest import require
 from tests.report.pages import HEADER, job, published
-from tests.support import NEWEST
+from tests.support import NEWEST, require
 
 MARKUP = "</script></svg><img src=x onerror=alert(1)>{{7*7}}"
 ROWS = ".findings tbody tr:visible"

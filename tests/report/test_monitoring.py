@@ -15,9 +15,8 @@ import duckdb
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.conftest import require
 from tests.report.pages import HEADER, job, published
-from tests.support import NEWEST, ROOT, queried, refusal, run
+from tests.support import NEWEST, ROOT, queried, refusal, require, run
 
 MANUAL = (ROOT / "docs/monitoring.md").read_text()
 CAPTURE = NEWEST / "sacct-raw.txt.zst"

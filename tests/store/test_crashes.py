@@ -9,9 +9,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.conftest import require
 from tests.store.kit import HEADER, contents, job, snapshot, synthetic
-from tests.support import DATA, PROGRAM, audited, queried, refusal, run
+from tests.support import DATA, PROGRAM, audited, queried, refusal, require, run
 from tresaudit import schema
 from tresaudit.errors import TresauditError
 from tresaudit.store import Store, writing
