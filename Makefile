@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# For two cores. The worker that has the Slurm labs mostly waits.
+WORKERS ?= 3
 
-.PHONY: demo test lint docs benchmark setup
+.PHONY: demo quick test lint docs benchmark setup
 
 demo: setup
 	$(BIN)/tresaudit demo
 
+quick: setup
+	$(BIN)/pytest -n 2 --dist loadgroup -m 'not servers and not files' $(PYTEST_FLAGS)
+
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile $(PYTEST_FLAGS)
+	$(BIN)/pytest -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(PYTEST_FLAGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,12 +1,17 @@
+import gc
 import os
+import shutil
+import tempfile
 import time
+from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.lab_queue import LabQueue
 from tests.mariadb import running_mariadb
-from tests.support import HOST_PATH, require
+from tests.support import HOST_PATH, audited, require
 
 SLURM_COMMANDS = ["sacct", "sacctmgr", "salloc", "sbatch", "scancel", "scontrol", "sdiag", "squeue", "sreport", "srun"]
 
@@ -15,8 +20,35 @@ settings.register_profile("long", deadline=None, database=None, max_examples=20_
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
+# A test that uses one of these fixtures, directly or through another, gets the marker.
+MARKERS = {
+    "servers": {"labs", "mariadb_server", "browser", "prometheus"},
+    "files": {"tmp_path_factory"},
+}
+
+
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="Count a skipped test as failed.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The files that use a lab mostly wait. One worker takes them all, and first, while the others keep the CPU busy.
+
+    The rest go by size, so that the workers end together on small files.
+    """
+    with_lab = {item.path for item in items if "labs" in item.fixturenames}
+    sizes = Counter(item.path for item in items)
+    items.sort(key=lambda item: (item.path not in with_lab, -sizes[item.path], item.path))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("lab" if item.path in with_lab else item.nodeid.partition("::")[0]))
+        for marker, fixtures in MARKERS.items():
+            if fixtures.intersection(item.fixturenames):
+                item.add_marker(marker)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each full collection would otherwise walk all that the tests have imported.
 
 
 @pytest.hookimpl(wrapper=True)
@@ -28,9 +60,10 @@ def pytest_runtest_makereport(item):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def isolated(tmp_path_factory):
+def isolated(request):
     """No test sees this host's Slurm, time zone or tresaudit settings."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(prefix="home-"))
+    request.addfinalizer(lambda: shutil.rmtree(home))
     (home / "slurm.conf").touch()
     (home / "tresaudit.toml").touch()
     for command in SLURM_COMMANDS:
@@ -60,6 +93,23 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def stored(tmp_path_factory):
+    """stored(path or sacct text, store) makes a new store as an audit of that would. Each is audited only once."""
+    made = {}
+
+    def stored(export, store):
+        if export not in made:
+            folder = tmp_path_factory.mktemp("stored")
+            if isinstance(export, str):
+                (folder / "export").write_text(export)
+            audited(folder / "export" if isinstance(export, str) else export, store=folder / "store")
+            made[export] = folder / "store"
+        return shutil.copytree(made[export], store)
+
+    return stored
 
 
 @pytest.fixture(scope="session")

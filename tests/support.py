@@ -114,6 +114,10 @@ def alarms(findings):
     return [finding for finding in findings if finding["severity"] != "info"]
 
 
+def checks_other_than(check_id):
+    return tuple(path.stem for path in (ROOT / "queries/checks").glob("*.sql") if path.stem != check_id)
+
+
 def audited(*files, store=None, only=None, **options):
     """An audit in this process: its summary, checks and findings as the JSON has them.
 
@@ -121,8 +125,7 @@ def audited(*files, store=None, only=None, **options):
     """
     request = Request.of(Inputs(files=files, **options))
     if only:
-        others = tuple(path.stem for path in (ROOT / "queries/checks").glob("*.sql") if path.stem != only)
-        checks = msgspec.structs.replace(request.config.checks, disable=others)
+        checks = msgspec.structs.replace(request.config.checks, disable=checks_other_than(only))
         request = replace(request, config=msgspec.structs.replace(request.config, checks=checks))
     with auditing(request, store) as audit:
         present_audit(audit)

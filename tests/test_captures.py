@@ -6,6 +6,7 @@ from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, alarms, audited, blam
 
 FULL = ["wide.psv", "text.psv", "raw.txt.zst", "all.psv.zst"]
 SHORT = ["minimal.psv", "parsable.psv", "units-g.psv", "allocations.psv", "no-duplicates.psv", "by-id.psv"]
+SELECTED_FROM = HEALTHY[1] / "sacct-text.psv"
 
 
 def name(capture):
@@ -74,6 +75,11 @@ def test_the_reference_mps_jobs_meet_their_expectations(write):
     assert not [finding for finding in result["findings"] if finding["check_id"] == "expectation-unmet"]
 
 
+@pytest.fixture(scope="module")
+def whole():
+    return audited(SELECTED_FROM)
+
+
 @pytest.mark.parametrize(
     "selection",
     [
@@ -85,9 +91,8 @@ def test_the_reference_mps_jobs_meet_their_expectations(write):
     ],
     ids=str,
 )
-def test_no_selection_causes_a_finding(selection):
-    file = HEALTHY[1] / "sacct-text.psv"
-    whole, part = audited(file), audited(file, **selection)
+def test_no_selection_causes_a_finding(whole, selection):
+    part = audited(SELECTED_FROM, **selection)
     assert 0 < part["summary"]["jobs"] < whole["summary"]["jobs"]
     assert part["summary"]["jobs"] + part["summary"]["steps"] + part["summary"]["rows_not_selected"] == 601
     assert {f["finding_id"] for f in part["findings"]} <= {f["finding_id"] for f in whole["findings"]}

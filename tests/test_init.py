@@ -67,9 +67,3 @@ def test_a_file_is_replaced_only_with_force(write, tmp_path):
     assert done.returncode == 0
     assert "describe no cluster" in done.stderr
     assert load_config(path) == Config()
-
-
-def test_the_live_cluster_is_described(lab_env):
-    done = run("init", "-", env=lab_env)
-    assert re.search(r"# Cluster lab, Slurm [\d.]+: 9 nodes and 6 partitions", done.stdout), done.stderr
-    assert '#partitions = ["a100"]' in done.stdout

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.store.kit import HEADER, job, snapshot
@@ -6,11 +8,18 @@ from tests.support import audited, queried, refusal, run
 HISTORY = HEADER + job(1, 1, step_gpus=2) + job(2, 1, last_day=6, user="bob", step_gpus=2) + job(3, 7, step_gpus=2)
 
 
+@pytest.fixture(scope="module")
+def unpruned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unpruned")
+    (folder / "history").write_text(HISTORY)
+    (folder / "expect").write_text('[[expect]]\nuser = "alice"\ntres = "cpu"\nallocated = 9')
+    assert run("audit", folder / "history", "--store", folder / "store", "--expect", folder / "expect").returncode == 1
+    return folder / "store"
+
+
 @pytest.fixture
-def store(write, tmp_path):
-    store, expect = tmp_path / "store", write("expect", '[[expect]]\nuser = "alice"\ntres = "cpu"\nallocated = 9')
-    assert run("audit", write("history", HISTORY), "--store", store, "--expect", expect).returncode == 1
-    return store
+def store(unpruned, tmp_path):
+    return shutil.copytree(unpruned, tmp_path / "store")
 
 
 def ids(store):

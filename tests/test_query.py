@@ -16,10 +16,8 @@ RAW = NEWEST / "sacct-raw.txt.zst"
 
 
 @pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    store = tmp_path_factory.mktemp("query") / "store"
-    audited(RAW, store=store)
-    return store
+def store(stored, tmp_path_factory):
+    return stored(RAW, tmp_path_factory.mktemp("query") / "store")
 
 
 @pytest.mark.parametrize("name", sorted(set(named_queries(Config())) - {"changes"}))

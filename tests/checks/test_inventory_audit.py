@@ -1,10 +1,11 @@
 """Descriptions in an audit: against the captures, and over time in a store."""
 
 import json
+import shutil
 
 import pytest
 
-from tests.support import FAULTY, HEALTHY, PAWSEY, alarms, audited, blamed, described, read_table, slurm_errors
+from tests.support import DATA, FAULTY, HEALTHY, PAWSEY, alarms, audited, blamed, described, read_table, slurm_errors
 from tresaudit.errors import TresauditError
 from tresaudit.site.inventory import Inventory, Node, Partition
 from tresaudit.site.snapshots import read_snapshot, snapshot_of
@@ -133,8 +134,8 @@ def test_a_large_cluster_is_kept_small_and_whole():
     assert sorted(kept.partitions["all"].nodes) == sorted(names)
 
 
-def test_the_first_stored_format_is_read(write, see, judge, store):
-    see(description(1, cluster="other"))
+def test_the_first_stored_format_is_read(write, judge, store):
+    shutil.copytree(DATA / "stores/format-1", store, ignore=shutil.ignore_patterns("inventory"))
     write(
         "store/inventory/old.json",
         '{"cluster":"lab","seen":["2025-01-01T00:00:00Z"],"config":{"PriorityFlags":""},'

@@ -100,7 +100,7 @@ def test_the_alerts_fire_when_they_should_and_only_then(write):
 
 
 @pytest.fixture
-def ask(metrics, write, tmp_path):
+def prometheus(metrics, write, tmp_path):
     """Evaluates PromQL in a real Prometheus that has scraped the metrics."""
     require("prometheus")
 
@@ -141,9 +141,11 @@ def ask(metrics, write, tmp_path):
         exporter.server_close()
 
 
-def test_every_panel_has_data_in_prometheus(ask):
+def test_every_panel_has_data_in_prometheus(prometheus):
     panels = json.loads((ROOT / "reports/grafana.json").read_text())["panels"]
-    shown = {p["title"]: ask(target["expr"].replace("$instance", ".*")) for p in panels for target in p["targets"]}
+    shown = {
+        p["title"]: prometheus(target["expr"].replace("$instance", ".*")) for p in panels for target in p["targets"]
+    }
     assert all(shown.values()), shown
     assert (shown["New errors"], shown["Open errors"], shown["GPU-hours at stake"]) == ([1], [1], [4])
     assert shown["GPU-hours a day"] == [pytest.approx(3 * 24, rel=1e-3)]

@@ -1,11 +1,12 @@
 import os
+import re
 import time
 from datetime import UTC, datetime
 
 import msgspec
 import pytest
 
-from tests.support import HEALTHY, NEWEST, PAWSEY
+from tests.support import HEALTHY, NEWEST, PAWSEY, run
 from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
 from tresaudit.site.inventory import Inventory, Node, with_hostfile
@@ -50,6 +51,12 @@ def test_what_is_not_one_clusters_description_is_refused(write):
 def test_a_hostfile_adds_only_what_scontrol_lacks():
     inventory = with_hostfile(read_saved(files(NEWEST)).inventory, {"gpu01": 1, "new": 2})
     assert (inventory.slots["gpu01"], inventory.nodes["new"]) == (4, Node({"gres/gpu": 2}))
+
+
+def test_init_describes_the_live_cluster(lab_env):
+    done = run("init", "-", env=lab_env)
+    assert re.search(r"# Cluster lab, Slurm [\d.]+: 9 nodes and 6 partitions", done.stdout), done.stderr
+    assert '#partitions = ["a100"]' in done.stdout
 
 
 def test_live_scontrol_and_oneliner(lab, lab_env, monkeypatch):

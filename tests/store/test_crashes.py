@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from tests.store.kit import HEADER, contents, job, snapshot, synthetic
-from tests.support import DATA, PROGRAM, audited, queried, refusal, require, run
+from tests.support import DATA, PROGRAM, audited, checks_other_than, queried, refusal, require, run
 from tresaudit import schema
 from tresaudit.errors import TresauditError
 from tresaudit.store import Store, writing
@@ -23,7 +23,7 @@ from pathlib import Path
 import pandas, pyarrow.parquet
 import tresaudit.audit, tresaudit.cli as cli
 
-template, file, folder = sys.argv[1:]
+template, file, config, folder = sys.argv[1:]
 WRITES = ("os.rename", "os.remove", "os.rmdir", "os.chmod", "shutil.rmtree")
 for fatal in itertools.count(1):
     store = f"{folder}/{fatal:03}"
@@ -37,7 +37,7 @@ for fatal in itertools.count(1):
                 if next(steps) == fatal:
                     os.kill(os.getpid(), signal.SIGKILL)
         sys.addaudithook(hook)
-        sys.argv = ["tresaudit", "audit", file, "--store", store, "--quiet"]
+        sys.argv = ["tresaudit", "audit", file, "--store", store, "--config", config, "--quiet"]
         sys.stdout = open(store + ".out", "w")
         cli.main()
     if not os.WIFSIGNALED(os.wait()[1]):
@@ -49,12 +49,14 @@ FIRST, SECOND = HEADER + job(1) + job(2, state="RUNNING"), HEADER + job(2) + job
 @pytest.mark.parametrize("has_history", [True, False])
 def test_a_kill_at_each_write_step_loses_nothing_and_swallows_no_alert(write, tmp_path, has_history):
     first, second, template = write("first", FIRST), write("second", SECOND), tmp_path / "template"
+    # Checks write nothing, so each of the many audits runs only the one that raises the alert.
+    config = write("config", f"checks.disable = {list(checks_other_than('step-exceeds-job'))}")
     for store in (template, tmp_path / "clean") if has_history else ():
-        audited(first, store=store)
-    audited(second, store=tmp_path / "clean")
+        audited(first, store=store, config=config)
+    audited(second, store=tmp_path / "clean", config=config)
     wanted = contents(tmp_path / "clean")
     (tmp_path / "killed").mkdir()
-    subprocess.run([sys.executable, "-c", KILLER, template, second, tmp_path / "killed"], check=True)
+    subprocess.run([sys.executable, "-c", KILLER, template, second, config, tmp_path / "killed"], check=True)
     stores = sorted(path for path in (tmp_path / "killed").iterdir() if path.is_dir())
     assert len(stores) > 15
     for store in stores:
@@ -62,7 +64,7 @@ def test_a_kill_at_each_write_step_loses_nothing_and_swallows_no_alert(write, tm
         if has_history:
             assert {("1",), ("2",)} <= set(kept)
             assert all(len(pd.read_parquet(store / table).columns) for table in schema.TABLES)
-        digest = run("audit", second, "--store", store, "--quiet").stdout
+        digest = run("audit", second, "--store", store, "--config", config, "--quiet").stdout
         assert "job 3" in digest + store.with_suffix(".out").read_text()
         assert contents(store) == wanted
         assert [path.name for path in store.iterdir() if path.name.startswith(".")] == [".lock"]

@@ -49,8 +49,8 @@ def test_an_expectation_of_another_tres_resolves_nothing(write, store):
     assert statuses(store, "expectation-unmet") == ["known"]
 
 
-def test_neither_a_disabled_check_nor_an_export_without_steps_resolves(write, store):
-    audited(write("bad", BAD), store=store)
+def test_neither_a_disabled_check_nor_an_export_without_steps_resolves(write, stored, store):
+    stored(BAD, store)
     audited(write("bad", BAD), store=store, config=write("config", '[checks]\ndisable = ["step-exceeds-job"]'))
     audited(write("x", "".join(line for line in BAD.splitlines(True) if ".batch" not in line)), store=store)
     assert statuses(store) == ["known", "known"]
@@ -112,15 +112,15 @@ def test_the_digest_is_capped_by_cause(write, store):
 
 
 @pytest.mark.parametrize("form", ["table", "json", "csv"])
-def test_an_anonymized_digest_names_nobody(write, store, form):
-    audited(write("daytime", BAD), store=store)
+def test_an_anonymized_digest_names_nobody(write, stored, store, form):
+    stored(BAD, store)
     done = run("audit", write("night", HEADER + job(6)), "--store", store, "-q", "--anonymize", "--format", form)
     assert ("gres/gpu=2" in done.stdout, "alice" in done.stdout, "bob" in done.stdout) == (True, False, False)
 
 
 @pytest.mark.parametrize("setting", ['disable = ["step-exceeds-job"]', 'severity = { step-exceeds-job = "info" }'])
-def test_the_settings_of_a_check_reach_what_it_found_before(write, store, setting):
-    audited(write("bad", BAD), store=store)
+def test_the_settings_of_a_check_reach_what_it_found_before(write, stored, store, setting):
+    stored(BAD, store)
     config = write("config", f"[checks]\n{setting}")
     done = run("audit", write("night", HEADER + job(6)), "--store", store, "-q", "--config", config)
     assert (done.returncode, done.stdout) == (0, "")

@@ -18,9 +18,9 @@ def store(tmp_path):
 
 
 @pytest.mark.parametrize("parts", [[(0, 60), (40, 100)], [(70, 100), (0, 35), (30, 75), (0, 100), (10, 20)]], ids=str)
-def test_overlapping_and_out_of_order_inputs_equal_one_run(write, tmp_path, store, parts):
+def test_overlapping_and_out_of_order_inputs_equal_one_run(write, stored, tmp_path, store, parts):
     planted = (5, 50, 95)
-    audited(write("whole", synthetic(0, 100, planted=planted)), store=tmp_path / "once")
+    stored(synthetic(0, 100, planted=planted), tmp_path / "once")
     for first, last in parts:
         audited(write("part", synthetic(first, last, planted=planted)), store=store)
     assert contents(store) == contents(tmp_path / "once")
@@ -40,10 +40,12 @@ def test_the_store_holds_just_what_a_query_of_the_source_gives(write, store, for
 
 @pytest.mark.parametrize("narrow_first", [False, True])
 @pytest.mark.parametrize("form", ["units-g", "allocations", "no-duplicates", "wide"])
-def test_a_narrower_export_erases_nothing_and_is_no_change(tmp_path, store, form, narrow_first):
-    inputs = [NEWEST / "sacct-raw.txt.zst", NEWEST / f"sacct-{form}.psv"]
-    audited(inputs[0], store=tmp_path / "once")
-    for file in reversed(inputs) if narrow_first else inputs:
+def test_a_narrower_export_erases_nothing_and_is_no_change(stored, tmp_path, store, form, narrow_first):
+    whole, narrow = NEWEST / "sacct-raw.txt.zst", NEWEST / f"sacct-{form}.psv"
+    stored(whole, tmp_path / "once")
+    if not narrow_first:
+        stored(whole, store)
+    for file in [narrow, whole] if narrow_first else [narrow]:
         audited(file, store=store, cluster_name="lab")
     sql = """select job_id, submit_time, step, state, start_time, end_time, alloc_tres, submit_line, db_index, mem_mib
         from (from jobs union all by name from steps) where account <> 'longrun' order by all"""
@@ -110,9 +112,9 @@ def test_a_step_cut_from_its_job_finds_it_in_the_store(write, store):
     ],
     ids=["no submit time", "no cluster", "wrong zone", "wrong zone without DBIndex", "a task without its raw id"],
 )
-def test_input_that_cannot_be_matched_is_refused_and_changes_nothing(write, store, content, options, cause):
+def test_input_that_cannot_be_matched_is_refused_and_changes_nothing(write, stored, store, content, options, cause):
     pending = "5_[1-3]|5|5|c|bob|PENDING|2025-03-01T07:00:00|Unknown|Unknown||cpu=1|||\n"
-    audited(write("first", HEADER + job(1) + pending), store=store)
+    stored(HEADER + job(1) + pending, store)
     before = snapshot(store)
     with pytest.raises(TresauditError, match=cause):
         audited(write("second", content), store=store, **options)

@@ -36,6 +36,8 @@ WORKING_TABLES = Supply(
         "context_periods": "A period for which every overlapping run is loaded.",
     }
 )
+_HAS_UNCERTAIN_RUN_IDS = """select exists (
+    from job_rows where job_id_raw is null or submit_time is null or contains(job_id, '_'))"""
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,8 @@ def load(
         selecting.mark_selected(db, selection, listings)
         if store and store.manifest.audits:
             working.drop_unchanged(db)
+        if db.value(_HAS_UNCERTAIN_RUN_IDS):
+            db.run("load/run_ids")
         db.run("load/repeats")
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):

@@ -44,4 +44,5 @@ def merge_repeats(db: Database, latest_credible: datetime) -> None:
 
 
 def _merged_by(table: Table, rule: Merge) -> list[str]:
-    return [name for name in held(table) if name in table.names(rule)]
+    by_rule = table.names(rule)
+    return [name for name in held(table) if name in by_rule]
