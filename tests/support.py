@@ -148,3 +148,8 @@ def slurm_errors(capture, fault=""):
     """The jobs of a healthy capture that Slurm itself recorded wrongly."""
     errors = read_table(DATA / "slurm-errors.tsv")
     return {row["job_id"] for row in errors if row["capture"] == capture.name and fault in row["fault"]}
+
+
+def wrongly_charged(capture):
+    """Those of them of which more than a step is wrong."""
+    return slurm_errors(capture) - slurm_errors(capture, "step-")

@@ -3,16 +3,18 @@ summary = "A job that ran has no AllocTRES."
 severity = "error"
 needs = ["AllocTRES"]
 why = "It has nodes or steps, or it COMPLETED, but the record of its start was lost. It is charged nothing."
-exceptions = "Jobs that never started, burst-buffer jobs without nodes, and starts that are still on their way to slurmdbd."
+exceptions = """
+Jobs that never started, burst-buffer jobs without nodes, and starts that are still on their way to slurmdbd."""
 remedy = "Bill from ReqTRES and the controller's log. Look for an outage of slurmdbd, and for `MaxDBDMsgs` in slurmctld's log."
 */
 with unallocated as materialized (
     from job_rows where alloc_set in (select set_id from tres_sets where text = '')
 )
 select run_id, 'an allocation' as expected, 'the job ran' as expected_from, 'none' as actual,
-    if(req.gpus > 0, 'gres/gpu', 'cpu') as tres, if(req.gpus > 0, req.gpus, req.cpus) * (nullif(elapsed_s, 0) / 3600) as hours_at_stake,
-    'the job ' || case when state = 'COMPLETED' then 'is COMPLETED' when node_list is not null then 'has nodes' else 'has steps' end
-        || ', but its AllocTRES is empty' as message
+    main_tres(req.gpus) as tres, main_hours(req.gpus, req.cpus, nullif(elapsed_s, 0)) as hours_at_stake,
+    'the job ' || case
+        when state = 'COMPLETED' then 'is COMPLETED' when node_list is not null then 'has nodes' else 'has steps'
+    end || ', but its AllocTRES is empty' as message
 from unallocated j left join tres_sets req on req.set_id = req_set
 where has_settled(source, observed_at, coalesce(end_time, submit_time))
     and (state = 'COMPLETED' or node_list is not null and state is distinct from 'PENDING'

@@ -7,7 +7,8 @@ remedy = "Do not trust this step's counts. Look for the job in slurmdbd's log."
 */
 with suspects as materialized (
     select run, step, nodes, alloc_set, node_set from step_rows
-    where step in ('batch', 'interactive') and (nodes <> 1 or alloc_set in (select set_id from tres_sets where nodes <> 1)
+    where step in ('batch', 'interactive')
+        and (nodes <> 1 or alloc_set in (select set_id from tres_sets where nodes <> 1)
         or node_set in (select node_set from node_sets where hosts <> 1))
 )
 select run_id, step, 'node' as tres, 1 as expected, 'a batch step has one host' as expected_from,

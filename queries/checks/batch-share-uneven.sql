@@ -11,7 +11,7 @@ a warning unless the command line has the count per node. A share that no split 
 remedy = "If the job spans nodes with and without a GRES type, its total is too low: give every node's GRES a Type in gres.conf."
 */
 with shares as (
-    select run, run_id, step, job_submit_line, job.nodes, unnest([
+    select run, run_id, step, job.nodes, unnest([
         {tres: 'gres/gpu', total: job.gpus, share: batch.gpus, requested: req.gpus},
         {tres: 'gres/mps', total: job.mps, share: batch.mps, requested: req.mps},
         {tres: 'gres/shard', total: job.shards, share: batch.shards, requested: req.shards}
@@ -30,4 +30,4 @@ select u.run_id, step, u.tres, round(total / u.nodes, 2)::varchar.regexp_replace
     format('{} holds {} of the job''s {}={} on {} nodes', record_name(step), share, u.tres, total, u.nodes) as message,
     0 as hours_at_stake
 from uneven u left join job_gres_asked a on a.run = u.run and a.tres = u.tres and per_node > 0 and a.asked = total
-where a.run is not null or u.tres <> 'gres/gpu' and not coalesce(regexp_matches(job_submit_line, ' --(tres-p|exclu)'), false)
+where a.run is not null or u.tres <> 'gres/gpu' and u.run not in (from jobs_with_option(['tres-per-task', 'exclusive']))

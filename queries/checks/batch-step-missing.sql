@@ -4,8 +4,9 @@ severity = "warning"
 needs = ["steps", "SubmitLine"]
 why = "Step records are the first that the controller drops when its queue to slurmdbd is full. Jobs may be next."
 exceptions = """
-Jobs of srun and salloc, later components of a heterogeneous job, records that a resize opened, launches that failed, \
-and jobs from before or after the steps that were listed, which a window or a purge explains."""
+Jobs of srun and salloc, later components of a heterogeneous job, records that a resize opened, launches that \
+failed, AccountingStorageEnforce=nosteps, and jobs from before or after the steps that were listed, which a window \
+or a purge explains."""
 remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log. Under AccountingStorageEnforce=nosteps, disable this check."
 */
 -- Few jobs lack a batch step, and only their submit lines need matching.
@@ -15,8 +16,10 @@ with suspects as materialized (
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
     'the job was submitted with sbatch and ran, but has no batch step' as message
 from job_rows join suspects using (run) left join step_kinds using (run)
-where steps_listed and regexp_matches(submit_line, '^(\S*/)?sbatch( |$)')
-    and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY') and (start_time is not null or node_list is not null or submit_time is null)
+where steps_listed and command_of(submit_line) = 'sbatch'
+    and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY')
+            and (start_time is not null or node_list is not null or submit_time is null)
         or numbered_steps > 0)
     and (not contains(job_id, '+') or ends_with(job_id, '+0')) and run not in (select run from perhaps_resized_runs)
     and has_settled(source, observed_at, start_time)
+    and run not in (select run from run_settings where not stores_steps)

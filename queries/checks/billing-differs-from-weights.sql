@@ -3,9 +3,9 @@ summary = "A job's billing count is not what its partition's TRESBillingWeights 
 severity = "error"
 needs = ["AllocTRES", "Partition", "billing weights"]
 why = """
-Fair share and billing limits use this count. It is the sum of count times weight, rounded down, or the CPUs where there \
-are no weights. With PriorityFlags=MAX_TRES only the largest of the CPU, memory, node and GRES terms counts; with \
-MAX_TRES_GRES, the largest of the first three and every GRES."""
+Fair share and billing limits use this count. It is the sum of count times weight, rounded down, or the CPUs where \
+there are no weights. With PriorityFlags=MAX_TRES only the largest of the CPU, memory, node and GRES terms counts; \
+with MAX_TRES_GRES, the largest of the first three and every GRES."""
 exceptions = """
 Slurm does not store the weights, so a description that is newer than the job, or undated, gives a warning, and a job \
 that ran through a change is not judged. Without `scontrol show config`, any of the three formulas passes. A job \

@@ -1,25 +1,38 @@
 /*
-summary = "Billing is in ReqTRES but not in AllocTRES."
+summary = "A job that should be billed has no billing in AllocTRES."
 severity = "error"
-needs = ["ReqTRES", "AllocTRES"]
+needs = ["AllocTRES", "ReqTRES or weights"]
 why = "The job costs nothing in fair share or in billing limits. Slurm 26.05 does this to every heterogeneous job."
 exceptions = """
-A billing count of 0 is left out, so a job that asked for several partitions and ran in a free one is right. It is \
-passed where its command line or other jobs show that; elsewhere a job that is not heterogeneous is a warning."""
+A billing count below 1 is left out, so the partition's weights decide where they are described; a description that \
+is newer than the job, or undated, gives a warning. Elsewhere ReqTRES decides, and a job that is not heterogeneous \
+is a warning. It is passed if its command line names several partitions or other jobs show that its own can be free, \
+and is `info` if it was given less memory than ReqTRES estimated."""
 remedy = "Bill from the partition's TRESBillingWeights; the requested count is an estimate of it."
 */
-with billed as (
-    select run_id, job_id, cluster, "partition", submit_line, req.billing as requested
-    from job_rows join tres_sets req on req.set_id = req_set
-    where alloc_set in (select set_id from tres_sets where billing is null and text <> '') and req.text <> ''
+with unbilled as materialized (
+    select run, run_id, cluster, "partition", contains(job_id, '+') as is_heterogeneous, req.billing as requested,
+        req.text <> '' as has_request, coalesce(alloc.mem_mib, 0) < req.mem_mib as has_less_memory
+    from job_rows join tres_sets alloc on alloc.set_id = alloc_set left join tres_sets req on req.set_id = req_set
+    where alloc.billing is null and alloc.text <> ''
+), by_weights as (
+    select run_id, is_heterogeneous, weighted as expected, 'TRESBillingWeights in ' || source as expected_from,
+        if(is_heterogeneous and requested > 0, 'error', severity) as severity,
+        format('the weights give billing={}, and AllocTRES has none{}', weighted, caveat) as message
+    from unbilled join misbilled_runs using (run) join snapshots using (snapshot)
+), free_partitions as (
+    select distinct cluster, "partition" from unbilled where has_request and requested is null
+), by_request as (
+    select run_id, is_heterogeneous, requested as expected, 'ReqTRES' as expected_from,
+        case when is_heterogeneous then 'error' when has_less_memory then 'info' else 'warning' end as severity,
+        format('ReqTRES has billing={}, and AllocTRES has none', requested) as message
+    from unbilled job anti join weighted_runs using (run)
+    where requested > 0 and (is_heterogeneous or not (
+        run in (select run from record_requests join line_requests using (request) where has_several_partitions)
+        or exists (
+            from free_partitions free
+            where free."partition" = job."partition" and free.cluster is not distinct from job.cluster)))
 )
-select run_id, 'billing' as tres, requested as expected, 'ReqTRES' as expected_from, 0 as actual,
-    if(contains(job_id, '+'), 'error', 'warning') as severity,
-    if(contains(job_id, '+'), 'Heterogeneous jobs are not billed', 'Billing is in ReqTRES but not in AllocTRES') as cause,
-    format('ReqTRES has billing={}, and AllocTRES has none', requested) as message
-from billed job
-where requested > 0 and (contains(job_id, '+') or not (
-    coalesce(regexp_matches(submit_line, ' (-p ?|--partition[= ])[^ ,]+,'), false)
-    or exists (
-        from billed free
-        where free.requested is null and free."partition" = job."partition" and free.cluster is not distinct from job.cluster)))
+select run_id, 'billing' as tres, expected, expected_from, 0 as actual, severity, message,
+    if(is_heterogeneous, 'Heterogeneous jobs are not billed', 'Billing is missing from AllocTRES') as cause
+from (from by_weights union all from by_request)

@@ -2,7 +2,8 @@
 summary = "The accounting differs from what the controller shows."
 severity = "error"
 needs = ["AllocTRES", "shown jobs"]
-rechecked = "finding.step is null or exists (from shown_steps s where s.run_id = finding.run_id and s.step = finding.step)"
+rechecked = """
+finding.step is null or exists (from shown_steps s where s.run_id = finding.run_id and s.step = finding.step)"""
 why = """
 The controller knows what a job and its steps hold. Its TRES must reach slurmdbd unchanged, and must equal the sum of \
 the `GRES=` that `scontrol -dd show job` prints for each node."""
@@ -14,12 +15,14 @@ Bill the controller's count. Check that AccountingStorageTRES has the GRES, that
 gres.conf or none has, and that nobody ran `sacctmgr modify job`."""
 */
 with sides as (
-    select run, run_id, state, null::varchar as step, field, if(field = 'ReqTRES', req_set, alloc_set) as set_id, tres, count
+    select run, run_id, state, null::varchar as step, field, if(field = 'ReqTRES', req_set, alloc_set) as set_id, tres,
+        count
     from shown_records join shown_counts using (run) where field in ('ReqTRES', 'AllocTRES', 'GRES')
     union all
     select run, run_id, null, step, 'AllocTRES', alloc_set, tres, count from shown_steps
 ), places as (
-    select distinct run, run_id, state, step, field, set_id from sides where set_id in (select set_id from tres_sets where text <> '')
+    select distinct run, run_id, state, step, field, set_id from sides
+    where set_id in (select set_id from tres_sets where text <> '')
 ), pairs as (
     select p.*, s.tres, s.count as shown, r.count as recorded, r.rounding
     from places p join sides s on s.run = p.run and s.field = p.field and s.step is not distinct from p.step
@@ -28,7 +31,8 @@ with sides as (
     union all
     select p.*, r.tres, 0, r.count, r.rounding from places p join tres_entries r using (set_id)
     where field <> 'GRES' and not exists (
-        from sides s where s.run = p.run and s.field = p.field and s.step is not distinct from p.step and s.tres = r.tres)
+        from sides s where s.run = p.run and s.field = p.field and s.step is not distinct from p.step
+            and s.tres = r.tres)
 ), differences as (
     select *, tres_name(tres) as name, if(field = 'GRES', 'AllocTRES', field) as rule from pairs
     where not is_usage(name) and abs(shown - coalesce(recorded, 0)) > coalesce(rounding, 0)

@@ -4,29 +4,31 @@ severity = "warning"
 needs = ["ReqTRES", "AllocTRES"]
 why = "The job is charged for what it probably did not hold, or its request was recorded too low."
 exceptions = """
-A whole-node job is given every GRES of its nodes, a count per node grows with extra nodes, and --gpus-per-socket can \
-give more. These options may be in a script. So it is a warning only where the nodes' description or the job's few CPUs \
-rule out whole nodes, and the command line rules out sockets. Otherwise it is `info` if the CPUs did not grow too. \
-So is a job with --gpus-per-task and --cpus-per-gpu, to which Slurm can really give more, \
-and one that has what its line asks for on each node, if `scontrol update` may have added nodes."""
+A whole-node job is given every GRES of its nodes, a count per node grows with extra nodes, and --gpus-per-socket \
+can give more. These options may be in a script. So it is a warning only where the nodes' description or the job's \
+few CPUs rule out whole nodes, and the command line rules out sockets. Otherwise it is `info` if the CPUs did not \
+grow too. So is a job with --gpus-per-task and --cpus-per-gpu, to which Slurm can really give more, and one that has \
+what its line asks for on each node, if `scontrol update` may have added nodes."""
 remedy = "Compare with `scontrol -dd show job` for a like job. Check that AccountingStorageTRES did not change while the job waited."
 */
 with excess as (
-    select d.*, alloc.cpus as allocated_cpus, alloc.cpus > req.cpus as has_more_cpus, a.asked is not null as is_on_the_line,
+    select d.*, alloc.cpus as allocated_cpus, alloc.cpus > req.cpus as has_more_cpus,
+        a.asked is not null as is_on_the_line,
         coalesce(a.option = '--gpus-per-task' and a.cpus_per_gpu > 0 or a.may_be_stale, false) as may_be_right,
         case
             when allocated_nodes <= d.requested_nodes or a.option = '--gpus' then coalesce(d.requested, 0)
             else ceil(coalesce(d.requested, 0) / d.requested_nodes)::hugeint * allocated_nodes
         end as at_most
-    from request_differences d join tres_sets alloc on alloc.set_id = d.alloc_set join tres_sets req on req.set_id = d.req_set
+    from request_differences d
+    join tres_sets alloc on alloc.set_id = d.alloc_set join tres_sets req on req.set_id = d.req_set
     left join job_gres_asked a on a.run = d.run and a.tres = d.tres
     where starts_with(d.name, 'gres/') and d.allocated > at_most and (d.type is null or d.requested > 0)
         and not d.was_resized and state is distinct from 'RESIZING'
-        and not coalesce(regexp_matches(submit_line, ' --(exclus\w*( |$|=[aet])|gpus-per-s)'), false)
+        and d.run not in (from jobs_with_option(['exclusive', 'gpus-per-socket']))
 ), judged as (
     select e.*, c.capacity,
-        -- Specialized cores and unused threads keep a whole node's CPUs below its count.
-        coalesce(allocated_cpus * 4 > cpu.capacity and allocated >= c.capacity or allocated_cpus = cpu.capacity,
+        coalesce(
+            may_be_all_cpus(allocated_cpus, cpu.capacity) and allocated >= c.capacity or allocated_cpus = cpu.capacity,
             allocated >= c.capacity, allocated_cpus > allocated_nodes, true) as may_be_whole,
         name = 'gres/gpu' and requested > 0 and not is_on_the_line as may_be_by_socket
     from excess e left join placed_runs p using (run)

@@ -11,13 +11,15 @@ remedy = "Bill the requested count. Check that AccountingStorageTRES has the unt
 */
 select run_id, tres, requested as expected, 'ReqTRES' as expected_from, 0 as actual,
     case
-        when name = 'gres/gpu' and contains(submit_line, ' --gpus-per-s') and contains(submit_line, ' --cpus-per-g') then 'info'
+        when name = 'gres/gpu' and run in (from jobs_with_option(['gpus-per-socket']))
+            and run in (from jobs_with_option(['cpus-per-gpu'])) then 'info'
         when starts_with(name, 'gres/') then 'error'
         else 'warning'
     end as severity,
     format('{} was requested but is not in AllocTRES', name) as cause,
     format('ReqTRES has {}={}, and AllocTRES has none', tres, requested) as message
 from request_differences d join tres_sets alloc on alloc.set_id = alloc_set
-where requested > 0 and (allocated is null or allocated = 0 and is_device(name)) and not (was_resized and type is not null)
+where requested > 0 and (allocated is null or allocated = 0 and is_device(name))
+    and not (was_resized and type is not null)
     and (starts_with(name, 'gres/') or starts_with(name, 'license/') and not contains(alloc.text, 'license/'))
 qualify type is null or not bool_or(type is null) over (partition by run, name)

@@ -15,9 +15,11 @@ with strangers as (
         -- Nodes without any of the GRES are job-exceeds-nodes.
         and exists (from list_capacity l where l.snapshot = c.snapshot and l.node_set = c.node_set and l.tres = c.name)
         and not (is_device(name) and exists (
-            from list_capacity l where l.snapshot = c.snapshot and l.node_set = c.node_set and l.tres = 'gres/gpu:' || c.type))
+            from list_capacity l
+            where l.snapshot = c.snapshot and l.node_set = c.node_set and l.tres = 'gres/gpu:' || c.type))
 )
 select run_id, if(hosts = 1, node_list, null) as node, tres, 0 as expected, e.source as expected_from, count as actual,
     e.severity, 'A job is booked with ' || tres || ' on nodes that have none' as cause,
     format('the job holds {}={}, and its nodes have no {} of that type{}', tres, count, name, caveat) as message
-from strangers join placed_runs using (snapshot, node_set, alloc_set) join snapshots e using (snapshot) join job_rows using (run)
+from strangers join placed_runs using (snapshot, node_set, alloc_set) join snapshots e using (snapshot)
+join job_rows using (run)

@@ -8,9 +8,9 @@ Slurm never shares these out twice, so a record is wrong, most often a runaway t
 on the oldest open record involved, else on the job whose start exceeds the capacity. On a node with several types of \
 GPU, each type is counted too."""
 exceptions = """
-Of a job on several nodes only what the records prove is counted: its batch step, what does not fit on its other nodes, \
-and one on each node if it asked for that many. An open job counts until it was last read. A description that is newer \
-than the job, or undated, gives a warning."""
+Of a job on several nodes only what the records prove is counted: its batch step, what does not fit on its other \
+nodes, and one on each node if it asked for that many. An open job counts until it was last read. A description that \
+is newer than the job, or undated, gives a warning."""
 remedy = "Run `sacctmgr show runawayjobs`. If the jobs have all ended, compare their times with the node's slurmd log."
 */
 with blamed as (

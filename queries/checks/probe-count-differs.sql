@@ -3,7 +3,9 @@ summary = "A probe job is not recorded with the counts that it asked for."
 severity = "error"
 needs = ["probe"]
 rechecked = "finding.job_name in (select job_name from probe_counts)"
-why = "The probe knows each job's whole request, so its ReqTRES, AllocTRES, batch step, step and tasks are known in advance."
+why = """
+The probe knows each job's whole request, so its ReqTRES, AllocTRES, batch step, step and tasks are known in \
+advance."""
 exceptions = """
 Counts that the scheduler may choose are not compared, nor are types that are not tracked. With a job_submit or \
 cli_filter plugin, which may rewrite a request, a wrong count is a warning."""
@@ -16,11 +18,14 @@ with compared as (
             and tres_name(c.tres) in (select tres from probe_verdicts where cause is null) as is_untracked
     from probe_counts c join job_rows j using (job_name) left join step_rows s on s.run = j.run and s.step = c.step
     left join tres_counts t on t.tres = c.tres
-        and t.set_id = case when field = 'ReqTRES' then req_set when c.step is null then j.alloc_set else s.alloc_set end
+        and t.set_id = case when field = 'ReqTRES' then req_set when c.step is null then j.alloc_set
+            else s.alloc_set end
 )
-select run_id, step, field as rule, nullif(tres, 'tasks') as tres, amount as expected, 'the probe''s request' as expected_from,
+select run_id, step, field as rule, nullif(tres, 'tasks') as tres, amount as expected,
+    'the probe''s request' as expected_from,
     if(lacks_step, 'no such step', found::varchar) as actual,
-    if(not (is_untracked or lacks_step) and (select bool_or(has_filters) from submit_filters), 'warning', 'error') as severity,
+    if(not (is_untracked or lacks_step) and (select bool_or(has_filters) from submit_filters), 'warning',
+        'error') as severity,
     case
         when lacks_step then 'A step of a probe job is not recorded'
         when is_untracked then not_tracked(tres_name(tres))

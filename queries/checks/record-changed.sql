@@ -12,5 +12,6 @@ value, and a file counts as read at the latest time in it: for a fresh export of
 select run_id, step, field as rule, tres, old_value as expected, new_value as actual,
     concat('the record as read', ' at ' || strftime(old_observed_at, '%Y-%m-%d %H:%M UTC')) as expected_from,
     format('The {} of finished records changed', field) as cause,
-    format('{} of {} was {} and is now {}', concat_ws(' in ', tres, field), record_name(step), old_value, new_value) as message
+    format('{} of {} was {} and is now {}', concat_ws(' in ', tres, field), record_name(step), old_value,
+        new_value) as message
 from changes join job_rows using (run)

@@ -8,9 +8,9 @@ Jobs that ended in the last minute or while the audit ran, and ends that wait in
 Under PrivateData=jobs, only an operator can run this check."""
 remedy = "Note the job's real end from the controller's log, because `sacctmgr show runawayjobs` closes it with no usage."
 */
-select run_id, if(gpus > 0, 'gres/gpu', 'cpu') as tres, coalesce(controller_state, 'an end') as expected,
+select run_id, main_tres(gpus) as tres, coalesce(controller_state, 'an end') as expected,
     'the live controller' as expected_from, state as actual,
-    if(gpus > 0, gpus, cpus) * (coalesce(seconds_between(controller_end, observed_at), elapsed_s) / 3600) as hours_at_stake,
+    main_hours(gpus, cpus, coalesce(seconds_between(controller_end, observed_at), elapsed_s)) as hours_at_stake,
     format('the job is {} in the accounting, but the controller {}', state,
         coalesce('has it as ' || controller_state, 'no longer knows it')) as message
 from runs join runaways using (run)

@@ -19,16 +19,17 @@ with ids as (
     select *, coalesce(job_id_raw::varchar, job_id) as id from runs
     where run in (from suspects) and start_time is not null and times_exact and state is distinct from 'REVOKED'
 ), ordered as (
-    select *, coalesce(end_time, if(has_finished(state, end_time) is false and state is not null, observed_at, null)) as held_until,
+    select *, coalesce(end_time,
+        if(has_finished(state, end_time) is false and state is not null, observed_at, null)) as held_until,
         lag({run_id: run_id, state: state, start_time: start_time, end_time: end_time, held_until: held_until})
             over (partition by cluster, id order by submit_time, start_time, seq) as earlier
     from started
 )
 select if(earlier.end_time is null, earlier.run_id, run_id) as run_id, start_time as occurred_at,
-    if(gpus > 0, 'gres/gpu', 'cpu') as tres, earlier.held_until as expected, 'the end of the earlier run' as expected_from,
+    main_tres(gpus) as tres, earlier.held_until as expected, 'the end of the earlier run' as expected_from,
     start_time as actual,
     seconds_between(greatest(start_time, earlier.start_time), least(earlier.held_until, held_until)) as overlap,
-    if(gpus > 0, gpus, cpus) * (overlap / 3600) as hours_at_stake,
+    main_hours(gpus, cpus, overlap) as hours_at_stake,
     if(cluster is not null or earlier.state in ('RESIZING', 'REQUEUED'), 'error', 'warning') as severity,
     case when earlier.end_time is null then 'A run is still open although its id has run again'
         when earlier.state = 'RESIZING' then 'The time before a resize is counted twice'

@@ -2,7 +2,8 @@
 summary = "A step ran on a node that is not one of its job's."
 severity = "error"
 needs = ["NodeList", "steps"]
-why = "Either the job's node list is incomplete, and it is charged for too little, or the step is tied to the wrong job."
+why = """
+Either the job's node list is incomplete, and it is charged for too little, or the step is tied to the wrong job."""
 exceptions = "Steps that started after a resize."
 remedy = "Compare with the controller's log for the job."
 */
@@ -11,7 +12,8 @@ with pairs as (
 ), unmatched as (
     -- Only a range that no single range of the job holds is spelt out.
     select p.* from pairs p join host_ranges s using (node_set)
-    anti join host_ranges j on j.node_set = job_node_set and j.prefix = s.prefix and j.digits = s.digits and j.suffix = s.suffix
+    anti join host_ranges j on j.node_set = job_node_set and j.prefix = s.prefix and j.digits = s.digits
+        and j.suffix = s.suffix
         and j.low <= s.low and s.high <= j.high
 ), step_hosts as (
     select node_set, job_node_set, node from (select distinct * from unmatched) join node_hosts using (node_set)

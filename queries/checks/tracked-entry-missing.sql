@@ -21,8 +21,10 @@ with totals as (
     from described_runs d join totals using (alloc_set) join tracked_tres t on t.snapshot = d.snapshot and t.tres = name
     where total is null and typed > 0
 ), tracked_types as (
-    select snapshot, node_set, tres_name(tres) as name, sum(capacity) as tracked_capacity, string_agg(tres, ' or ' order by tres) as entry
-    from list_capacity join tracked_tres using (snapshot, tres) where tres_type(tres) is not null and is_recorded group by all
+    select snapshot, node_set, tres_name(tres) as name, sum(capacity) as tracked_capacity,
+        string_agg(tres, ' or ' order by tres) as entry
+    from list_capacity join tracked_tres using (snapshot, tres) where tres_type(tres) is not null and is_recorded
+    group by all
 ), short_of_types as (
     select snapshot, node_set, alloc_set, name, entry, total, typed, total - (capacity - tracked_capacity) as at_least
     from placed_counts join totals using (alloc_set, name) join tracked_types using (snapshot, node_set, name)
@@ -33,6 +35,7 @@ with totals as (
     from short_of_types join placed_runs using (snapshot, node_set, alloc_set)
 )
 select run_id, rule, tres, expected, 'AccountingStorageTRES in ' || e.source as expected_from, actual, e.severity,
-    if(rule = 'typed', 'Tracked types of ' || tres || ' are', tres || ' is tracked, but') || ' missing from AllocTRES' as cause,
+    if(rule = 'typed', 'Tracked types of ' || tres || ' are', tres || ' is tracked, but')
+        || ' missing from AllocTRES' as cause,
     format('{}, although {} is tracked{}', message, entry, caveat) as message
 from (from untyped union all from typed) join snapshots e using (snapshot) join job_rows using (run)

@@ -12,7 +12,8 @@ several nodes or on one core, and another count than TresPerTask under CpusPerTr
 remedy = "Bill the count that the fields come to, and compare them with `tresaudit explain` for the job's command line."
 */
 with totals as (
-    select r.*, t.tres, t.name, t.type, c.count::hugeint as wanted, t.count as found, rounding, 'TresPer* of scontrol' as source,
+    select r.*, t.tres, t.name, t.type, c.count::hugeint as wanted, t.count as found, rounding,
+        'TresPer* of scontrol' as source,
         false as has_spare_gpus,
         -- A request for fewer CPUs than tasks is --overcommit.
         t.name = 'gres/gpu' and per_task.count is not null and (
@@ -20,12 +21,14 @@ with totals as (
             or t.count < c.count and req.cpus::hugeint * per_task.count < c.count
         ) as may_be_right
     from shown_records r join shown_counts c using (run) join tres_counts t on t.set_id = alloc_set and t.tres = c.tres
-    left join shown_counts per_task on per_task.run = r.run and per_task.field = 'TresPerTask' and per_task.tres = c.tres
+    left join shown_counts per_task
+        on per_task.run = r.run and per_task.field = 'TresPerTask' and per_task.tres = c.tres
     left join tres_sets req on req.set_id = req_set
     where c.field = 'TresPer'
     union all
     select r.*, t.tres, t.name, null, c.count::hugeint * least(a.gpus, asked.count) as wanted, t.count, rounding,
-        c.field || ' of scontrol', a.gpus > asked.count, t.tres = 'cpu' and may_be_short_of_cpus(t.count, wanted, req.cpus, a.nodes)
+        c.field || ' of scontrol', a.gpus > asked.count,
+        t.tres = 'cpu' and may_be_short_of_cpus(t.count, wanted, req.cpus, a.nodes)
     from shown_records r join shown_counts c using (run) join tres_sets a on a.set_id = alloc_set
     left join tres_sets req on req.set_id = req_set
     join shown_counts asked on asked.run = r.run and asked.field = 'TresPer' and asked.tres = 'gres/gpu'
@@ -34,9 +37,11 @@ with totals as (
         -- `scontrol update MinMemoryNode` replaces MemPerTres but leaves it shown.
         and not (c.field = 'MemPerTres' and has_node_memory)
         -- A partition's default is shown here too, and gives way to the job's own -c or --mem.
-        and r.run in (select run from job_requests where if(c.field = 'CpusPerTres', cpus_per_gpu, mem_per_gpu) = c.count)
+        and r.run in (
+            select run from job_requests where if(c.field = 'CpusPerTres', cpus_per_gpu, mem_per_gpu) = c.count)
 ), typed as (
-    select run, tres, if(per_node > 0, 'TresPerNode', 'TresPerJob') as field, coalesce(per_node, asked) as given, option, line_severity
+    select run, tres, if(per_node > 0, 'TresPerNode', 'TresPerJob') as field, coalesce(per_node, asked) as given,
+        option, line_severity
     from job_gres_asked where type is null and asked > 0 and (per_node > 0 or option = '--gpus') and not was_resized
     union all
     select run, 'gres/gpu', unnest(['CpusPerTres', 'MemPerTres']), unnest([cpus_per_gpu, mem_per_gpu]),
@@ -53,7 +58,8 @@ select run_id, 'total' as rule, tres, wanted as expected, source as expected_fro
     format('{} comes to {}={}, but AllocTRES has {}', source, tres, wanted, found) as message, null as hours_at_stake
 from totals join tres_sets on set_id = alloc_set
 where found > 0 and wanted > 0
-    and (found + rounding < wanted or found - rounding > wanted and tres <> 'cpu' and not may_be_whole and not has_spare_gpus)
+    and (found + rounding < wanted
+        or found - rounding > wanted and tres <> 'cpu' and not may_be_whole and not has_spare_gpus)
 qualify type is null or not bool_or(type is null) over (partition by run, name)
 union all
 select run_id, t.field, t.tres, given, option || ' in SubmitLine', coalesce(count, 0),

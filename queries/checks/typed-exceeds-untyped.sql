@@ -10,6 +10,8 @@ with totals as (
     select set_id, name, sum(count) filter (type is not null) as typed, max(count) filter (type is null) as untyped
     from tres_entries where starts_with(name, 'gres/') group by set_id, name having typed > untyped + sum(rounding)
 )
-select run_id, step, field as rule, name as tres, typed as expected, 'the typed entries' as expected_from, untyped as actual,
-    format('{} of {} has {}={}, but its typed entries add up to {}', field, record_name(step), name, untyped, typed) as message
+select run_id, step, field as rule, name as tres, typed as expected, 'the typed entries' as expected_from,
+    untyped as actual,
+    format('{} of {} has {}={}, but its typed entries add up to {}', field, record_name(step), name, untyped,
+        typed) as message
 from tres_fields join totals using (set_id)

@@ -63,6 +63,22 @@ def test_live_jobs_and_one_that_ends_during_the_audit_are_not_runaways(lab, sour
     assert verdict("runaway-job", **sources[1]) == ("passed", [])
 
 
+def test_a_job_that_the_controller_runs_is_not_open_past_its_limit(lab, sources):
+    job = start(lab, "overdue")
+    earlier = f"update lab_job_table set time_start = time_start - 86400 where id_job = {job}"
+    lab.out(f"mariadb --no-defaults -S {lab.dir}/mysql.sock slurm_acct_db -e '{earlier}'")
+    assert verdict("job-open-past-limit", **sources[1]) == ("passed", [])
+    soon = datetime.fromtimestamp(time.time() + 5).isoformat(timespec="seconds")
+    assert verdict("job-open-past-limit", as_of=soon, **sources[1]) == ("failed", [job])
+    finish(lab, "overdue", job)
+
+
+def test_a_missing_sdiag_is_not_an_empty_queue(tmp_path, monkeypatch):
+    (tmp_path / "scontrol").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert controller._may_have_backlog("lab", 5)
+
+
 def test_a_real_runaway_is_found_and_so_is_its_repair(lab, sources):
     job = start(lab, "lost")
     lab.daemon("stop", "slurmdbd")

@@ -3,9 +3,23 @@
 import pytest
 
 from tests.mariadb import mariadb as mariadb
-from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, audited, blamed, slurm_errors
+from tests.support import (
+    CAMPUS,
+    EVERY_RELEASE,
+    FAULTY,
+    HEALTHY,
+    NEWEST,
+    PAWSEY,
+    alarms,
+    audited,
+    blamed,
+    described,
+    slurm_errors,
+    wrongly_charged,
+)
 
 CHECKS = ("step-left-open", "runaway-closed", "job-stub", "end-before-start", "tres-id-unknown")
+OTHER_DUMPS = [each for each in EVERY_RELEASE + CAMPUS if each not in HEALTHY and (each / "dump.sql.zst").exists()]
 
 
 def found(dump, *columns):
@@ -62,6 +76,24 @@ def test_the_steps_of_a_cancelled_job_have_time_to_end(mariadb):
     assert found(dump, "job_id") == {("step-left-open", "155")}
 
 
-def test_text_skips_them():
+def test_the_steps_of_purged_jobs_are_one_note_and_a_lost_job_is_still_a_warning(mariadb, tmp_path):
+    dump = mariadb.load(NEWEST)
+    dump.sql("delete from lab_job_table where id_job <= 40 or id_job = 100")
+    result = audited(**dump.options, only="orphan-step", store=tmp_path)
+    (note,) = (f for f in result["findings"] if f["severity"] == "info")
+    assert "purged" in note["cause"]
+    assert len({f["run_id"] for f in alarms(result["findings"])}) == 1
+    later = audited(**dump.options, jobs="155", only="orphan-step", store=tmp_path)
+    assert later["summary"]["resolved"] == 0
+
+
+@pytest.mark.parametrize("capture", OTHER_DUMPS, ids=lambda capture: capture.name)
+def test_the_tables_of_other_releases_and_settings_raise_no_false_alarm(mariadb, capture):
+    result = audited(**mariadb.load(capture).options, scontrol=described(capture)[1::2])
+    assert wrongly_charged(capture) <= blamed(result["findings"]) <= slurm_errors(capture)
+
+
+def test_text_skips_what_sacct_hides():
+    hidden = set(CHECKS) - {"runaway-closed"}
     checks = audited(NEWEST / "sacct-wide.psv")["checks"]
-    assert {(c["status"], "--db" in c["reason"]) for c in checks if c["check_id"] in CHECKS} == {("skipped", True)}
+    assert {(c["status"], "--db" in c["reason"]) for c in checks if c["check_id"] in hidden} == {("skipped", True)}

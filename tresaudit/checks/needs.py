@@ -93,6 +93,10 @@ NEEDS = {
         Given.PARTITIONS,
         "run in (select run from weighted_runs)",
     ),
+    "ReqTRES or weights": Need(
+        "no job has ReqTRES; add it to sacct's --format, or give --scontrol the output of `scontrol show partition`",
+        of_run="req_set is not null or run in (select run from weighted_runs)",
+    ),
     "nodes and config": Need(
         "give --scontrol the output of `scontrol show node` and `scontrol show config`",
         Given.CONFIG,

@@ -26,14 +26,17 @@ class Selectors(Settings, frozen=True, kw_only=True):
 
     def sql(self) -> str:
         """A condition on a row of jobs or of findings."""
-        return (
-            " and ".join(matches(_COLUMNS.get(key, (f'"{key}"',)), globs) for key, globs in self.globs().items())
-            or "true"
-        )
+        return " and ".join(_selects(key, globs) for key, globs in self.globs().items()) or "true"
 
 
 # 12 also selects the tasks of array 12 and the components of heterogeneous job 12.
 _COLUMNS = {"job": ("job_id", "job_number(job_id)"), "name": ("job_name",)}
+
+
+def _selects(key: str, globs: tuple[str, ...]) -> str:
+    if key == "tres":
+        return matches(("lower(tres)",), tuple(glob.lower() for glob in globs))
+    return matches(_COLUMNS.get(key, (f'"{key}"',)), globs)
 
 
 def as_globs(value: object) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.site.expectations import read_expectations
 from tresaudit.slurm.request import gres_asked, read_submit_line
+from tresaudit.slurm.tres import canonical_counts, canonical_tres_name
 from tresaudit.workspace import Database
 
 Row = dict[str, Any]
@@ -91,9 +92,10 @@ def _expected(db: Database, request: Request, jobs: dict[str, Row]) -> defaultdi
 def _cells(job: Row | None, steps: list[Row], expected: dict[tuple[str, str], int], findings: list[Row]) -> list[Cell]:
     counts = {REQUESTED: job["req_tres"] or {}, JOB: job["alloc_tres"] or {}} if job else {}
     counts |= {step["step"]: step["alloc_tres"] or {} for step in steps}
+    counts = {record: canonical_counts(own) for record, own in counts.items()}
     expected, differing = dict(expected), set()
     for finding in reversed(findings):  # The most severe comes last, and overwrites the others.
-        tres, actual = finding["tres"], finding["actual"] or ""
+        tres, actual = canonical_tres_name(finding["tres"] or ""), finding["actual"] or ""
         if finding["status"] == "resolved" or not tres:
             continue
         # A check may blame the job on the evidence of a step, so the cell is the one that has the value complained of.

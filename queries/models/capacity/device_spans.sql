@@ -13,6 +13,6 @@ left join tres_sets req on req.set_id = req_set
 where start_time is not null and times_exact and state is distinct from 'REVOKED' and first < last
     and alloc.gpus + alloc.mps + alloc.shards > 0
     -- Before 21.08.7 a job that shrank keeps the devices of the nodes that it gave up, so its count proves nothing.
-    and not coalesce(
-        run in (from resized_runs) and (alloc.gpus, alloc.mps, alloc.shards) = (req.gpus, req.mps, req.shards)
-            and (alloc.nodes < req.nodes or alloc.cpus < req.cpus), false)
+    and not (run in (from resized_runs) and coalesce(
+        (alloc.gpus, alloc.mps, alloc.shards) = (req.gpus, req.mps, req.shards)
+            and (alloc.nodes < req.nodes or alloc.cpus < req.cpus) or req_set is null, false))

@@ -13,6 +13,7 @@ with starts_and_ends as (
         partition by cluster, node, tres order by moment, change > 0, submit_order, run rows unbounded preceding)
 )
 select * exclude (change, submit_order) from levels
-where change > 0 and in_use > capacity and exists (from context_periods where moment between period_start and period_end)
+where change > 0 and in_use > capacity
+    and exists (from context_periods where moment between period_start and period_end)
 -- A type that exceeds along with its total is the same fault.
 qualify tres_type(tres) is null or not bool_or(tres_type(tres) is null) over (partition by run, node, tres_name(tres))

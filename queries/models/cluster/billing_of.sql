@@ -10,7 +10,8 @@ with terms as (
     select allocation, snapshot, "partition", sign,
         (count + sign * rounding) * coalesce(weight, 0) * (1 + sign * 1e-9) as term,
         tres in ('cpu', 'mem', 'node') as is_basic, starts_with(tres, 'gres/') as is_gres
-    from query_table(counts) left join billing_weights using (snapshot, "partition", tres), (values (-1), (1)) signs(sign)
+    from query_table(counts) left join billing_weights using (snapshot, "partition", tres),
+        (values (-1), (1)) signs(sign)
     where tres <> 'billing' and not is_usage(tres_name(tres))
 ), bounds as (
     select allocation, snapshot, "partition", formula, floor(case formula

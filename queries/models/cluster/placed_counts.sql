@@ -6,4 +6,5 @@ from (select distinct snapshot, node_set, alloc_set, is_detailed from placed_run
 join tres_counts c on set_id = alloc_set
 left join list_capacity l on l.snapshot = p.snapshot and l.node_set = p.node_set and l.tres = c.tres
 where count > 0 and (
-    c.tres = 'gres/gpu' or is_detailed and not is_usage(name) and (name in ('cpu', 'mem') or starts_with(name, 'gres/')))
+    c.tres = 'gres/gpu'
+    or is_detailed and not is_usage(name) and (name in ('cpu', 'mem') or starts_with(name, 'gres/')))

@@ -15,5 +15,9 @@ with records as (
 )
 select run, step, component, coalesce(nodes, 0) as nodes, submit_line, job_name
 from records join tres_sets on set_id = alloc_set
-where text <> '' and (may_inherit or regexp_matches(
-    submit_line, ' --(g|ex|overc|core-|thread-)| -[a-zA-Z]*[GOS]|-per-g|tres| (-p|--par)\S* ?\S*,'))
+where text <> '' and case
+    when may_inherit then true
+    -- Its partitions matter only to a job that is not billed.
+    when step is null and billing is null and contains(submit_line, ',') then true
+    else regexp_matches(submit_line, ' --(g|ex[ct]|overc|core-|thread-)| -[a-zA-Z]*[GOS]|-per-g|tres')
+end

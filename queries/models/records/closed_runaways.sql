@@ -6,15 +6,17 @@ times, and leaves its steps open."""
 with instant_runs as materialized (
     from runs
     where state in ('COMPLETED', 'FAILED') and end_time = greatest(submit_time, eligible_time, start_time)
-        and times_exact and (source = 'file' or seconds_between(end_time, observed_at) > 60)
+        and times_exact and (source = 'file' or seconds_between(end_time, observed_at) > orderly_cleanup_s())
 ), runs_with_open_steps as (
     select run from open_steps
     except
     select run from step_rows where step = 'batch' and not list_contains(table_notes, 'left-open')
     union
-    -- sacct gives an open step its job's end, which shows only if the step started later than that.
+    -- sacct gives an open step its job's end, so it takes a step that started later, or ran on, to show this.
     select run from instant_runs j join step_rows s using (run)
     where s.start_time > j.end_time and s.end_time = j.end_time
+        or seconds_between(j.end_time, s.start_time) > clock_skew_s()
+        or seconds_between(j.end_time, s.end_time) > step_cleanup_s()
 )
 select run, run_id, run in (from runs_with_open_steps) as had_started
 from instant_runs

@@ -59,7 +59,8 @@ _FORMULA = pa.schema({"snapshot": "int32", "partition": "string", "formula": "st
 _WEIGHT = pa.schema({"snapshot": "int32", "partition": "string", "tres": "string", "weight": "float64"})
 _TRACKED = pa.schema({"snapshot": "int32", "tres": "string", "is_recorded": "bool"})
 _SETTINGS = pa.schema(
-    {"snapshot": "int32", "slurm_version": "string", "overtime_s": "int64", "reserves_for_steps": "bool"}
+    {"snapshot": "int32", "slurm_version": "string", "overtime_s": "int64"}
+    | dict.fromkeys(("reserves_for_steps", "stores_steps"), "bool")
 )
 _OVERTIME = pa.schema({"snapshot": "int32", "partition": "string", "overtime_s": "int64"})
 _UNTRACKED = pa.schema({"cluster": "string", "tres": "string", "nodes": "int64"})
@@ -107,7 +108,8 @@ def create_settings(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
         # Before 21.08 a job has a typed entry only if it asked for the type.
         records_types = (version or "21") >= "21"
         tracked += [(snapshot, tres, records_types or ":" not in tres) for tres in inventory.tracked_tres or ()]
-        settings.append((snapshot, version, inventory.overtime_s, inventory.reserves_for_steps))
+        stores_steps = "NOSTEPS" not in inventory.flags("AccountingStorageEnforce")
+        settings.append((snapshot, version, inventory.overtime_s, inventory.reserves_for_steps, stores_steps))
         overtimes += [(snapshot, name, each.overtime_s) for name, each in inventory.partitions.items()]
     db.create_from_rows("tracked_tres", _TRACKED, tracked)
     db.create_from_rows("snapshot_settings", _SETTINGS, settings)
