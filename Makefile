@@ -9,7 +9,7 @@ demo: setup
 	$(BIN)/tresaudit demo
 
 quick: setup
-	$(BIN)/pytest -n 2 --dist loadgroup -m 'not servers and not files' $(PYTEST_FLAGS)
+	$(BIN)/pytest -n 2 --dist loadgroup -m 'not servers and not slow' $(PYTEST_FLAGS)
 
 test: setup
 	$(BIN)/pytest -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(PYTEST_FLAGS)

@@ -20,10 +20,10 @@ settings.register_profile("long", deadline=None, database=None, max_examples=20_
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
-# A test that uses one of these fixtures, directly or through another, gets the marker.
+# A test that uses one of these fixtures or parameters, directly or through another, gets the marker.
 MARKERS = {
     "servers": {"labs", "mariadb_server", "browser", "prometheus"},
-    "files": {"tmp_path_factory"},
+    "slow": {"tmp_path_factory", "capture"},
 }
 
 

@@ -37,6 +37,9 @@ PROGRAM = [sys.executable, "-m", "tresaudit"]
 HOST_PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 """As it was before the tests masked Slurm's commands."""
 
+partly_covered = pytest.mark.filterwarnings("ignore:totals may be too low")
+"""For a test whose period reaches past its few records. tests/store/test_coverage.py tests the warning."""
+
 
 def require(*programs):
     if missing := [program for program in programs if not shutil.which(program, path=HOST_PATH)]:

@@ -9,7 +9,7 @@ import pytest
 import typer
 
 from tests import reference
-from tests.support import NEWEST, ROOT, audited, queried, run
+from tests.support import NEWEST, ROOT, audited, partly_covered, queried, run
 from tresaudit.cli.app import program
 from tresaudit.site.config import Config, load_config
 from tresaudit.workspace.models import model_files
@@ -79,6 +79,7 @@ def test_each_question_takes_the_one_command_that_is_shown(folder):
     assert not re.search(r"\b(alice|bob|carol|physics|biology|mixed-typed)\b", page)
 
 
+@partly_covered
 def test_the_python_example_runs(folder):
     names = {}
     exec(blocks("docs/queries.md", "python")[0], names)

@@ -10,6 +10,7 @@ from tests.reference_models import relations, supplies
 from tests.support import NEWEST, ROOT, audited, described
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.needs import NEEDS
+from tresaudit.outputs.query import PUBLIC_MODELS
 from tresaudit.site.config import CheckSettings
 from tresaudit.workspace import Database
 from tresaudit.workspace.models import Models, model_files, names_read, read_model
@@ -59,6 +60,15 @@ def test_every_relation_has_one_name_and_says_what_a_row_is():
     names = Counter([*files, *(name for _, supply in supplies() for name in supply.rows)])
     assert [name for name, times in names.items() if times > 1] == []
     assert [name for name in names if not re.fullmatch(r"\S+ .+\.", relations()[name].row)] == []
+
+
+def test_every_model_is_read_by_something():
+    read = {*PUBLIC_MODELS, *(name for check in CHECKS.values() for name in reads_of(check))}
+    # Python, and the scripts that it runs, name a model as a string of its own or after FROM or JOIN.
+    scripts = [path for path in (ROOT / "queries").rglob("*.sql") if not {"models", "checks"} & {*path.parts[-3:]}]
+    for path in [*(ROOT / "tresaudit").rglob("*.py"), *scripts]:
+        read |= set(re.findall(r'(?:"(?=\w+")|\bfrom |\bjoin )(\w+)', path.read_text()))
+    assert set(model_files()) - with_all_they_read(read) == set()
 
 
 def test_checks_and_models_read_only_documented_relations():

@@ -7,7 +7,18 @@ import pytest
 from pyarrow import parquet
 
 from tests.store.kit import HEADER, job, snapshot
-from tests.support import HEALTHY, NEWEST, PROGRAM, answer, audited, queried, refusal, run, sreport_accounts
+from tests.support import (
+    HEALTHY,
+    NEWEST,
+    PROGRAM,
+    answer,
+    audited,
+    partly_covered,
+    queried,
+    refusal,
+    run,
+    sreport_accounts,
+)
 from tresaudit.errors import TresauditError
 from tresaudit.outputs.query import named_queries
 from tresaudit.site.config import Config
@@ -49,6 +60,7 @@ def test_gpu_seconds_are_sreports(capture):
     assert suspended in (4, 5, 6)
 
 
+@partly_covered
 def test_usage_is_clipped_so_that_periods_add_up(write, tmp_path):
     file = write("jobs", HEADER + job(1, 1, last_day=4) + job(2, 3) + job(3, 4, state="RUNNING"))
     audited(file, store=tmp_path / "store", as_of="2025-03-05")

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.report.pages import HEADER, job, listed_jobs, published, reported, text_of
-from tests.support import NEWEST, audited, queried, refusal, run, slurm_errors
+from tests.support import NEWEST, audited, partly_covered, queried, refusal, run, slurm_errors
 from tresaudit.report.numbers import amount, percent
 from tresaudit.report.timeline import Timeline
 
@@ -58,6 +58,8 @@ def test_a_clean_audit_says_what_it_skipped(write, tmp_path):
     assert "expectation-unmet no counts are expected; give --expect" in text_of(page, "checks")
 
 
+@partly_covered
+@pytest.mark.filterwarnings("ignore:no job that was read has the account")
 def test_no_jobs_is_not_all_clear(write, tmp_path):
     published(write("1.psv", HEADER + job(1)), store=tmp_path / "store")
     for options in {"starttime": "2026-01-01"}, {"endtime": "2020-01-01"}, {"accounts": "nobody"}, {"jobs": "9"}:
@@ -66,6 +68,7 @@ def test_no_jobs_is_not_all_clear(write, tmp_path):
         assert "verdict clean" not in page
 
 
+@partly_covered
 def test_a_period_that_the_records_do_not_fill_is_said(write, tmp_path):
     published(write("1.psv", HEADER + job(1)), store=tmp_path / "store")
     page = reported(tmp_path / "store", starttime="2025-01-01", endtime="2025-04-01")
@@ -85,6 +88,7 @@ def test_a_waived_finding_is_listed_and_not_counted(write, tmp_path):
     assert "waived: ticket 7" in text_of(page, "findings")
 
 
+@partly_covered
 def test_a_store_shows_30_days_and_whatever_is_new(write, tmp_path):
     store = tmp_path / "store"
     old = job(1, "2025-01-01", step_gpus=2) + "".join(job(n, "2025-01-02") for n in range(10, 20))
@@ -112,6 +116,7 @@ def test_a_selection_narrows_the_audits_page_and_not_the_stores(write, tmp_path)
     assert jobs_in((store / "report.html").read_text()) == {"1", "2"}
 
 
+@partly_covered
 def test_bars_split_at_local_midnight_and_are_clipped(write, tmp_path):
     published(write("1.psv", HEADER + job(1, "2025-03-28", until="2025-04-02T00:00:00")), store=tmp_path / "store")
     page = reported(tmp_path / "store", starttime="2025-03-29", endtime="2025-04-01T06:00", timezone="Europe/Berlin")

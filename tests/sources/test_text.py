@@ -261,6 +261,7 @@ def test_records_do_not_depend_on_where_blocks_are_cut(write, monkeypatch, form,
     assert queried(sql, file) == whole
 
 
+@pytest.mark.filterwarnings("ignore:.* ends without a newline")
 def test_ids_of_every_kind(write):
     rows = ["12_4|15", "12_4.batch|15.batch", "12_[1,3,8,...]|12", "20+1|21", "20+1.0+1|21.0+1", "30_[1,3...%4]|30"]
     file = write("jobs", "JobID|JobIDRaw\n" + "\n".join(rows))
@@ -279,6 +280,7 @@ def test_the_lines_of_sacct_array_are_the_one_record_that_they_print(write):
     assert audited(file)["summary"]["rows_merged"] == 2
 
 
+@pytest.mark.filterwarnings("ignore:.* ends without a newline")
 def test_clusters_and_reused_ids_keep_their_own_steps(write):
     rows = [
         "1|a|1740816000|cpu=1",
