@@ -105,6 +105,10 @@ class StoreReader:
     def audits(self) -> pd.DataFrame:
         return self.query("from audits")
 
+    @property
+    def ledger(self) -> pd.DataFrame:
+        return self.query("from ledger")
+
 
 @files_named()
 def read_records(*files: FilePath, anonymize: bool = False, **options: Unpack[Options]) -> Records:

@@ -12,4 +12,8 @@ billing before it has CPUs. It was seen only in partitions without TRESBillingWe
 the request's."""
 exposed = "Clusters that enforce limits, on which users submit heterogeneous jobs."
 settings = { AccountingStorageEnforce = "limits|safe|all" }
+cause = "Heterogeneous jobs are not billed"
+explains = ["billing-missing", "expectation-unmet", "probe-count-differs"]
 */
+select finding_id from open_findings join flagged_runs using (run)
+where tres = 'billing' and contains(job_id, '+') and billing is null

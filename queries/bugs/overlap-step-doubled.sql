@@ -14,4 +14,9 @@ Tried only on 22.05.8. The commit is deduced from the source: it picks a step's 
 them all. Later releases keep the two passes, and no change log names a fix."""
 exposed = "Clusters with GPUs."
 hardware = "gpus"
+cause = "An --overlap step is recorded with twice its job's GPUs"
+explains = ["step-exceeds-job"]
 */
+select finding_id from open_findings join flagged_counts c using (run, tres)
+where c.name = 'gres/gpu' and steps = 2 * job and coalesce(extern = job, true)
+    and (run, step) in (select (run, step) from record_options where option = 'overlap')

@@ -14,4 +14,14 @@ caveat = """
 21.08.7 mends the GRES of a shrunk job again (8460b04163); the source does not show whether records were wrong until \
 then."""
 exposed = "Every cluster on which jobs shrink, by `scontrol update` or by losing a node under --no-kill."
+cause = "A resize mixed the allocations from before and after it"
+explains = [
+    "batch-share-impossible", "billing-differs-from-weights", "controller-differs", "expectation-unmet",
+    "extern-differs-from-job", "gres-below-request", "node-count-mismatch", "probe-count-differs", "step-exceeds-job",
+    "tres-per-differs",
+]
 */
+select finding_id
+from open_findings join flagged_runs r using (run)
+join shrunk_records first on first.job_id = r.job_id and first.cluster is not distinct from r.cluster
+where keeps_billing and (r.run = first.run or r.submit_time = first.end_time)

@@ -11,4 +11,11 @@ caveat = """
 The commit is deduced from the source: since it, a step that ends writes the job's present AllocTRES to the job's \
 first record."""
 exposed = "Every cluster on which jobs shrink, by `scontrol update` or by losing a node under --no-kill."
+cause = "A resize overwrote the allocation from before it"
+explains = [
+    "batch-share-impossible", "billing-differs-from-weights", "controller-differs", "expectation-unmet",
+    "extern-differs-from-job", "gres-below-request", "node-count-mismatch", "probe-count-differs", "step-exceeds-job",
+    "tres-per-differs",
+]
 */
+select finding_id from open_findings semi join shrunk_records using (run)

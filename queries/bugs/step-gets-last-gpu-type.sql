@@ -12,4 +12,11 @@ reproduced = ["20.11-healthy"]
 exposed = "Clusters that track a GPU type in AccountingStorageTRES."
 hardware = "gpus"
 settings = { AccountingStorageTRES = "gres/gpu:" }
+cause = "Steps are recorded with a GPU type that their job does not have"
+explains = ["step-exceeds-job", "step-types-differ"]
 */
+select finding_id
+from open_findings f join flagged_counts typed using (run, tres)
+join flagged_counts total on total.run = f.run and total.tres = typed.name
+where f.step is not null and typed.name = 'gres/gpu' and typed.type is not null and typed.job is null
+    and typed.request is null and greatest(typed.steps, typed.batch) <= total.job

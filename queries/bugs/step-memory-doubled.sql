@@ -14,4 +14,8 @@ caveat = """
 No change log names it. 20.11.9 has it and 21.08.8 does not; both commits are deduced from their descriptions."""
 exposed = "Clusters with nodes that have several threads for each core."
 hardware = "threads"
+cause = "A step is recorded with twice its job's memory"
+explains = ["step-exceeds-job"]
 */
+select finding_id from open_findings join flagged_counts using (run, tres)
+where tres = 'mem' and is_numbered(step) and steps = 2 * job and coalesce(extern = job, true)

@@ -1,11 +1,14 @@
 /*
 summary = "A job that ran has no AllocTRES."
 severity = "error"
+doubts = "allocation"
 needs = ["AllocTRES"]
 why = "It has nodes or steps, or it COMPLETED, but the record of its start was lost. It is charged nothing."
 exceptions = """
 Jobs that never started, burst-buffer jobs without nodes, and starts that are still on their way to slurmdbd."""
-remedy = "Bill from ReqTRES and the controller's log. Look for an outage of slurmdbd, and for `MaxDBDMsgs` in slurmctld's log."
+remedy = """
+Look for an outage of slurmdbd, and for `MaxDBDMsgs` in slurmctld's log. The ledger estimates the counts from the \
+request."""
 */
 with unallocated as materialized (
     from job_rows where alloc_set in (select set_id from tres_sets where text = '')

@@ -1,6 +1,7 @@
 /*
 summary = "The batch step of a one-node job holds less than the job."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "steps"]
 why = "The batch step, like salloc's interactive step, holds everything that the job has on its node."
 exceptions = """

@@ -1,6 +1,7 @@
 /*
 summary = "A job holds more beyond its batch step than fits on its other nodes, or more in it than fits on one."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "NodeList", "steps", "nodes"]
 why = """
 The batch step holds the first node's share, and the rest of the job is on the other nodes. If either part does not \

@@ -1,6 +1,7 @@
 /*
 summary = "The batch step of a job on several nodes holds a share that leaves too little for the others."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "steps"]
 why = """
 Every node of a job has at least one CPU, and at least one of a GPU, MPS or shard that was asked for. The batch step \
@@ -9,7 +10,9 @@ exceptions = """
 Shares need not be equal. A whole-node job can hold GPUs that it did not ask for, on only some of its nodes. A share \
 above the job's total is `step-exceeds-job`. --gpus with --cpus-per-gpu can leave a node without a GPU, so it is \
 `info` for a job that has the GPUs it requested and a multiple of them in CPUs, more than it requested."""
-remedy = "If the job spans nodes with and without a GRES type, its total is too low: give every node's GRES a Type in gres.conf."
+remedy = """
+The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Compare with `scontrol \
+-dd show job` while such a job runs."""
 */
 with shares as (
     select distinct job_alloc_set, alloc_set, job_req_set from job_steps

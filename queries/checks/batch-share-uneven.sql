@@ -1,6 +1,7 @@
 /*
 summary = "The batch step does not hold the job's count over its nodes, of a GRES that is the same on each."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "steps"]
 why = """
 MPS and shards are asked for per node, and so are GPUs with --gres or --gpus-per-node. The batch step holds one node's \
@@ -8,7 +9,9 @@ share: `--gres=mps:51 -N2` is 102 for the job and 51 for the batch step."""
 exceptions = """
 Whole nodes that differ in size. --tres-per-task can spread MPS and shards unevenly and may be in a script, so this is \
 a warning unless the command line has the count per node. A share that no split allows is `batch-share-impossible`."""
-remedy = "If the job spans nodes with and without a GRES type, its total is too low: give every node's GRES a Type in gres.conf."
+remedy = """
+The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Compare with `scontrol \
+-dd show job` while such a job runs."""
 */
 with shares as (
     select run, run_id, step, job.nodes, unnest([

@@ -1,6 +1,7 @@
 /*
 summary = "A job's billing count is not what its partition's TRESBillingWeights give."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "Partition", "billing weights"]
 why = """
 Fair share and billing limits use this count. It is the sum of count times weight, rounded down, or the CPUs where \
@@ -10,7 +11,7 @@ exceptions = """
 Slurm does not store the weights, so a description that is newer than the job, or undated, gives a warning, and a job \
 that ran through a change is not judged. Without `scontrol show config`, any of the three formulas passes. A job \
 without a count is `billing-missing`."""
-remedy = "If the weights have changed, waive the jobs from before with `before = DATE`. Otherwise bill from the weights."
+remedy = "If the weights have changed, waive the jobs from before with `before = DATE`. Otherwise bill from the ledger."
 */
 select run_id, 'billing' as tres, weighted as expected, 'TRESBillingWeights in ' || s.source as expected_from,
     billing as actual, s.severity, 'Billing does not follow the weights of partition ' || m."partition" as cause,

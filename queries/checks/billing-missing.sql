@@ -1,6 +1,7 @@
 /*
 summary = "A job that should be billed has no billing in AllocTRES."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "ReqTRES or weights"]
 why = "The job costs nothing in fair share or in billing limits. Slurm 26.05 does this to every heterogeneous job."
 exceptions = """
@@ -8,7 +9,8 @@ A billing count below 1 is left out, so the partition's weights decide where the
 is newer than the job, or undated, gives a warning. Elsewhere ReqTRES decides, and a job that is not heterogeneous \
 is a warning. It is passed if its command line names several partitions or other jobs show that its own can be free, \
 and is `info` if it was given less memory than ReqTRES estimated."""
-remedy = "Bill from the partition's TRESBillingWeights; the requested count is an estimate of it."
+remedy = """
+Bill from the ledger, which has the count that the partition's TRESBillingWeights give, or else the requested one."""
 */
 with unbilled as materialized (
     select run, run_id, cluster, "partition", contains(job_id, '+') as is_heterogeneous, req.billing as requested,

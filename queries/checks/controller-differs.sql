@@ -11,8 +11,8 @@ exceptions = """
 Billing is a warning, since new weights can change it while a job runs. A finished job's empty `GRES=` is no evidence. \
 Of the GRES that are not recorded at all, only gpu, mps and shard count."""
 remedy = """
-Bill the controller's count. Check that AccountingStorageTRES has the GRES, that every node's GRES has a Type in \
-gres.conf or none has, and that nobody ran `sacctmgr modify job`."""
+The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Look for an edit of the \
+job in `sacctmgr show transactions`."""
 */
 with sides as (
     select run, run_id, state, null::varchar as step, field, if(field = 'ReqTRES', req_set, alloc_set) as set_id, tres,
@@ -49,5 +49,7 @@ select run_id, step, rule, tres, shown as expected, coalesce(recorded, 0) as act
         else format('The accounting and the controller differ in {}', name)
     end as cause,
     format('{} of {} has {}={}, but the controller shows {}', rule, record_name(step), tres, actual, shown) as message,
-    if(step is null and rule = 'AllocTRES', null, 0) as hours_at_stake
+    if(step is null and rule = 'AllocTRES', null, 0) as hours_at_stake,
+    if(step is null and rule = 'AllocTRES', 'count', null) as doubts,
+    'the controller' as witness, shown as witness_count
 from differences join tres_sets using (set_id)

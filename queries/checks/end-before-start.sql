@@ -1,6 +1,7 @@
 /*
 summary = "A job's row ends before it starts."
 severity = "error"
+doubts = "times"
 needs = ["tables"]
 why = "sacct moves the start to the end and shows a job of 0 seconds, and the rollups charge nothing for it."
 exceptions = """

@@ -1,12 +1,15 @@
 /*
 summary = "The extern step differs from its job."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "steps"]
 why = """
 The extern step is a copy of the job's AllocTRES at its start, so the job's record has changed since. Slurm 26.05 \
 overwrites the record from before a resize with the smaller allocation from after it."""
 exceptions = "Energy. A difference in billing alone is a warning, since new weights can change it while a job runs."
-remedy = "Bill the extern step's counts for this record, unless someone corrected the job with `sacctmgr modify job`."
+remedy = """
+The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Look for an edit of the \
+job in `sacctmgr show transactions`."""
 */
 select run_id, step, tres, coalesce(step_count, 0) as expected, 'AllocTRES of the extern step' as expected_from,
     coalesce(job_count, 0) as actual, if(tres = 'billing', 'warning', 'error') as severity,

@@ -1,6 +1,7 @@
 /*
 summary = "A job is recorded with more of a GRES than it requested."
 severity = "warning"
+doubts = "count"
 needs = ["ReqTRES", "AllocTRES"]
 why = "The job is charged for what it probably did not hold, or its request was recorded too low."
 exceptions = """

@@ -1,6 +1,7 @@
 /*
 summary = "A job is recorded with less of a GRES than it requested."
 severity = "error"
+doubts = "count"
 needs = ["ReqTRES", "AllocTRES"]
 why = """
 Slurm starts a job only with all that it asked for. From 23.02.4 it records too few for a job that holds a GRES both \
@@ -12,7 +13,9 @@ or a warning if the command line asks for GPUs in another way. It stays `info` w
 replaces without lowering ReqTRES, and with --gpus-per-task under --overcommit. Where AllocTRES is what the line \
 asks for, it is ReqTRES that is too high, and the charge is right; that is `info` if `scontrol update` may have \
 changed the nodes."""
-remedy = "Unless AllocTRES is what the command line asks for, bill the requested count, and give every node's GRES a Type in gres.conf."
+remedy = """
+The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Compare with `scontrol \
+-dd show job` while such a job runs."""
 */
 with by_node as (
     select run, tres, asked, option, may_be_stale from job_gres_asked

@@ -1,6 +1,7 @@
 /*
 summary = "A job's GRES count is not what its command line asks for."
 severity = "warning"
+doubts = "count"
 needs = ["AllocTRES", "SubmitLine"]
 why = "An option on the command line beats the script and the environment, and its total follows from the job's nodes."
 exceptions = """

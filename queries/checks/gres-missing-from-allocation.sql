@@ -1,13 +1,14 @@
 /*
 summary = "A GRES or licence that was requested is missing from the allocation."
 severity = "error"
+doubts = "count"
 needs = ["ReqTRES", "AllocTRES"]
 why = "A job does not start without what it asked for, so it held this and is not charged for it."
 exceptions = """
 A no_consume GRES is there with a count of 0. A resize can give up the nodes of one type. Licences can be \
 alternatives, so they are a warning, and only when none is allocated. With --gpus-per-socket and --cpus-per-gpu on \
 its line a job can really start without a GPU, which is `info`."""
-remedy = "Bill the requested count. Check that AccountingStorageTRES has the untyped name, and did not change while the job waited."
+remedy = "The ledger has the requested count. See whether AccountingStorageTRES changed while the job waited."
 */
 select run_id, tres, requested as expected, 'ReqTRES' as expected_from, 0 as actual,
     case

@@ -1,6 +1,7 @@
 /*
 summary = "A job asked for a GRES that its record does not have at all."
 severity = "warning"
+doubts = "count"
 needs = ["AllocTRES", "SubmitLine"]
 why = """
 Slurm records only the GRES that AccountingStorageTRES names. Without the entry, the job's request, allocation and \
@@ -12,8 +13,7 @@ plugin may have replaced: it holds another kind of GPU share, or the config show
 tracked. It is an error only if `scontrol show config` shows neither the entry nor such a plugin. A request in a \
 script leaves no trace here."""
 remedy = """
-Add the GRES and each of its types to AccountingStorageTRES in slurm.conf, and restart slurmctld. Slurm does not \
-correct past records: bill the expected count."""
+Check that AccountingStorageTRES had the GRES when the job ran. The ledger has the count that the job asked for."""
 */
 with asked as (
     select *, requested is null and allocated is null as is_missing from job_gres_asked

@@ -1,6 +1,7 @@
 /*
 summary = "A job is booked with a GPU type, or a type of another GRES, that its nodes lack."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "NodeList", "scontrol nodes"]
 why = """
 Reports and limits by type count the wrong hardware. When AccountingStorageTRES has only typed entries, Slurm books a \

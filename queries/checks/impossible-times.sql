@@ -10,7 +10,7 @@ up. Under stepmgr a step is stamped by another clock than its job, and in a fede
 5 minutes is `info` there. Local times in the hour of a clock change are not judged. Times that are off by just the \
 hour that Elapsed contradicts, or ahead by no more than a time zone can be, are `info`: give --timezone. A runaway \
 that sacctmgr has closed is `runaway-closed`."""
-remedy = "Check the clocks of the controller and the nodes. If the job was resized under Slurm 22.05, see `runs-overlap`."
+remedy = "Check the clocks of the controller and the nodes."
 */
 with jobs_out_of_order as (
     select run, run_id, null as step, start_time, end_time, elapsed_s, suspended_s,
@@ -65,12 +65,18 @@ select run_id, step, rule, bound as expected, 'the order of events' as expected_
         else 'error'
     end as severity,
     format('A {} {} {}', if(step is null, 'job', 'step'), event, other) as cause,
-    format('{} {} {} s {}', record_name(step), event, off_s, replace(other, 'long ', '')) as message
+    format('{} {} {} s {}', record_name(step), event, off_s, replace(other, 'long ', '')) as message,
+    case
+        when step is null and rule = 'end' and start_time is not null then 'times'
+        when step is null and rule = 'start' and run not in (select run from step_kinds where has_opening_step)
+            then 'start'
+    end as doubts,
+    if(step is null and rule = 'start', 'its Submit', null) as witness, if(witness is null, null, bound) as witness_time
 from out_of_order
 union all by name
 select run_id, 'future' as rule, date_trunc('second', greatest(now(), observed_at)) as expected,
     'the clock' as expected_from, latest as actual,
     if(seconds_ahead(latest, observed_at) > widest_zone_gap_s(), 'error', 'info') as severity,
-    'A job is dated in the future' as cause,
+    'A job is dated in the future' as cause, 'times' as doubts,
     format('the job is dated {} UTC, which has not come yet', strftime(latest, '%Y-%m-%d %H:%M:%S')) as message
 from latest_times where seconds_ahead(latest, observed_at) > clock_skew_s()

@@ -1,6 +1,7 @@
 /*
 summary = "A job holds more than its nodes have."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "NodeList", "nodes"]
 why = "The job is charged for CPUs, memory or GRES that it cannot have had, or its node list is incomplete."
 exceptions = """

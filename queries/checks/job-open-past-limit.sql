@@ -1,6 +1,7 @@
 /*
 summary = "A job is still open far past its time limit."
 severity = "warning"
+doubts = "end"
 needs = ["State", "Start", "Timelimit"]
 why = """
 It has most likely ended, and the record of that was lost. A runaway is charged for every hour until it is closed."""

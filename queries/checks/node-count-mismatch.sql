@@ -28,7 +28,8 @@ select run_id, step, 'node' as tres, coalesce(hosts, m.nodes) as expected,
     if(hosts is null, 'NNodes', 'NodeList') as expected_from, if(in_tres <> expected, in_tres, m.nodes) as actual,
     if(j.state = 'RESIZING', overwritten_by_resize(), 'Node counts disagree') as cause,
     record_name(step) || ' has ' || concat_ws(
-        ', ', 'node=' || in_tres || ' in AllocTRES', 'NNodes=' || m.nodes, hosts || ' in NodeList') as message
+        ', ', 'node=' || in_tres || ' in AllocTRES', 'NNodes=' || m.nodes, hosts || ' in NodeList') as message,
+    if(step is null, 'count', null) as doubts, expected_from as witness, expected as witness_count
 from mismatches m join job_rows j using (run) left join tres_sets job on job.set_id = j.alloc_set
 where not is_placeholder and case
     when step is null then j.state is distinct from 'PENDING'

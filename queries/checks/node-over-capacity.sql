@@ -31,6 +31,7 @@ select run_id, node, tres, 'at most ' || capacity as expected, later.source as e
     if(is_open, 'A job that is still open holds ' || tres || ' that later jobs were given',
         'Jobs together hold more ' || tres || ' than their node has') as cause,
     format('at {} UTC the jobs on {} hold at least {} of {}, and it has {}{}', strftime(moment, '%Y-%m-%d %H:%M:%S'),
-        node, in_use::varchar, tres, capacity, greatest(own.caveat, later.caveat)) as message
+        node, in_use::varchar, tres, capacity, greatest(own.caveat, later.caveat)) as message,
+    if(is_open, 'end', null) as doubts, 'the start of the next job on its devices' as witness, moment as witness_time
 from first_excesses join snapshots own using (snapshot) join snapshots later on later.snapshot = excess_snapshot
 join job_rows using (run)

@@ -1,6 +1,7 @@
 /*
 summary = "A runaway job was closed with no usage."
 severity = "warning"
+doubts = "times"
 needs = ["State", "End"]
 why = "`sacctmgr show runawayjobs` ends a job at the moment when it started, so whatever it used is not charged."
 exceptions = """

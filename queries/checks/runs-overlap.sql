@@ -9,7 +9,7 @@ closed. If the earlier run is still open, it is a runaway."""
 exceptions = """
 Jobs of different clusters share ids, so without a Cluster column an overlap is a warning unless the earlier run was \
 resized or requeued."""
-remedy = "Subtract the overlap from the later run. Close a runaway with `sacctmgr show runawayjobs`."
+remedy = "The ledger takes the overlap off the later run. Compare with the controller's log for the job."
 */
 with ids as (
     select run, coalesce(job_id_raw, try_cast(job_id as bigint), (hash(job_id) // 2)::bigint) as id from job_rows
@@ -34,5 +34,8 @@ select if(earlier.end_time is null, earlier.run_id, run_id) as run_id, start_tim
     case when earlier.end_time is null then 'A run is still open although its id has run again'
         when earlier.state = 'RESIZING' then 'The time before a resize is counted twice'
         else 'Two runs of one job overlap' end as cause,
-    format('two runs of the job overlap by {} s', overlap) as message
+    format('two runs of the job overlap by {} s', overlap) as message,
+    case when earlier.end_time is null then 'end' when severity = 'error' then 'start' end as doubts,
+    if(doubts = 'end', 'the start of its next run', 'the end of the record before it') as witness,
+    if(doubts = 'end', start_time, earlier.end_time) as witness_time
 from ordered where start_time < earlier.held_until and overlap > 0

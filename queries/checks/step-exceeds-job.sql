@@ -1,6 +1,7 @@
 /*
 summary = "A step holds more than its job."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES", "steps"]
 why = """
 A step runs inside its job's allocation, so one of the two records is wrong, and usually it is the job's, which is \
@@ -12,9 +13,8 @@ option. A --core-spec or --thread-spec below the node's own gives the steps CPUs
 That may be in a script, so a few more are `info` for a job that may hold whole nodes. Memory where it is not a \
 consumable resource. Steps that started after a resize. The extern step has its own check."""
 remedy = """
-Bill the step's count. If the job spans typed and untyped nodes, give every node's GRES a Type in gres.conf. If \
-AccountingStorageTRES changed while the job ran, nothing more is needed. If it is only an --overlap step that has \
-twice the job's GPUs, Slurm 22.05 counted them twice, and the job's count is right."""
+The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Compare with `scontrol \
+-dd show job` while such a job runs."""
 */
 with excesses as materialized (
     select run, run_id, step, tres, name, step_count, job_count, job_nodes, job_state, job_req_set, tasks

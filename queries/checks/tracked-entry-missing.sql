@@ -37,5 +37,6 @@ with totals as (
 select run_id, rule, tres, expected, 'AccountingStorageTRES in ' || e.source as expected_from, actual, e.severity,
     if(rule = 'typed', 'Tracked types of ' || tres || ' are', tres || ' is tracked, but')
         || ' missing from AllocTRES' as cause,
-    format('{}, although {} is tracked{}', message, entry, caveat) as message
+    format('{}, although {} is tracked{}', message, entry, caveat) as message,
+    if(rule = 'untyped', 'count', null) as doubts
 from (from untyped union all from typed) join snapshots e using (snapshot) join job_rows using (run)

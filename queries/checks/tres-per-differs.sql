@@ -9,7 +9,7 @@ exceptions = """
 Whole nodes and TresPerSocket can give more. Resized jobs are left out. A difference from the command line is `info` \
 for a job that waited or passed a job_submit or cli_filter plugin. So is what Slurm can really give: too few CPUs on \
 several nodes or on one core, and another count than TresPerTask under CpusPerTres or --overcommit."""
-remedy = "Bill the count that the fields come to, and compare them with `tresaudit explain` for the job's command line."
+remedy = "Compare the fields with `tresaudit explain` for the job's command line."
 */
 with totals as (
     select r.*, t.tres, t.name, t.type, c.count::hugeint as wanted, t.count as found, rounding,
@@ -55,7 +55,8 @@ select run_id, 'total' as rule, tres, wanted as expected, source as expected_fro
         when is_device(name) and found < wanted and nodes > 1 and severity = 'error' then booked_too_low(name)
         else format('{} does not follow from the TresPer* fields', name)
     end as cause,
-    format('{} comes to {}={}, but AllocTRES has {}', source, tres, wanted, found) as message, null as hours_at_stake
+    format('{} comes to {}={}, but AllocTRES has {}', source, tres, wanted, found) as message, null as hours_at_stake,
+    if(starts_with(tres, 'gres/'), 'count', null) as doubts
 from totals join tres_sets on set_id = alloc_set
 where found > 0 and wanted > 0
     and (found + rounding < wanted
@@ -64,7 +65,7 @@ qualify type is null or not bool_or(type is null) over (partition by run, name)
 union all
 select run_id, t.field, t.tres, given, option || ' in SubmitLine', coalesce(count, 0),
     if(option = '--gpus-per-node', 'info', line_severity), 'The controller''s request is not that of the command line',
-    format('{} asks for {}, but {} has {} for {}', option, given, t.field, coalesce(count, 0), t.tres), 0
+    format('{} asks for {}, but {} has {} for {}', option, given, t.field, coalesce(count, 0), t.tres), 0, null
 from shown_records join typed t using (run)
 left join shown_counts c on c.run = t.run and c.field = t.field and c.tres = t.tres
 where given <> coalesce(count, 0)

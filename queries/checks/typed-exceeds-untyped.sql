@@ -1,10 +1,11 @@
 /*
 summary = "The typed entries of a GRES add up to more than its total."
 severity = "error"
+doubts = "count"
 needs = ["AllocTRES"]
 why = "`gres/gpu` is the total and each `gres/gpu:TYPE` a part of it. Reports by type and in total will disagree."
 exceptions = "The parts can be less than the total, and the total can be absent."
-remedy = "Bill the sum of the typed entries. Slurm 23.02.4 to 23.11.4 do this to jobs on typed and untyped nodes: upgrade."
+remedy = "The ledger weighs the job's records against each other; `tresaudit show` gives its verdict."
 */
 with totals as (
     select set_id, name, sum(count) filter (type is not null) as typed, max(count) filter (type is null) as untyped

@@ -1,7 +1,8 @@
 -- Gives each row that a check returned its job's identity, its id and its hours.
 create or replace table current_findings as
 select distinct on (finding_id)
-    left(sha256(to_json([check_id, coalesce(f.run_id, nullif(concat_ws(':', f.cluster, f.job_id), '')), step, tres, node, rule])), 20) as finding_id,
+    left(sha256(to_json([check_id, coalesce(f.run_id, nullif(concat_ws(':', f.cluster, f.job_id), '')),
+        step, tres, node, rule])), 20) as finding_id,
     f.* replace (
         coalesce(j.cluster, f.cluster) as cluster, coalesce(j.job_id, f.job_id) as job_id,
         coalesce(f.occurred_at, j.start_time, j.submit_time, j.end_time) as occurred_at,
@@ -10,7 +11,8 @@ select distinct on (finding_id)
             if(tres is null, null, abs(try_cast(expected as double) - try_cast(actual as double)) * j.elapsed_s / 3600)
         ) as hours_at_stake
     ),
-    j.job_name, j."user", j.account, j."partition", j.submit_time, $now::timestamptz as first_seen
+    j.job_name, j."user", j.account, j."partition", j.submit_time, $now::timestamptz as first_seen,
+    check_id as cause_id, null::varchar as bug_id
 from found f left join job_rows j using (run_id)
 -- A comparison of runs holds only for the hours of which every run is loaded.
 where if(

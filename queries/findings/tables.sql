@@ -2,5 +2,6 @@
 create table found (
     check_id varchar, run_id varchar, step varchar, rule varchar, node varchar, tres varchar, expected varchar,
     expected_from varchar, actual varchar, message varchar, cause varchar, severity varchar, occurred_at timestamptz,
-    hours_at_stake double, cluster varchar, job_id varchar
+    hours_at_stake double, cluster varchar, job_id varchar,
+    doubts varchar, witness varchar, witness_count bigint, witness_time timestamptz
 );

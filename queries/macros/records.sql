@@ -17,7 +17,8 @@ create macro severity_rank(severity) as list_position(['error', 'warning', 'info
 create macro is_numbered(step) as step < ':';
 
 create macro record_name(step) as
-    case when step is null then 'the job' when is_numbered(step) then 'step ' || step else 'the ' || step || ' step' end;
+    case when step is null then 'the job' when is_numbered(step) then 'step ' || step
+        else 'the ' || step || ' step' end;
 
 create macro tres_name(tres) as case when starts_with(tres, 'gres/') then split_part(tres, ':', 1) else tres end;
 
@@ -50,3 +51,29 @@ create macro by_type(counts, name) as list_filter(
         count: if(part.key = name, part.value - sum_of(counts, name || ':*'), part.value),
         name: tres_name(part.key)}),
     lambda part: part.name = name and part.count <> 0);
+
+-- A TRES map with some of its counts replaced. A count that is replaced by 0 loses its entry.
+create macro with_counts(counts, changes) as map_from_entries(list_sort(list_filter(
+    map_entries(map_concat(coalesce(counts, map {}), coalesce(changes, map {}))),
+    lambda entry: entry.value <> 0 or changes[entry.key] is null)));
+
+create macro tres_text(counts) as array_to_string(list_transform(
+    map_entries(counts), lambda entry: entry.key || '=' || entry.value || if(entry.key = 'mem', 'M', '')), ',');
+
+-- A figure is only as sure as the least sure of its parts.
+create macro basis_rank(basis) as list_position(['recorded', 'proven', 'manual', 'estimated', 'unknown'], basis);
+create macro weaker_basis(one, other) as
+    if(basis_rank(other) > coalesce(basis_rank(one), 0), other, coalesce(one, 'recorded'));
+
+-- Totals over `bookings` of a count for each second.
+create macro recorded_hours(count, seconds, booking) as sum(count * seconds) filter (booking = 'recorded') / 3600;
+create macro corrected_hours(count, seconds) as sum(count * seconds) / 3600;
+create macro hours_difference(count, seconds, booking) as
+    coalesce(sum(count * seconds) filter (booking <> 'recorded'), 0) / 3600;
+
+-- "a, b and c".
+create macro in_words(names) as
+    if(len(names) > 1, array_to_string(names[:-2], ', ') || ' and ' || names[-1], names[1]);
+
+-- A weight such as 2 or 0.25, unlike 0.1, is multiplied and added without error.
+create macro is_exact_double(weight) as coalesce(weight * 1048576 = floor(weight * 1048576), true);

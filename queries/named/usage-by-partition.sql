@@ -2,7 +2,19 @@
 summary = "CPU, GPU and billing hours by partition; with gpu_type, only the jobs and GPUs whose type matches that glob."
 parameters = { gpu_type = { default = "" } }
 */
-select "partition", count(*) as runs, sum(gpus_of_type(alloc_tres, gpus, $gpu_type) * seconds) / 3600 as gpu_hours,
-    sum(cpus * seconds) / 3600 as cpu_hours, sum(billing * seconds) / 3600 as billing_hours
-from usage where $gpu_type = '' or gpus_of_type(alloc_tres, gpus, $gpu_type) > 0
-group by all order by gpu_hours desc, cpu_hours desc, 1
+with booked as (
+    select *, gpus_of_type(alloc_tres, gpus, $gpu_type) as wanted_gpus from bookings
+)
+select "partition", count(*) filter (booking = 'recorded') as runs,
+    recorded_hours(wanted_gpus, seconds, booking) as gpu_hours,
+    recorded_hours(cpus, seconds, booking) as cpu_hours,
+    recorded_hours(billing, seconds, booking) as billing_hours,
+    corrected_hours(wanted_gpus, seconds) as corrected_gpu_hours,
+    hours_difference(wanted_gpus, seconds, booking) as gpu_hours_difference,
+    corrected_hours(cpus, seconds) as corrected_cpu_hours,
+    hours_difference(cpus, seconds, booking) as cpu_hours_difference,
+    corrected_hours(billing, seconds) as corrected_billing_hours,
+    hours_difference(billing, seconds, booking) as billing_hours_difference,
+    count(*) filter (is_unknown) as unknown_runs
+from booked where $gpu_type = '' or wanted_gpus > 0
+group by 1 order by gpu_hours desc, cpu_hours desc, 1

@@ -1,4 +1,5 @@
-"""Alters one GRES count of a real job, batch or step row at a time, and counts how often the audit notices.
+"""Alters one GRES count of a real job, batch or step row at a time, and counts how often the audit notices,
+and how often the ledger has the true counts.
 
 `pytest -s` prints the table of docs/coverage.md.
 """
@@ -8,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from tests.support import HEALTHY, alarms, audited, described, read_text, slurm_errors
+from tests.support import HEALTHY, described, queried, read_text, slurm_errors
 
 SEED, ROUNDS = 4, 4
 DELIMITER = "^~^"
@@ -51,33 +52,60 @@ def altered(job, kind, row, column, entry, rng):
     return Mutation(job, kind, row, column, f"{entry.string[: entry.start(2)]}{wrong}{entry.string[entry.end(2) :]}")
 
 
-def caught_jobs(capture, header, rows, batch, write):
-    """A node that is over its capacity is not counted: it could be the doing of another job's mutation."""
+OUTCOME = """select job_number(job_id), run_id, alloc_tres, unknown_tres,
+    (select list(tres) from corrections c where c.run_id = j.run_id and basis = 'proven'),
+    exists (from findings f where f.run_id = j.run_id and severity <> 'info' and check_id <> 'node-over-capacity')
+from corrected_jobs j"""
+"""A node that is over its capacity is not counted: it could be the doing of another job's mutation."""
+
+
+class Outcome(NamedTuple):
+    job: str
+    held: dict
+    unknown: list
+    proven: list
+    is_flagged: bool
+
+
+def outcomes(capture, header, rows, batch, write):
     rows = [list(row) for row in rows]
     for mutation in batch:
         rows[mutation.row][mutation.column] = mutation.text
     path = write("sacct", "".join(DELIMITER.join(row) + "\n" for row in [header, *rows]))
-    result = audited(path, delimiter=DELIMITER, scontrol=described(capture)[1::2])
-    assert not result["summary"]["rows_rejected"]
-    own = [f for f in alarms(result["findings"]) if f["job_id"] and f["check_id"] != "node-over-capacity"]
-    return {re.match(r"\d+", finding["job_id"])[0] for finding in own}
+    runs = queried(OUTCOME, path, delimiter=DELIMITER, scontrol=described(capture)[1::2])
+    return {
+        run: Outcome(job, held or {}, unknown, proven or [], flagged)
+        for job, run, held, unknown, proven, flagged in runs
+    }
 
 
-def test_altered_counts_are_caught(write):
-    rng, made, caught = random.Random(SEED), Counter(), Counter()
+def test_altered_counts_are_caught_and_restored(write):
+    rng, made, caught, restored, wrongly_proven = random.Random(SEED), Counter(), Counter(), Counter(), []
     for capture in HEALTHY:
         header, rows = rows_of(capture)
-        assert caught_jobs(capture, header, rows, [], write) == slurm_errors(capture)
+        truth = outcomes(capture, header, rows, [], write)
+        assert {run.job for run in truth.values() if run.is_flagged} == slurm_errors(capture)
         for batch in mutations(capture, header, rows, rng):
-            found = caught_jobs(capture, header, rows, batch, write)
+            runs = outcomes(capture, header, rows, batch, write)
+            assert runs.keys() == truth.keys()
+            flagged = {run.job for run in runs.values() if run.is_flagged}
+            wrong = {run.job for key, run in runs.items() if run.held != truth[key].held or run.unknown}
+            wrongly_proven += [
+                (capture.name, run.job, tres)
+                for key, run in runs.items()
+                for tres in run.proven
+                if run.held.get(tres) != truth[key].held.get(tres)
+            ]
             for mutation in batch:
                 made.update([mutation.kind, "all"])
-                if mutation.job in found:
-                    caught.update([mutation.kind, "all"])
-                else:
-                    row = rows[mutation.row]
-                    print("missed", capture.name, row[0], row[header.index("JobName")], mutation.kind, mutation.text)
+                caught.update([mutation.kind, "all"] * (mutation.job in flagged))
+                restored.update([mutation.kind, "all"] * (mutation.job not in wrong))
+                if mutation.job not in flagged or mutation.job in wrong:
+                    row, failure = rows[mutation.row], "not restored" if mutation.job in wrong else "missed"
+                    print(failure, capture.name, row[0], row[header.index("JobName")], mutation.kind, mutation.text)
     for kind in sorted(made):
-        print(f"| {kind} | {made[kind]} | {caught[kind]} | {caught[kind] / made[kind]:.1%} |")
+        print(f"| {kind} | {made[kind]} | {caught[kind] / made[kind]:.1%} | {restored[kind] / made[kind]:.1%} |")
     assert made["all"] > 1000
     assert caught["all"] / made["all"] >= 0.95
+    assert min(restored[kind] / made[kind] for kind in made) >= 0.95
+    assert wrongly_proven == []

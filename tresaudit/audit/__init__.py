@@ -16,6 +16,9 @@ from tresaudit.checks.evidence.runaways import ControllerAnswer
 from tresaudit.checks.runner import run_checks
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
+from tresaudit.ledger.corrections import create_corrections
+from tresaudit.ledger.diagnoses import diagnose
+from tresaudit.ledger.releases import create_releases
 from tresaudit.loading.load import Loaded, load
 from tresaudit.loading.request import Request
 from tresaudit.loading.saving import saving_records
@@ -89,6 +92,9 @@ def auditing(
         answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
         with saving_records(loaded, transaction) if transaction else nullcontext():
             checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
+        create_releases(loaded)
+        diagnose(db)
+        create_corrections(loaded)
         db.execute(f"create view audit_findings as select {status.COLUMNS} from all_findings where in_this_audit")
         if transaction:
             loaded.site_tables.keep(transaction)

@@ -5,6 +5,8 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.checks import status
 from tresaudit.checks.snapshots import keep_snapshots
+from tresaudit.ledger.corrections import save_corrections
+from tresaudit.ledger.releases import save_releases
 from tresaudit.loading.coverage import covered_by
 from tresaudit.loading.load import Loaded
 from tresaudit.loading.positions import move_positions
@@ -17,6 +19,8 @@ def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], tr
     store = transaction.store
     covered_before = covered_periods(store)
     status.save_findings(loaded.db, transaction)
+    save_corrections(loaded, transaction)
+    save_releases(loaded, transaction)
     keep_snapshots(loaded.described, transaction)
     row = loaded.db.table("from this_audit").cast(schema.AUDITS)
     transaction.put("audits", UNKNOWN_DAY, pa.concat_tables([transaction.rows_so_far("audits", UNKNOWN_DAY), row]))

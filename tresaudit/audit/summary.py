@@ -7,6 +7,7 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.text import counted
+from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.results import Summary
 from tresaudit.version import __version__
@@ -15,6 +16,7 @@ from tresaudit.version import __version__
 def summarize(loaded: Loaded) -> Summary:
     (figures,) = loaded.db.rows(loaded.db.build_for(resources.sql("findings/summary")))
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
+    notes += _of_adjustments(loaded)
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:
         notes.append(f"Nothing was selected of the {counted(loaded.rows_read, 'row')} read.")
     windows, selection = loaded.windows.values(), loaded.selection
@@ -32,8 +34,20 @@ def summarize(loaded: Loaded) -> Summary:
     )
 
 
+def _of_adjustments(loaded: Loaded) -> list[str]:
+    """A live read without a store has too few jobs to say that an adjustment matches none."""
+    request = loaded.request
+    if not request.config.adjust or not (loaded.store or request.inputs.files):
+        return []
+    every_job = "from runs"
+    if loaded.store:
+        every_job += " union all by name " + stored_jobs_named(loaded.db, loaded.store, request.config.adjust)
+    return list(doubtful_adjustments(loaded.db, every_job, request))
+
+
 def audit_row(loaded: Loaded, summary: Summary) -> pa.Table:
     outcomes = {"error": summary.errors, "warning": summary.warnings, "clean": summary.jobs, "empty": True}
+    described = (each.inventory.config.get("SLURM_VERSION") for each in loaded.described.descriptions)
     row = {
         "audit": (loaded.store.manifest.audits if loaded.store else 0) + 1,
         "started_at": loaded.request.now,
@@ -48,7 +62,7 @@ def audit_row(loaded: Loaded, summary: Summary) -> pa.Table:
         "findings": summary.errors + summary.warnings + summary.infos + summary.waived,
         "new_findings": summary.new,
         "tresaudit_version": __version__,
-        "slurm_version": loaded.listings[0].slurm_version,
+        "slurm_version": loaded.listings[0].slurm_version or next(filter(None, described), None),
         "outcome": next(outcome for outcome, applies in outcomes.items() if applies),
     }
     return pa.Table.from_pylist([row], schema.AUDITS)

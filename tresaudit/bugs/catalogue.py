@@ -39,6 +39,10 @@ class Facts(Settings, frozen=True):
     hardware: Hardware | None = None
     settings: dict[str, str] = {}
     """For each setting of `scontrol show config`, a regular expression that an exposed cluster's value contains."""
+    cause: str = ""
+    """With a signature: the cause that its findings are given."""
+    explains: tuple[str, ...] = ()
+    """With a signature: the checks whose findings it may take."""
 
 
 class Bug(msgspec.Struct, frozen=True):

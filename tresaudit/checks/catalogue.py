@@ -20,6 +20,8 @@ class Manual(Settings, frozen=True):
     exceptions: str = ""
     remedy: str = ""
     needs: tuple[str, ...] = ()
+    doubts: Literal["count", "allocation", "start", "end", "times"] | None = None
+    """What of a run's charge its errors and warnings put in doubt, unless it returns a column of that name."""
     rechecked: str = "true"
     """A condition on a stored finding, `finding`, under which this check's silence resolves it."""
     blames_neighbours: bool = False

@@ -11,10 +11,11 @@ from tresaudit.checks.evidence import register_evidence
 from tresaudit.checks.evidence.runaways import ControllerAnswer
 from tresaudit.checks.readiness import Readiness
 from tresaudit.common import progress
-from tresaudit.common.text import identifier
+from tresaudit.common.text import identifier, literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded, create_views
 from tresaudit.schema.results import CheckResult
+from tresaudit.schema.tables import DOUBTS
 from tresaudit.workspace import Database, first_line
 
 
@@ -50,13 +51,7 @@ def _run(db: Database, check: Check) -> int:
         db.execute(f"create or replace table returned as\n{db.build_for(db.one_select(check.sql))}\n")
         if not (rows := db.value("select count(*) from returned")):
             return 0
-        given = set(db.connection.table("returned").columns)
-        defaults = {"severity": "$severity", "cause": "$summary", "message": "$summary"}
-        values = {name: identifier(name) if name in given else "null" for name in db.connection.table("found").columns}
-        values |= {name: f"coalesce({values[name]}::varchar, {default})" for name, default in defaults.items()}
-        if not check.is_built_in and not given & {"run_id", "job_id", "rule"}:
-            values["rule"] = values["message"]  # Nothing else tells its rows apart.
-        values |= {"check_id": "$id", **({"severity": "$severity"} if check.fixed_severity else {})}
+        values = _found_columns(db, check)
         db.execute(
             f"insert into found select {', '.join(values.values())} from returned",
             id=check.id,
@@ -69,7 +64,25 @@ def _run(db: Database, check: Check) -> int:
         raise TresauditError(f"{check.path}: {first_line(error)}") from error
     if odd := db.value("select severity from found where severity not in (select unnest($all))", all=schema.SEVERITIES):
         raise TresauditError(f"{check.path}: returns the severity {odd!r}, which is not error, warning or info")
+    if odd := db.value("select doubts from found where doubts not in (select unnest($all))", all=DOUBTS):
+        raise TresauditError(f"{check.path}: doubts {odd!r}, which is not one of {', '.join(DOUBTS)}")
     return int(rows)
+
+
+def _found_columns(db: Database, check: Check) -> dict[str, str]:
+    """The SQL for each column of `found`, over the rows that the check returned."""
+    given = set(db.connection.table("returned").columns)
+    defaults = {"severity": "$severity", "cause": "$summary", "message": "$summary"}
+    values = {name: identifier(name) if name in given else "null" for name in db.connection.table("found").columns}
+    values |= {name: f"coalesce({values[name]}::varchar, {default})" for name, default in defaults.items()}
+    if not check.is_built_in and not given & {"run_id", "job_id", "rule"}:
+        values["rule"] = values["message"]  # Nothing else tells its rows apart.
+    # A site's choice of severity changes who is told, and not what the job held.
+    own_severity = f"coalesce({'severity' if 'severity' in given else 'null'}, {literal(check.manual.severity)})"
+    doubts = "doubts" if "doubts" in given else literal(check.manual.doubts) if check.manual.doubts else "null"
+    values["doubts"] = f"if({own_severity} = 'info', null, {doubts})"
+    values |= {"check_id": "$id", **({"severity": "$severity"} if check.fixed_severity else {})}
+    return values
 
 
 def _result(check: Check, readiness: Readiness, found: Mapping[str, int]) -> CheckResult:

@@ -27,8 +27,10 @@ def stored_snapshots(store: Store | None) -> list[Snapshot]:
         raise TresauditError(f"a file in {folder} is damaged ({error}); restore it, or remove it") from error
 
 
-def snapshot_periods(db: Database, described: Described, store: Store | None) -> list[SnapshotPeriod]:
-    """Those of every cluster that has rows in `jobs`."""
+def snapshot_periods(
+    db: Database, described: Described, store: Store | None, runs: str = "jobs"
+) -> list[SnapshotPeriod]:
+    """Those of every cluster that has rows in the table `runs`."""
     given = [structs.replace(each, seen=each.seen or (NO_TIME,)) for each in given_snapshots(described)]
     snapshots = [*stored_snapshots(store), *given]
     if not snapshots:
@@ -37,7 +39,7 @@ def snapshot_periods(db: Database, described: Described, store: Store | None) ->
     named = {each.cluster for each in given if each.cluster} or {each.cluster for each in snapshots if each.cluster}
     implied = named.pop() if len(named) == 1 else None
     periods = []
-    for cluster in db.column("select distinct cluster from jobs order by cluster"):
+    for cluster in db.column(f"select distinct cluster from {runs} order by cluster"):
         name = cluster.lower() if cluster else implied
         periods += periods_of(cluster, [each for each in snapshots if each.cluster in (None, name)])
     return periods

@@ -11,9 +11,10 @@ from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded
 from tresaudit.store import Transaction
-from tresaudit.workspace import Database, first_line
+from tresaudit.workspace import Database, Supply, first_line
 
 COLUMNS = ", ".join(map(identifier, schema.FINDINGS.names))
+FINDINGS = Supply({"all_findings": "A finding of this audit or of the store, with its status."})
 
 
 def load_stored_findings(loaded: Loaded) -> None:
@@ -69,18 +70,21 @@ def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
 
 
 def save_findings(db: Database, transaction: Transaction) -> None:
-    """Writes the days on which any finding has changed."""
+    save_changed_days(db, transaction, "findings", "stored_findings", f"(select {COLUMNS} from all_findings)")
+
+
+def save_changed_days(db: Database, transaction: Transaction, table: str, before: str, after: str) -> None:
+    """Writes the days of a table on which the rows `before` and `after` differ."""
     changed = db.column(
-        f"""select distinct day_of(submit_time) from (
-            (select {COLUMNS} from all_findings except from stored_findings)
-            union all (from stored_findings except select {COLUMNS} from all_findings))"""
+        f"""select distinct day_of(submit_time)
+        from ((from {after} except from {before}) union all (from {before} except from {after}))"""
     )
     rows = db.table(
-        f"""select {COLUMNS}, day_of(submit_time) as day from all_findings
-        where day in (select unnest($days::varchar[])) order by day, finding_id""",
+        f"""select *, day_of(submit_time) as day from {after}
+        where day in (select unnest($days::varchar[])) order by day, {", ".join(schema.STORED[table].key)}""",
         days=changed,
     )
     days = rows["day"].to_numpy()
     for day in changed:
         first, last = days.searchsorted(day), days.searchsorted(day, "right")
-        transaction.put("findings", day, rows[first:last].drop_columns("day").cast(schema.FINDINGS))
+        transaction.put(table, day, rows[first:last].drop_columns("day").cast(schema.TABLES[table]))

@@ -1,7 +1,7 @@
 """A job's runs in 80 columns."""
 
 from collections.abc import Sequence
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from functools import partial
 from itertools import groupby
 
@@ -25,6 +25,7 @@ def print_runs(runs: Sequence[Run], zone: tzinfo) -> None:
         own = [other for other in range(len(runs)) if jobs[other] == jobs[index]]
         _print_heading(run, f", run {own.index(index) + 1} of {len(own)}" if len(own) > 1 else "", zone)
         _print_counts(run)
+        _print_ledger(run, zone)
         _print_findings(run.findings)
     if len(runs) > len(kept):
         say()
@@ -36,14 +37,27 @@ def _print_heading(run: Run, place: str, zone: tzinfo) -> None:
         say(f"Steps of job {run.steps[0]['job_id']}, whose own record is missing")
         return
     say(f"{shortened(job['job_name'] or '')}{place}".removeprefix(", "), label=f"Job {job['job_id']} ", style="bold")
-    facts = {key: job[key] for key in ("cluster", "user", "account", "partition", "state")} | {
-        "nodes": job["node_list"]
-    }
+    facts = {key: job[key] for key in ("cluster", "user", "account", "partition", "qos", "state")}
+    facts |= {"nodes": job["node_list"], "slurm": _release(run.releases)}
     times = {key: job[f"{key}_time"] for key in ("submit", "start", "end")}
-    spelt = {key: time.astimezone(zone).strftime("%Y-%m-%dT%H:%M:%S") for key, time in times.items() if time}
+    spelt = {key: _time(time, zone) for key, time in times.items() if time}
+    spelt["elapsed"] = "" if job["elapsed_s"] is None else _duration(job["elapsed_s"])
     for values in facts, spelt, {"command": job["submit_line"]}:
         if shown := [f"{key}={shortened(value, 220)}" for key, value in values.items() if value]:
             say(" ".join(shown), 2)
+
+
+def _release(releases: Sequence[Row]) -> str:
+    return "/".join(each["release"] + ("" if each["is_known"] else "?") for each in releases)
+
+
+def _time(moment: datetime, zone: tzinfo) -> str:
+    return moment.astimezone(zone).strftime("%Y-%m-%dT%H:%M:%S")
+
+
+def _duration(seconds: int) -> str:
+    days, rest = divmod(seconds, 86400)
+    return f"{f'{days}-' if days else ''}{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
 
 
 def _print_counts(run: Run) -> None:
@@ -60,6 +74,11 @@ def _print_counts(run: Run) -> None:
         expected = [cell.expected if (cell := cells.get((JOB, tres))) else None for tres in names]
         columns += [column("requested", REQUESTED), column("allocated", JOB)]
         columns += [["expected ", *("" if count is None else f"{count} " for count in expected)]]
+        if any(correction["tres"] for correction in run.corrections):
+            unknown = {(row["tres"] or "").lower() for row in run.corrections if row["basis"] == "unknown"}
+            held = [cell.corrected if (cell := cells.get((JOB, tres))) else None for tres in names]
+            texts = ("?" if tres in unknown else "-" if n is None else n for tres, n in zip(names, held, strict=True))
+            columns += [["corrected ", *(f"{text} " for text in texts)]]
     groups = like_steps(run)
     flagged = {cell.record for cell in run.cells if cell.differs}
     shown = set(sorted(range(len(groups)), key=lambda index: groups[index][0] not in flagged)[:_STEP_COLUMNS_SHOWN])
@@ -92,17 +111,34 @@ def _text(cell: Cell | None, with_expected: bool) -> str:
     return f"({cell.expected}) {count}*" if with_expected and cell.expected is not None else count + "*"
 
 
+def _print_ledger(run: Run, zone: tzinfo) -> None:
+    if run.billing:
+        say(run.billing, 2, "Billing: ", "bold")
+    for row in run.corrections:
+        times = ""
+        if row["elapsed_s"] is not None:
+            until = f" until {_time(row['end_time'], zone)}" if row["end_time"] else ""
+            times = f"ran {_duration(row['elapsed_s'])}{until}. "
+        subject = f"{row['tres']}={row['corrected_count']}. " if row["tres"] and row["basis"] == "manual" else ""
+        say(shortened(times + subject + row["reason"], 400), 2, f"{row['basis'].capitalize()}: ", "bold")
+
+
 def _print_findings(findings: Sequence[Row]) -> None:
     say()
     if not findings:
         say("No findings.", 2)
-    for _, group in groupby(findings[:_FINDINGS_SHOWN], lambda row: (row["check_id"], row["severity"], row["status"])):
+    for _, group in groupby(findings[:_FINDINGS_SHOWN], lambda row: (row["cause"], row["status"])):
         rows = list(group)
         first = rows[0]
         status = f" ({first['status']})" if first["status"] in ("waived", "resolved") else ""
-        say(first["check_id"] + status, 2, f"{first['severity'].upper()} ", results.COLOURS[first["severity"]])
+        say(
+            shortened(first["cause"], 200) + status,
+            2,
+            f"{first['severity'].upper()} ",
+            results.COLOURS[first["severity"]],
+        )
         for row in rows:
-            say(shortened(row["message"], 400), 4)
+            say(f"{row['check_id']}: {shortened(row['message'], 400)}", 4)
         if first["remedy"] and not status:
             say(first["remedy"], 4, "Next: ", "bold")
     if len(findings) > _FINDINGS_SHOWN:

@@ -17,6 +17,7 @@ from tresaudit.cli.options import Format
 from tresaudit.cli.output import print_rows, to_json, warn, write_json_list
 from tresaudit.common import resources
 from tresaudit.common.text import counted, printable, shortened
+from tresaudit.ledger.diagnoses import remedy_of
 from tresaudit.schema.results import CheckResult, Summary
 
 if TYPE_CHECKING:
@@ -92,9 +93,12 @@ def print_causes(
             say(f"{_subject(row, len(audit.summary.clusters) > 1)}{shortened(row['message'], 300)}", 2)
         if first["holders"] > len(examples):
             say(f"and {first['holders'] - len(examples):,} more", 2)
-        if first["severity"] != "info" and (remedy := remedies.get(first["check_id"])):
+        if len(first["check_ids"]) > 1:
+            say(", ".join(first["check_ids"]), 2, "Seen by: ", "bold")
+        if first["severity"] != "info" and (remedy := remedy_of(first["cause_id"], remedies.get(first["check_id"]))):
             say(remedy, 2, "Next: ", "bold")
-        say(f"tresaudit checks {first['check_id']}", 2, "Manual: ", "bold")
+        manual = f"bugs {first['bug_id']}" if first["bug_id"] else f"checks {first['check_id']}"
+        say(f"tresaudit {manual}", 2, "Manual: ", "bold")
     if rows and rows[0]["causes"] > most_causes:
         say()
         say(f"There are {rows[0]['causes'] - most_causes:,} more causes. --format csv lists every finding.")

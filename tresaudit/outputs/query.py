@@ -27,7 +27,7 @@ from tresaudit.workspace.models import all_read, model_files, names_read
 
 PUBLIC_MODELS = tuple(name for name, path in model_files().items() if path.parent.name == "public")
 VIEWS = (*schema.TABLES, *PUBLIC_MODELS)
-_NEED_THE_CHECKS = {"findings", "audits"}
+_NEED_THE_CHECKS = {"findings", "corrections", "audits"}
 _ROW_MAKERS = ("unnest", "range", "generate_series")
 _INTERVAL, _DURATION = pa.month_day_nano_interval(), pa.duration("us")
 

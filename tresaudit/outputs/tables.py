@@ -14,6 +14,13 @@ from zoneinfo import ZoneInfo
 from tresaudit import schema
 from tresaudit.common.text import counted, identifier, literal
 from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.ledger.adjusting import (
+    doubtful_adjustments,
+    register_weights,
+    stored_corrections,
+    stored_jobs_named,
+    with_adjustments,
+)
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered
@@ -44,6 +51,8 @@ def opened(
             stored, selection = Store(store), request.selection(request.now)
             present_store(db, stored, request, selection, anonymize)
             warn_if_uncovered(stored, selection, request)
+            if with_findings and request.config.adjust and not anonymize:
+                _tell_of_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
             yield db
         return
     from tresaudit.audit import auditing
@@ -52,7 +61,14 @@ def opened(
         present_audit(audit, anonymize)
         _tell_of_missing_rows(audit, anonymize)
         warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
+        if with_findings and request.config.adjust and request.inputs.files and not anonymize:
+            _tell_of_adjustments(audit.db, "from runs", request)
         yield audit.db
+
+
+def _tell_of_adjustments(db: Database, every_job: str, request: Request) -> None:
+    for doubt in doubtful_adjustments(db, every_job, request):
+        warnings.warn(doubt, stacklevel=1)
 
 
 def present_store(
@@ -70,6 +86,9 @@ def present_store(
         return site, _stored_rows(db, store, request, with_sub_accounts(selection, site), site, findings_only)
 
     site, sources = store.at_one_commit(at_one_commit)
+    if request.config.adjust and not findings_only:
+        register_weights(db, request, store)
+        sources["corrections"] = with_adjustments(db, sources["jobs"], sources["corrections"], request, anonymize)
     _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
     _offer_site_tables(db, site, anonymize)
 
@@ -101,7 +120,9 @@ def _stored_rows(
         "steps": f"from {store.scan(db, 'steps', days)} where {' and '.join(steps + on_nodes)}",
         "findings": f"from {store.scan(db, 'findings', days if selection.jobs else None)}"
         f" where {' and '.join(findings + on_nodes)}",
+        "corrections": f"from ({stored_corrections(db, store, days)}) where {of_jobs}",
         "audits": f"from {store.scan(db, 'audits')}",
+        "releases": f"from {store.scan(db, 'releases')}",
     }
 
 
@@ -117,12 +138,15 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
 
     sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
     sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
+    sources["corrections"] = "from new_corrections where run_id in (select run_id from job_rows where selected)"
+    if (request := audit.loaded.request).config.adjust:
+        sources["corrections"] = with_adjustments(audit.db, sources["jobs"], sources["corrections"], request, anonymize)
     key = (
         anonymizing_key(audit.loaded.store.manifest.salt if audit.loaded.store else secrets.token_hex(16))
         if anonymize
         else None
     )
-    _present(audit.db, sources, audit.loaded.request, audit.loaded.selection, key)
+    _present(audit.db, sources, request, audit.loaded.selection, key)
     _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
     every = f"select {', '.join(map(identifier, schema.FINDINGS.names))} from all_findings"
     _create_view(audit.db, "every_finding", "findings", every, anonymize)

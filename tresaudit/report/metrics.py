@@ -29,6 +29,11 @@ _GAUGES = {
     "waived_findings": ("Findings that a waiver covers.", ()),
     "at_stake_tres_seconds": ("TRES-seconds that open errors and warnings put in doubt.", ("cluster", "tres")),
     "allocated_tres_seconds": ("TRES-seconds allocated within the audited window.", ("cluster", "tres")),
+    "corrected_tres_seconds": (
+        "TRES-seconds by which the ledger corrects the audited runs: `up` for undercharges, `down` for overcharges.",
+        ("cluster", "tres", "direction"),
+    ),
+    "unknown_runs": ("Audited runs of which the ledger does not know a count or the time.", ("cluster",)),
     "window_seconds": ("The length of the audited window.", ("cluster",)),
 }
 
@@ -53,6 +58,7 @@ def render_metrics(
         gauges["checks"].labels(status).set(sum(check.status == status for check in checks))
     _set_findings(gauges, db, _last_exported(earlier, number))
     _set_hours(gauges, db, windows)
+    _set_corrections(gauges, db, windows)
     return generate_latest(registry)
 
 
@@ -89,3 +95,18 @@ def _set_hours(gauges: Mapping[str, Gauge], db: Database, windows: Windows) -> N
     for row in db.rows(resources.sql("report/tres_hours")):
         for tres in (tres for tres in _TRES if row[tres] is not None):
             gauges["allocated_tres_seconds"].labels(row["cluster"], tres).set(round(row[tres] * 3600, 3))
+
+
+def _set_corrections(gauges: Mapping[str, Gauge], db: Database, windows: Windows) -> None:
+    for cluster in windows:
+        gauges["unknown_runs"].labels(cluster).set(0)
+        for direction in "up", "down":
+            gauges["corrected_tres_seconds"].labels(cluster, "gres/gpu", direction).set(0)
+    if not db.value("select exists (from corrections)"):
+        return
+    for row in db.rows(db.build_for(resources.sql("report/corrected_seconds"))):
+        if row["tres"] in _TRES:
+            gauges["corrected_tres_seconds"].labels(row["cluster"], row["tres"], row["direction"]).set(row["seconds"])
+    unknown = "select coalesce(cluster, '') as cluster, count(*) as runs from changed_jobs where basis = 'unknown'"
+    for row in db.rows(f"{unknown} group by all"):
+        gauges["unknown_runs"].labels(row["cluster"]).set(row["runs"])

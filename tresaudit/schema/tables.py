@@ -181,6 +181,8 @@ STEPS = Table(
     ),
 )
 
+DOUBTS = ("count", "allocation", "start", "end", "times")
+
 FINDINGS = Table(
     "findings",
     "A row is one fault on one record. `job_id` and `run_id` are null if no job is concerned.",
@@ -210,6 +212,46 @@ FINDINGS = Table(
         Column("raised_in", COUNT, "The number of the audit in which it last became new."),
         Column("waiver", TEXT, "The reason given for a waived finding.", privacy=Privacy.FREE_TEXT),
         *JOBS.copied("run_id user account partition submit_time"),
+        Column("cause_id", TEXT, "The fault behind it: a bug's id, a diagnosis's, or else the check's.", added_in=2),
+        Column("bug_id", TEXT, "The Slurm bug that explains it, as `tresaudit bugs` lists it.", added_in=2),
+        Column("doubts", TEXT, "What of the run's charge it doubts: " + ", ".join(DOUBTS) + ".", added_in=2),
+        Column("witness", TEXT, "What tells the true value.", privacy=Privacy.CHECK_TEXT, added_in=2),
+        Column("witness_count", COUNT, "The count of `tres` that the run held, by that witness.", added_in=2),
+        Column("witness_time", TIME, "The run's start or its latest possible end, by that witness.", added_in=2),
+    ),
+)
+
+CORRECTIONS = Table(
+    "corrections",
+    "A row corrects one count of a run, or its times. The view `ledger` puts them beside the records.",
+    key=("run_id", "tres"),
+    by_day=True,
+    parent="jobs",
+    pruned_by=("submit_time",),
+    added_in=2,
+    columns=(
+        *JOBS.copied("run_id cluster job_id submit_time"),
+        Column("tres", TEXT, "A key of `alloc_tres`; null in the row for the times."),
+        Column("recorded_count", COUNT, "What Slurm has; 0 if AllocTRES lacks the entry."),
+        Column("corrected_count", COUNT, "What the run held; null if that is unknown."),
+        Column("start_time", TIME, "When the run really started."),
+        Column("end_time", TIME, "When it really ended."),
+        Column("elapsed_s", COUNT, "The seconds that it really ran."),
+        Column("basis", TEXT, "`proven`, `manual`, `estimated` or `unknown`."),
+        Column("reason", TEXT, "The evidence, in a sentence."),
+    ),
+)
+
+RELEASES = Table(
+    "releases",
+    "A row is a period in which a cluster is known to have run one release of Slurm.",
+    key=("cluster", "release", "since"),
+    added_in=2,
+    columns=(
+        Column("cluster", TEXT, "In lower case; null if the description names none."),
+        Column("release", TEXT, "`24.11.7` from the controller, or `24.11` from slurmdbd."),
+        Column("since", TIME, "When the controller started or registered."),
+        Column("until", TIME, "When it was last seen."),
     ),
 )
 
@@ -240,5 +282,5 @@ AUDITS = Table(
     ),
 )
 
-STORED = {table.name: table for table in (JOBS, STEPS, FINDINGS, AUDITS, ACCOUNTS, QOS_FACTORS)}
+STORED = {table.name: table for table in (JOBS, STEPS, FINDINGS, CORRECTIONS, AUDITS, RELEASES, ACCOUNTS, QOS_FACTORS)}
 """A parent stands before its children, and a commit writes them in this order."""

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from tresaudit.site.adjustments import Adjustment
 from tresaudit.site.expectations import Expectation
 from tresaudit.site.policy import Policy
 from tresaudit.site.toml import Settings, read_toml
@@ -54,6 +55,7 @@ class Config(Settings, frozen=True):
     store: StoreSettings = field(default_factory=StoreSettings)
     limits: LimitSettings = field(default_factory=LimitSettings)
     expect: tuple[Expectation, ...] = ()
+    adjust: tuple[Adjustment, ...] = ()
     waiver: tuple[Waiver, ...] = ()
     policy: tuple[Policy, ...] = ()
 

@@ -1,5 +1,6 @@
 """The clusters' descriptions, for the commands that read them beside the records."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -27,7 +28,9 @@ def read_descriptions(request: Request, store: Path | None, is_live: bool) -> li
     return [] if live is None or isinstance(live, Unavailable) else [snapshot_of(live.inventory)]
 
 
-def described_at(snapshots: list[Snapshot], cluster: str | None, time: datetime | None = None) -> SnapshotPeriod | None:
+def described_at(
+    snapshots: Sequence[Snapshot], cluster: str | None, time: datetime | None = None
+) -> SnapshotPeriod | None:
     """By default the latest. None if the cluster is not described, or could be any of several."""
     own = [each for each in snapshots if not (cluster and each.cluster) or each.cluster == cluster.lower()]
     if len({each.cluster for each in own} - {None}) > 1:

@@ -1,19 +1,24 @@
 """One job: its runs, with the counts of job and steps side by side, and its findings."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.errors import TresauditError
+from tresaudit.ledger.diagnoses import remedy_of
 from tresaudit.loading.request import Request
 from tresaudit.site.expectations import read_expectations
+from tresaudit.site.snapshots import Snapshot
 from tresaudit.slurm.request import gres_asked, read_submit_line
 from tresaudit.slurm.tres import canonical_counts, canonical_tres_name
+from tresaudit.tasks.billing_count import billing_in_words
 from tresaudit.workspace import Database
 
 Row = dict[str, Any]
+Counts = dict[str, int | None]
 REQUESTED, JOB = "requested", "job"
 _STEP_ORDER = (
     """list_position(['batch', 'interactive', 'extern'], step), try_cast(split_part(step, '+', 1) as bigint), step"""
@@ -28,6 +33,8 @@ class Cell:
     count: int | None
     expected: int | None
     differs: bool
+    corrected: int | None = None
+    """What the job held, by the ledger; None for another record, or if it is unknown."""
 
 
 @dataclass(frozen=True)
@@ -37,24 +44,40 @@ class Run:
     steps: list[Row]
     cells: list[Cell]
     findings: list[Row]
-    """Each with its check's `remedy`."""
+    """Each with its `remedy`."""
+    corrections: list[Row]
+    releases: list[Row]
+    billing: str | None
+    """How the billing count comes about."""
 
 
-def show_job(db: Database, request: Request) -> list[Run]:
+def show_job(db: Database, request: Request, snapshots: Sequence[Snapshot] = ()) -> list[Run]:
     """The runs among the database's tables, which the request has selected."""
     jobs = {job["run_id"]: job for job in db.rows("from jobs order by cluster, submit_time, job_id_raw")}
     steps = _by_run(db.rows(f"from steps order by {_STEP_ORDER}"))
     if not jobs and not steps:
         raise TresauditError(f"there is no job {request.inputs.jobs} in these records; check the id, -M and the period")
     remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
-    order = "status = 'resolved', severity_rank(severity), check_id, step nulls first, tres"
+    order = """status = 'resolved', min(severity_rank(severity)) over (partition by run_id, cause, status),
+        cause, status, severity_rank(severity), check_id, step nulls first, tres"""
     rows = db.rows(f"from findings where run_id is not null order by {order}")
-    findings = _by_run([row | {"remedy": remedies.get(row["check_id"])} for row in rows])
+    findings = _by_run([row | {"remedy": remedy_of(row["cause_id"], remedies.get(row["check_id"]))} for row in rows])
+    corrections = _by_run(db.rows("from corrections order by tres"))
+    releases = _by_run(db.rows(db.build_for("from job_releases order by release")))
     expected = _expected(db, request, jobs)
-    return [
-        Run(jobs.get(run), steps[run], _cells(jobs.get(run), steps[run], expected[run], findings[run]), findings[run])
-        for run in dict.fromkeys([*jobs, *steps])
-    ]
+    runs = []
+    for run in dict.fromkeys([*jobs, *steps]):
+        job = jobs.get(run)
+        held = _held(job, corrections[run]) if job else {}
+        cells = _cells(job, steps[run], expected[run], findings[run], held)
+        billing = billing_in_words(job, held, snapshots) if job else None
+        runs.append(Run(job, steps[run], cells, findings[run], corrections[run], releases[run], billing))
+    return runs
+
+
+def _held(job: Row, corrections: list[Row]) -> Counts:
+    corrected = {canonical_tres_name(row["tres"]): row["corrected_count"] for row in corrections if row["tres"]}
+    return {**canonical_counts(job["alloc_tres"] or {}), **corrected}
 
 
 def like_steps(run: Run) -> list[list[str]]:
@@ -75,12 +98,14 @@ def _by_run(rows: list[Row]) -> defaultdict[str, list[Row]]:
 
 
 def _expected(db: Database, request: Request, jobs: dict[str, Row]) -> defaultdict[str, dict[tuple[str, str], int]]:
-    """By run, record and TRES: what the command line proves, and over that what the site expects."""
+    """By run, record and TRES: what the command line bears out, and over that what the site expects."""
     expected: defaultdict[str, dict[tuple[str, str], int]] = defaultdict(dict)
     for run, job in jobs.items():
         line = read_submit_line(job["submit_line"] or "", job["job_name"])
         if line and len(line.components) == 1 and job["nodes"] and job["alloc_tres"]:
-            expected[run] = {(JOB, tres): n for tres, n in gres_asked(line.components[0], job["nodes"], None).items()}
+            asked = gres_asked(line.components[0], job["nodes"], None)
+            # A whole node or an update rightly gives another count. Where that is wrong, a finding says so.
+            expected[run] = {(JOB, tres): n for tres, n in canonical_counts(job["alloc_tres"]).items() & asked.items()}
     path = request.inputs.expect
     for each in (*request.config.expect, *(read_expectations(path) if path else ())):
         for run in db.column(f"select run_id from jobs where {each.sql()}"):
@@ -89,7 +114,9 @@ def _expected(db: Database, request: Request, jobs: dict[str, Row]) -> defaultdi
     return expected
 
 
-def _cells(job: Row | None, steps: list[Row], expected: dict[tuple[str, str], int], findings: list[Row]) -> list[Cell]:
+def _cells(
+    job: Row | None, steps: list[Row], expected: dict[tuple[str, str], int], findings: list[Row], held: Counts
+) -> list[Cell]:
     counts = {REQUESTED: job["req_tres"] or {}, JOB: job["alloc_tres"] or {}} if job else {}
     counts |= {step["step"]: step["alloc_tres"] or {} for step in steps}
     counts = {record: canonical_counts(own) for record, own in counts.items()}
@@ -105,9 +132,17 @@ def _cells(job: Row | None, steps: list[Row], expected: dict[tuple[str, str], in
             differing.add((record, tres))
             if (finding["expected"] or "").isdigit():
                 expected[record, tres] = int(finding["expected"])
-    places = dict.fromkeys([*((record, tres) for record, own in counts.items() for tres in own), *differing, *expected])
+    recorded = ((record, tres) for record, own in counts.items() for tres in own)
+    places = dict.fromkeys([*recorded, *differing, *expected, *((JOB, tres) for tres in held)])
     return [
-        Cell(*place, counts[place[0]].get(place[1]), expected.get(place), place in differing)
-        for place in places
-        if place[0] in counts
+        Cell(
+            record,
+            tres,
+            counts[record].get(tres),
+            expected.get((record, tres)),
+            (record, tres) in differing,
+            held.get(tres) if record == JOB else None,
+        )
+        for record, tres in places
+        if record in counts
     ]

@@ -8,7 +8,7 @@ parameters = ["counts"]
 with terms as (
     -- Slurm's sum is a double, which can fall just short of a whole number; sacct's memory can be rounded.
     select allocation, snapshot, "partition", sign,
-        (count + sign * rounding) * coalesce(weight, 0) * (1 + sign * 1e-9) as term,
+        (count + sign * rounding) * coalesce(weight, 0) * (1 + sign * if(is_exact_double(weight), 0, 1e-9)) as term,
         tres in ('cpu', 'mem', 'node') as is_basic, starts_with(tres, 'gres/') as is_gres
     from query_table(counts) left join billing_weights using (snapshot, "partition", tres),
         (values (-1), (1)) signs(sign)

@@ -28,11 +28,12 @@ def show(
     from tresaudit.cli.job_view import print_runs
     from tresaudit.loading.request import Request
     from tresaudit.outputs.tables import opened
+    from tresaudit.tasks.descriptions import read_descriptions
     from tresaudit.tasks.show import show_job
 
     request = Request.of(replace(inputs, jobs=job_id))
     with opened(request, store, anonymize) as db:
-        runs = show_job(db, request)
+        runs = show_job(db, request, read_descriptions(request, store, is_live=not (store or inputs.files)))
     with reader_may_leave():
         if form is Format.table:
             print_runs(runs, request.zone)
@@ -40,7 +41,7 @@ def show(
             write_json_list(map(asdict, runs))
             print()
         else:
-            columns = ("run_id", "record", "tres", "count", "expected", "differs")
+            columns = ("run_id", "record", "tres", "count", "expected", "differs", "corrected")
             cells = (
                 {"run_id": (run.job or run.steps[0])["run_id"], **vars(cell)} for run in runs for cell in run.cells
             )

@@ -45,7 +45,7 @@ def write_ticket(request: Request, store: Path | None) -> str:
     period = described_at(snapshots, first["cluster"], first["start_time"] or first["submit_time"])
     inventory = period.sides[-1] if period else Inventory()
     undescribed = ["Not known: give --scontrol with `scontrol show config`, `show node` and `show partition`."]
-    release = _release(period)
+    release = _release(next(run for run in runs if run.job is first).releases, period)
     sections = {
         "Release": release or undescribed,
         "Problem": list(_problem(findings, checks, bool(release))) or ["tresaudit found nothing wrong with this job."],
@@ -81,12 +81,12 @@ def _for_schedmd(findings: Iterable[Row], checks: dict[str, Check]) -> Iterator[
             yield finding
 
 
-def _release(period: SnapshotPeriod | None) -> list[str]:
+def _release(of_the_run: Sequence[Row], period: SnapshotPeriod | None) -> list[str]:
+    if known := [each["release"] for each in of_the_run if each["is_known"]]:
+        return [f"Slurm {known[0]}"]
     shown = (side.config.get("SLURM_VERSION") for side in (period.sides if period else ()))
-    releases = " or ".join(dict.fromkeys(filter(None, shown)))
-    if not (period and releases):
-        return []
-    return [f"Slurm {releases}, by {period.source}" + (f"; {period.doubt}" if period.doubt else "")]
+    releases = " or ".join(dict.fromkeys([each["release"] for each in of_the_run] or filter(None, shown)))
+    return [f"Slurm {releases}, as seen at another time than the job's"] if releases else []
 
 
 def _problem(findings: Sequence[Row], checks: dict[str, Check], knows_release: bool) -> Iterator[str]:

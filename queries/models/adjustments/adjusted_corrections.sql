@@ -1,0 +1,34 @@
+/*
+row = "A row of `corrections`: an `[[adjust]]`'s, or the audit's where none replaces it."
+kind = "view"
+*/
+with recorded as (
+    select distinct on (run_id) * exclude (tres, count, seconds, reason) from adjusted_runs
+), of_counts as (
+    select run_id, tres, corrected_count, 'manual' as basis, reason from adjusted_counts
+    union all
+    select run_id, 'billing', weighted, if(weighted is null, 'unknown', if(has_weights, 'manual', 'estimated')),
+        if(weighted is null, 'Billing follows from an adjusted count, by weights that are not known.', reason)
+    from adjusted_allocations left join reweighed('adjusted_allocations') using (run_id)
+    where weighted is not null or corrected_tres['billing'] > 0
+), of_times as (
+    -- More hours than the record spans are spread over that span, so that they stay in the periods that list the run.
+    select distinct on (run_id) run_id, 'manual' as basis, a.reason, a.seconds as elapsed_s,
+        coalesce(c.start_time, a.start_time, a.end_time, a.submit_time) as started_at,
+        greatest(started_at, least(
+            started_at + to_seconds(a.seconds + coalesce(suspended_s, 0)),
+            coalesce(a.end_time, observed_at))) as ended_at
+    from adjusted_runs a left join (from audited_corrections where tres is null) c using (run_id)
+    where a.seconds is not null order by run_id, adjustment
+), manual as (
+    select c.*, if(tres is null, null, coalesce(alloc_tres[tres], 0)) as recorded_count, cluster, job_id, submit_time
+    from (
+        from of_counts
+        union all by name
+        select * rename (started_at as start_time, ended_at as end_time) from of_times
+    ) c join recorded using (run_id)
+)
+from audited_corrections a
+where not exists (from manual m where m.run_id = a.run_id and m.tres is not distinct from a.tres)
+union all by name
+from manual where tres is distinct from 'billing' or corrected_count is distinct from recorded_count

@@ -1,0 +1,43 @@
+/*
+row = """
+What one witness says of such a run's billing count. A count that was computed from other TRES than the run held \
+says nothing."""
+*/
+with entries as (
+    -- Where only types were tracked, no record was billed for the total.
+    select run, type, extern, request, coalesce(corrected_tres[tres], 0) as held,
+        job is null and typed > 0 as lacks_total
+    from rebilled_runs join flagged_counts using (run) where tres <> 'billing'
+), like_records as (
+    select run, bool_and(coalesce(extern, 0) = held and lacks_total is not true) as extern_fits,
+        bool_and(coalesce(request, 0) = held and lacks_total is not true) filter (type is null) as request_fits
+    from entries group by run
+), facts as (
+    -- The recorded count bears out only the weights of the entries that it was computed from.
+    select *, fits_record and counts_basis is not null and not (is_doubtful and gains_entries) as confirms_weights
+    from rebilled_runs left join reweighed('rebilled_runs') using (run_id) left join like_records using (run)
+    left join (from flagged_counts where tres = 'billing') using (run)
+), claims as (
+    select run, unnest([
+        {witness: 'AllocTRES', is_exact: true,
+            says: if(counts_basis is null or job = weighted or job = extern and extern_fits, job, null)},
+        {witness: 'the weights', says: if(has_weights, weighted, null), is_exact: not is_doubtful or confirms_weights},
+        {witness: if(has_weights, 'the recorded count''s fit with them', 'the CPUs'), is_exact: has_weights,
+            says: if(confirms_weights or not has_weights and counts_basis is not null, weighted, null)},
+        {witness: 'the extern step', is_exact: true,
+            says: if(extern_fits and extern is distinct from job, extern, null)},
+        {witness: 'ReqTRES', says: if(request_fits or job is null, request, null), is_exact: request_fits}
+    ], recursive := true)
+    from facts
+), all_claims as (
+    from claims
+    where not (witness = 'AllocTRES' and (run, 'billing') in (select (run, tres) from bug_claims where discredits_job))
+    union all by name
+    select run, witness, says, is_exact from bug_claims where tres = 'billing'
+    union all by name
+    select distinct run, witness, witness_count as says, true as is_exact
+    from open_findings where doubts = 'count' and tres = 'billing'
+)
+select run, 'billing' as tres, witness, says, if(is_exact, says, 0) as low, if(is_exact, says, null) as high,
+    coalesce(is_exact, false) as is_exact, 0 as rounding
+from all_claims where says is not null

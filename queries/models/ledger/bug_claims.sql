@@ -1,0 +1,38 @@
+/*
+row = """
+What a diagnosed bug says that a run held of one TRES. With `discredits_job`, the bug is known to have spoilt the \
+job's own count."""
+*/
+with diagnosed as (
+    select distinct run, bug_id from open_findings where bug_id is not null
+), undercounts as (
+    select run, tres, 'the typed and untyped counts together' as witness, job + typed as says, false as discredits_job,
+        run not in (from jobs_with_option(['exclusive'])) as is_exact
+    from undercounted_totals join diagnosed using (run)
+    where bug_id = 'untyped-gres-undercount' and typed > 0
+), extern_nodes as (
+    select run, extern as extern_nodes from flagged_counts where tres = 'node'
+), before_shrinking as (
+    select run, tres, true as discredits_job,
+        coalesce(extern is not null and extern_nodes = node_count, false) or tres = 'node' as is_exact,
+        if(is_exact, 'NodeList', 'the share of its nodes') as witness,
+        case
+            when tres = 'node' then node_count
+            when is_exact then extern
+            else job * node_count // recorded_nodes
+        end as says
+    from flagged_counts join shrunk_records using (run) join diagnosed using (run) left join extern_nodes using (run)
+    where coalesce(job, extern) is not null and not starts_with(tres, 'license/') and (
+        bug_id = 'resize-overwrites-allocation'
+        or bug_id = 'resize-mixes-allocations' and tres in ('cpu', 'mem', 'node'))
+), after_shrinking as (
+    select later.run, tres, 'the share of its remaining nodes' as witness, true as discredits_job, false as is_exact,
+        job * later.node_count // max(first.node_count) as says
+    from shrunk_records first join diagnosed using (run)
+    join flagged_runs later on later.job_id = first.job_id and later.cluster is not distinct from first.cluster
+        and later.submit_time = first.end_time
+    join flagged_counts c on c.run = later.run
+    where bug_id = 'resize-mixes-allocations' and job > 0 and (starts_with(tres, 'gres/') or tres = 'billing')
+    group by later.run, tres, job, later.node_count
+)
+from undercounts union all by name from before_shrinking union all by name from after_shrinking

@@ -1,0 +1,25 @@
+/*
+row = """
+A TRES of a run that is to be weighed: one that a finding doubts, which `is_named`, and the other entries of the \
+same GRES."""
+*/
+with named as (
+    select run, tres, name from open_findings where doubts = 'count' and tres is not null
+), lost as (
+    select run from open_findings where doubts = 'allocation'
+), related as (
+    select run, tres from flagged_counts
+    where (run, name) in (select (run, name) from named) or run in (from lost)
+    -- Slurm can book a request or a step to a type that the job never had.
+    qualify type is null or coalesce(job, extern) is not null
+        or request is not null and count(job) over (partition by run, name) = 0
+)
+select run, tres, bool_or(is_named) as is_named, run in (from lost) as is_lost
+from (
+    select run, tres, (run, tres) in (select (run, tres) from named) as is_named from related
+    union all
+    select run, name, tres = name from named
+    union all
+    select run, tres, false from bug_claims
+)
+group by run, tres

@@ -1,0 +1,22 @@
+/*
+row = "The latest moment at which a runaway can have ended, with the witness that bounds it."
+*/
+with open_runs as (
+    from flagged_runs where start_time is not null and run in (select run from open_findings where doubts = 'end')
+), bounds as (
+    select run, witness, witness_time as ended_by from open_findings where doubts = 'end'
+    union all
+    select run, 'its time limit', start_time + to_seconds(time_limit_s + coalesce(suspended_s, 0)) from open_runs
+    union all
+    select run, 'the end of its batch step', s.end_time
+    from step_rows s semi join open_runs using (run) where step = 'batch'
+), last_signs_of_life as (
+    select run, max(greatest(s.start_time, s.end_time)) as seen_at
+    from step_rows s semi join open_runs using (run) group by run
+), earliest_bounds as (
+    select run, arg_min(witness, (ended_by, witness)) as witness, min(ended_by) as ended_by
+    from bounds join open_runs using (run) where ended_by between start_time and observed_at group by run
+)
+select run, if(seen_at > ended_by, 'its last step', witness) as witness,
+    if(ended_by is null, null, greatest(ended_by, seen_at)) as ended_by
+from open_runs left join earliest_bounds using (run) left join last_signs_of_life using (run)

@@ -1,0 +1,5 @@
+/*
+row = "`bookings` split at the local midnights, with `day`."
+kind = "view"
+*/
+from days_of('bookings')

@@ -1,0 +1,15 @@
+/*
+row = "A row of `usage` or `bookings` on one local `day`, with that day's part of its `seconds`."
+kind = "macro"
+parameters = ["usage_table"]
+*/
+with days as (
+    select *, unnest(generate_series(from_time::date, until_time::date, interval 1 day))::date as day
+    from query_table(usage_table) where start_time is not null
+), parts as (
+    select *, epoch(until_time) - epoch(from_time) as whole_s,
+        epoch(least(until_time, (day + 1)::timestamptz)) - epoch(greatest(from_time, day::timestamptz)) as part_s
+    from days
+)
+select * exclude (whole_s, part_s) replace (if(whole_s = 0, seconds, seconds * part_s / whole_s) as seconds)
+from parts where part_s > 0 or whole_s = 0

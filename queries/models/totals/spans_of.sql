@@ -1,0 +1,31 @@
+/*
+row = """
+A row of `jobs` or `corrected_jobs`, with the run's whole span as `first_s`, `last_s` and `ran_s`, and its part \
+within the period as `from_time`, `until_time` and `seconds`."""
+kind = "macro"
+parameters = ["runs_table"]
+*/
+-- Suspended time is spread evenly over the run, since records do not say when it was; so periods add up exactly.
+with spans as (
+    select *, epoch(start_time) as first_s,
+        case
+            when end_time is not null then epoch(end_time)
+            when state in ('RUNNING', 'SUSPENDED') then greatest(epoch(observed_at), first_s)
+            else first_s + elapsed_s + coalesce(suspended_s, 0)
+        end as last_s,
+        if(end_time is null and start_time is not null,
+            greatest(0, last_s - first_s - coalesce(suspended_s, 0)), elapsed_s) as ran_s,
+        greatest(first_s, epoch(getvariable('period_start'))) as clipped_first,
+        least(last_s, epoch(getvariable('period_end'))) as clipped_last
+    from query_table(runs_table)
+)
+select * exclude (clipped_first, clipped_last),
+    to_timestamp(clipped_first) as from_time, to_timestamp(clipped_last) as until_time,
+    first_s is null or clipped_first < clipped_last
+        or clipped_first = first_s and first_s < coalesce(epoch(getvariable('period_end')), 'infinity') as is_in_period,
+    case
+        when first_s is null then ran_s
+        when last_s = first_s then if(is_in_period, ran_s, 0)
+        else ran_s * greatest(0, clipped_last - clipped_first) / (last_s - first_s)
+    end as seconds
+from spans

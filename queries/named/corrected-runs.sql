@@ -1,0 +1,8 @@
+/*
+summary = "Each count that the ledger corrects or does not know, with the hours that it adds or takes away."
+*/
+select cluster, job_id, "user", account, tres, recorded_count, corrected_count,
+    recorded_count * recorded_s / 3600 as recorded_hours, corrected_count * corrected_s / 3600 as corrected_hours,
+    corrected_hours - recorded_hours as hours_difference, basis, reason
+from ledger where basis <> 'recorded' and not is_usage(tres)
+order by tres <> 'gres/gpu', tres, abs(hours_difference) desc, cluster, job_id

@@ -1,0 +1,219 @@
+"""What the ledger says that jobs held: on Slurm's own errors, on damaged records and on a person's word."""
+
+import shutil
+from collections import Counter
+
+import pytest
+
+import tresaudit
+from tests.ledger.kit import CLUSTER, HEADER, UNDERCOUNT, gpus, job_with, record
+from tests.support import DATA, EVERY_RELEASE, NEWEST, answer, audited, described, queried, refusal, run, slurm_errors
+
+CHANGED = "select tres, recorded_count, corrected_count, basis from ledger where basis <> 'recorded' order by all"
+TIMES = "select recorded_s, corrected_s, basis from ledger where tres = 'cpu' and job_id = '1'"
+
+
+@pytest.fixture
+def ask(write):
+    def ask(sql, records, cluster=None, config=None, **options):
+        options |= {"scontrol": [write("scontrol", cluster)]} if cluster else {}
+        options |= {"config": write("config", config)} if config else {}
+        return queried(sql, write("sacct", HEADER + records), **options)
+
+    return ask
+
+
+HELD = {
+    "20.11": {("134", "cpu"): 19, ("134", "gres/gpu"): 38},
+    "22.05": {("135", "gres/gpu"): 38},
+    "24.11": {("48", "gres/gpu"): 4, ("14", "gres/mps"): 120},
+    "26.05": {("137", "gres/gpu"): 36, ("154", "gres/gpu"): 21, ("122", "billing"): 12, ("124", "billing"): 3},
+}
+
+
+@pytest.mark.parametrize("capture", EVERY_RELEASE, ids=lambda capture: capture.name)
+def test_slurms_own_errors_are_corrected_and_nothing_else(capture):
+    sql = "select job_number(job_id), tres, corrected_count * corrected_s, basis from ledger"
+    rows = queried(sql, capture / "sacct-text.psv", scontrol=described(capture)[1::2])
+    changed = {job for job, _, _, basis in rows if basis != "recorded"}
+    assert changed == slurm_errors(capture) - slurm_errors(capture, "step-")
+    held = Counter()
+    for job, tres, seconds, _ in rows:
+        held[job, tres] += seconds
+    wanted = HELD.get(capture.name[:5], {})
+    assert {key: held[key] for key in wanted} == wanted
+    if capture.name >= "21":
+        assert {basis for *_, basis in rows} == {"recorded", "proven"}
+
+
+@pytest.mark.parametrize(
+    ("records", "corrections"),
+    [
+        pytest.param(job_with(job=1), [(1, 2, "proven")], id="the job alone is off"),
+        pytest.param(job_with(batch=3), [], id="the batch step alone is off"),
+        pytest.param(job_with(step=4), [], id="a step alone is off"),
+        pytest.param(job_with(request=3, extern=None), [], id="the request alone is off"),
+        pytest.param(job_with(job=1, extern=1), [(1, 2, "proven")], id="extern repeats the job, and is no witness"),
+        pytest.param(job_with(job=1, extern=1, batch=1), [(1, 1, "estimated")], id="two against two"),
+        pytest.param(job_with(request=None, batch=None, step=3), [(2, 2, "estimated")], id="one against one"),
+        pytest.param(job_with(job=1, step=3), [(1, 2, "estimated")], id="two are off"),
+    ],
+)
+def test_witnesses_are_weighed(ask, records, corrections):
+    assert [row[1:] for row in ask(CHANGED, records)] == corrections
+
+
+def test_a_corrected_count_corrects_billing_through_the_weights(ask):
+    assert ask(CHANGED, UNDERCOUNT, CLUSTER) == [("billing", 12, 22, "proven"), ("gres/gpu", 1, 2, "proven")]
+
+
+def test_without_the_weights_billing_is_the_requests_or_unknown(ask):
+    assert ask(CHANGED, UNDERCOUNT)[0] == ("billing", 12, 22, "estimated")
+    assert ask(CHANGED, UNDERCOUNT.replace("22,cpu=2", "21,cpu=1"))[0] == ("billing", 12, None, "unknown")
+
+
+def test_capacity_settles_a_job_on_whole_nodes(ask):
+    alloc, request = "billing=72,cpu=32,gres/gpu:a100=2,gres/gpu=4,node=2", "billing=42,cpu=2,gres/gpu=4,node=2"
+    whole = record(1, alloc, request, "g1,old1", "sbatch -N2 --exclusive --gres=gpu:2 job.sh")
+    assert ask(CHANGED, whole, CLUSTER) == [("billing", 72, 92, "proven"), ("gres/gpu", 4, 6, "proven")]
+
+
+def test_an_untracked_gpu_is_not_0(ask):
+    blind = CLUSTER.replace(",gres/gpu,gres/gpu:a100", "").replace(",GRES/gpu=10", "")
+    plain = "billing=2,cpu=2,node=1"
+    records = record(1, plain, plain, line="sbatch --gres=gpu:3 job.sh") + record(2, plain, plain, line="sbatch job.sh")
+    assert ask(CHANGED, records, blind) == [("gres/gpu", 0, 3, "estimated"), ("gres/gpu", 0, None, "unknown")]
+
+
+def test_a_lost_allocation_has_its_request_and_no_known_time():
+    capture = DATA / "26.05-faulty"
+    sql = "select corrected_count, corrected_s, basis from ledger where job_id = '1001' and tres = 'gres/gpu'"
+    assert queried(sql, capture / "sacct-text.psv") == [(2, None, "unknown")]
+
+
+RUNAWAY = record(1, gpus(4), state="RUNNING", end=None, limit="10:00:00")
+MONTH = 31 * 86400
+
+
+@pytest.mark.parametrize(
+    ("more", "hours"),
+    [
+        pytest.param("", 10, id="its limit"),
+        pytest.param(record("1.batch", gpus(4), end="01T03"), 3, id="its batch step"),
+        pytest.param(record("1.0", gpus(4), end="01T12"), 12, id="a step that ended later"),
+        pytest.param(record(2, gpus(1), start="01T05", end="01T06"), 5, id="the next job on its GPUs"),
+    ],
+)
+def test_a_runaway_is_bounded(ask, more, hours):
+    assert ask(TIMES, RUNAWAY + more, CLUSTER, as_of="2025-02-01") == [(MONTH, hours * 3600, "estimated")]
+
+
+def test_totals_show_overcharges_undercharges_and_unknown_runs(ask):
+    lost = record(3, "", gpus(8), "", start=None)
+    records = RUNAWAY + UNDERCOUNT.replace("1|", "2|", 1).replace("physics", "ml") + lost.replace("physics", "ml")
+    rows = ask("usage-by-account", records, as_of="2025-02-01")
+    # account, runs, gpu_hours, corrected_gpu_hours, gpu_hours_difference, unknown_runs
+    assert [(*row[:3], *row[5:7], row[-1]) for row in rows] == [
+        ("physics", 1, 2976, 40, -2936, 0),
+        ("ml", 1, 10, 20, 10, 1),
+    ]
+    days = ask("gpu-hours-per-day", records, as_of="2025-02-01")
+    assert [(row[1], *row[5:7]) for row in days[:2]] == [(106, 60, -46), (96, 0, -96)]
+    assert ask("usage-by-gpu-type", UNDERCOUNT) == [("a100", 1, 10, 10, 0, 0), (None, 0, None, 10, 10, 0)]
+
+
+@pytest.mark.parametrize("hours", [1.5, 1000])
+def test_periods_add_up(ask, hours):
+    config = f'[[adjust]]\njob = 1\nhours = {hours}\nreason = "log"'
+    periods = [("2024-12-01", "2025-01-01T01:00"), ("2025-01-01T01:00", "2025-01-20"), ("2025-01-20", "2025-03-01")]
+    records = record(1, gpus(2), end="25T00")
+    parts = [ask(TIMES, records, config=config, starttime=start, endtime=end) for start, end in periods]
+    assert sum(row[1] for rows in parts for row in rows) == pytest.approx(hours * 3600)
+
+
+def test_a_waiver_or_a_lower_severity_leaves_the_correction(ask):
+    for config in (
+        '[[waiver]]\ncheck = "*"\nreason = "known"\nbefore = 2026-01-01',
+        'checks.severity.gres-below-request = "info"',
+    ):
+        assert ("gres/gpu", 1, 2) in [row[:3] for row in ask(CHANGED, UNDERCOUNT, config=config)]
+
+
+def test_an_adjustment_beats_every_witness_and_is_weighted(ask):
+    config = '[[adjust]]\njob = "1"\ntres = "GPU"\ncount = 3\nreason = "It\'s in the log"'
+    assert ask(CHANGED, UNDERCOUNT, CLUSTER, config) == [("billing", 12, 32, "manual"), ("gres/gpu", 1, 3, "manual")]
+    assert ask("select distinct reason from corrections", UNDERCOUNT, CLUSTER, config) == [("It's in the log",)]
+    assert "log" not in str(ask("from ledger", UNDERCOUNT, CLUSTER, config, anonymize=True))
+
+
+def test_a_type_and_its_total_are_adjusted_together(ask):
+    records = record(1, "cpu=2,gres/gpu:A100=2,gres/gpu=2,node=1")
+    for tres in "gres/gpu", "gres/gpu:a100":
+        config = f'[[adjust]]\njob = 1\ntres = "{tres}"\ncount = 1\nreason = "log"'
+        assert ask(CHANGED, records, config=config) == [("gres/gpu", 2, 1, "manual"), ("gres/gpu:A100", 2, 1, "manual")]
+
+
+def test_a_store_keeps_corrections_and_takes_adjustments_on_reading(write, tmp_path):
+    store, sacct = tmp_path / "store", write("sacct", HEADER + UNDERCOUNT)
+    audited(sacct, store=store, scontrol=[write("scontrol", CLUSTER)])
+    audited(write("next", HEADER + record(2, gpus(1, "billing=12,"), start="02T00", end="02T01")), store=store)
+    assert queried(CHANGED, store=store) == [("billing", 12, 22, "proven"), ("gres/gpu", 1, 2, "proven")]
+    assert set(tresaudit.open_store(store).ledger.basis) == {"recorded", "proven"}
+    config = write("config", '[[adjust]]\njob = 1\ntres = "gres/gpu"\ncount = 4\nreason = "log"')
+    assert queried(CHANGED, store=store, config=config) == [("billing", 12, 42, "manual"), ("gres/gpu", 1, 4, "manual")]
+    assert queried("select gpus from jobs where job_id = '1'", store=store, config=config) == [(1,)]
+
+
+def test_an_adjustment_that_matches_nothing_is_reported(write, tmp_path):
+    store, sacct = tmp_path / "store", write("sacct", HEADER + UNDERCOUNT)
+    config = write("config", "".join(f'[[adjust]]\njob = {job}\nhours = 1\nreason = "log"\n' for job in (1, 7)))
+    notes = answer("audit", sacct, "--store", store, "--config", config)["summary"]["notes"]
+    assert [note for note in notes if "adjust" in note] == ["The [[adjust]] for job=7 matches no job."]
+    for source in ["--from", sacct], ["--store", store, "-S", "2025-01-02"]:
+        said = run("query", "usage-by-user", *source, "--config", config).stderr
+        assert "job=7 matches no job" in said
+        assert "job=1" not in said
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("job = 1", "needs `hours`"),
+        ("hours = 1", "needs a selector"),
+        ("job = 1\ncount = 2", "go together"),
+        ('job = 1\ncount = 2\ntres = "gpus"', "is not a TRES"),
+        ("job = 1\nhours = -1", "hours"),
+    ],
+)
+def test_an_adjustment_that_says_too_little_is_refused(write, keys, cause):
+    config = write("config", f'[[adjust]]\nreason = "log"\n{keys}')
+    assert cause in refusal("query", "from ledger", "--from", write("sacct", HEADER + UNDERCOUNT), "--config", config)
+
+
+def test_findings_of_a_released_store_are_unknown_until_audited_again(tmp_path):
+    store = shutil.copytree(DATA / "stores/format-1", tmp_path / "store")
+    flagged = """select distinct job_id from findings
+        where hours_at_stake > 0 and severity <> 'info' and resolved_at is null order by 1"""
+    unknown = queried("select distinct job_id from ledger where basis = 'unknown' order by 1", store=store)
+    assert unknown == queried(flagged, store=store) != []
+
+
+def test_show_has_the_corrected_count_and_how_billing_comes_about(write):
+    source = "--from", write("sacct", HEADER + UNDERCOUNT), "--scontrol", write("scontrol", CLUSTER)
+    text = " ".join(run("show", 1, *source).stdout.split())
+    assert "requested allocated expected corrected gres/gpu 2 1* 2 2 " in text
+    assert "elapsed=10:00:00" in text
+    assert "Billing: cpu 2 x 1 + gres/gpu 2 x 10 = 22" in text
+
+
+def test_show_expects_nothing_of_a_whole_node():
+    (job,) = queried("select job_id from jobs where job_name = 'exclusive-gpu'", NEWEST / "sacct-text.psv")
+    (shown,) = answer("show", *job, "--from", NEWEST / "sacct-text.psv")
+    (cell,) = [cell for cell in shown["cells"] if (cell["record"], cell["tres"]) == ("job", "gres/gpu")]
+    assert (cell["count"], cell["expected"], shown["findings"]) == (4, None, [])
+
+
+def test_the_metrics_have_the_ledger(write, tmp_path):
+    run("audit", write("sacct", HEADER + UNDERCOUNT), "--metrics", tmp_path / "audit.prom")
+    series = 'tresaudit_corrected_tres_seconds{cluster="lab",direction="up",tres="gres/gpu"} 36000.0'
+    assert series in (tmp_path / "audit.prom").read_text().splitlines()

@@ -1,0 +1,1 @@
+"""What follows from the findings: the fault behind them, and what the jobs really held."""

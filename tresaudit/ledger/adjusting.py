@@ -1,0 +1,97 @@
+"""Lays the config's [[adjust]] over the audit's corrections. That happens on reading, so it needs no new audit."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.checks.evidence import inventory
+from tresaudit.checks.snapshots import snapshot_periods
+from tresaudit.common import resources
+from tresaudit.common.text import identifier
+from tresaudit.loading.descriptions import read_described
+from tresaudit.loading.request import Request
+from tresaudit.site.adjustments import Adjustment
+from tresaudit.site.periods import SnapshotPeriod
+from tresaudit.store import Store
+from tresaudit.workspace import Database, Supply
+
+ADJUSTED = Supply(
+    {
+        "adjusted_runs": "A run that an `[[adjust]]` selects, with what that says.",
+        "audited_corrections": "A row of `corrections` before any `[[adjust]]`.",
+    }
+)
+_ADJUSTMENT = pa.schema(
+    {"adjustment": "int32", "tres": "string", "count": "int64", "seconds": "int64", "reason": "string"}
+)
+_WITHHELD = "Adjusted by the site."
+
+
+def with_adjustments(db: Database, jobs: str, corrections: str, request: Request, anonymize: bool) -> str:
+    """`jobs` and `corrections` are SELECTs with the real names in them, and so is the result."""
+    adjustments = request.config.adjust
+    rows = [
+        (n, a.entry, a.count, None if a.hours is None else round(a.hours * 3600), _WITHHELD if anonymize else a.reason)
+        for n, a in enumerate(adjustments)
+    ]
+    db.create_from_rows("adjustments", _ADJUSTMENT, rows)
+    db.execute(
+        f"""create or replace table adjusted_runs as
+        with selected as (select *, unnest({_selecting(adjustments, request)}) as adjustment from ({jobs}))
+        from selected join adjustments using (adjustment);
+        create or replace table audited_corrections as {corrections}"""
+    )
+    db.build("adjusted_corrections")
+    columns = ", ".join(map(identifier, schema.CORRECTIONS.names))
+    db.execute(f"create or replace table presented_corrections as select {columns} from adjusted_corrections")
+    return "from presented_corrections"
+
+
+def stored_corrections(db: Database, store: Store, days: Collection[str]) -> str:
+    """A SELECT of the corrections of the runs that were submitted on these days."""
+    findings = f"with findings_to_weigh as (from {store.scan(db, 'findings', days)})"
+    undiagnosed = resources.sql("ledger/undiagnosed")
+    return f"from {store.scan(db, 'corrections', days)} union all by name ({findings}\n{undiagnosed})"
+
+
+def register_weights(db: Database, request: Request, store: Store) -> None:
+    """For a database that no audit has given the descriptions."""
+
+    @cache
+    def periods() -> list[SnapshotPeriod]:
+        return snapshot_periods(db, read_described(request), store, "adjusted_runs")
+
+    db.models.register(inventory.SNAPSHOTS, lambda: inventory.create_snapshots(db, periods()))
+    db.models.register(inventory.WEIGHTS, lambda: inventory.create_weights(db, periods()))
+
+
+def doubtful_adjustments(db: Database, every_job: str, request: Request) -> Iterator[str]:
+    """A sentence for each that selects no run, or that gives hours to several runs of one job."""
+    adjustments = request.config.adjust
+    uses = db.rows(
+        f"""select adjustment, count(distinct run_id) > count(distinct (cluster, job_id)) as has_several_runs
+        from (select *, unnest({_selecting(adjustments, request)}) as adjustment from ({every_job}))
+        group by adjustment"""
+    )
+    has_several_runs = {use["adjustment"]: use["has_several_runs"] for use in uses}
+    for number, adjustment in enumerate(adjustments):
+        if number not in has_several_runs:
+            yield f"The [[adjust]] for {adjustment.title} matches no job."
+        elif has_several_runs[number] and adjustment.hours is not None:
+            yield f"The [[adjust]] for {adjustment.title} gives its hours to each run of a job; name one with `run`."
+
+
+def stored_jobs_named(db: Database, store: Store, adjustments: Sequence[Adjustment]) -> str:
+    """A SELECT of the stored runs, of no more days than can hold one that is adjusted."""
+    jobs = [job for adjustment in adjustments for job in adjustment.globs().get("job", ("*",))]
+    numbers = [job.replace("+", "_").partition("_")[0] for job in jobs]
+    days = store.days_with_jobs(list(map(int, numbers))) if all(map(str.isdecimal, numbers)) else None
+    return f"from {store.scan(db, 'jobs', days)}"
+
+
+def _selecting(adjustments: Sequence[Adjustment], request: Request) -> str:
+    """SQL for the list of the adjustments that select a row of jobs."""
+    numbers = (f"if({each.covers_sql(request.zone)}, {number}, null)" for number, each in enumerate(adjustments))
+    return f"list_filter([{', '.join(numbers)}], lambda number: number is not null)"

@@ -1,0 +1,36 @@
+"""The corrections of an audit's runs, and their place in the store."""
+
+from tresaudit import schema
+from tresaudit.checks.status import save_changed_days
+from tresaudit.loading.load import Loaded
+from tresaudit.store import Transaction
+
+_WEIGHED_RUNS = """select run_id, submit_time from job_rows
+    where selected or not was_read and run_id in (select run_id from all_findings where in_this_audit)"""
+"""A stored run that this audit has not read can still be blamed by one that it has."""
+
+
+def create_corrections(loaded: Loaded) -> None:
+    """Creates `new_corrections`. The models of the weighing are built only if something is in doubt."""
+    db = loaded.db
+    db.create_empty("new_corrections", schema.CORRECTIONS)
+    if db.value(
+        """select exists (from open_findings where doubts is not null)
+        or exists (from all_findings where check_id = 'gres-not-tracked' and tres = 'gres/gpu'
+            and resolved_at is null)"""
+    ):
+        db.build("audit_corrections")
+        db.execute(
+            f"insert into new_corrections by name from audit_corrections semi join ({_WEIGHED_RUNS}) using (run_id)"
+        )
+
+
+def save_corrections(loaded: Loaded, transaction: Transaction) -> None:
+    db = loaded.db
+    days = db.column(f"select distinct day_of(submit_time) from ({_WEIGHED_RUNS})")
+    db.execute(
+        f"""create table corrections_before as from {transaction.store.scan(db, "corrections", days)};
+        create table corrections_after as
+        from corrections_before anti join ({_WEIGHED_RUNS}) using (run_id) union all from new_corrections"""
+    )
+    save_changed_days(db, transaction, "corrections", "corrections_before", "corrections_after")

@@ -1,0 +1,55 @@
+"""A person's word on what a job held, which beats every witness."""
+
+from datetime import date, datetime, time, tzinfo
+from typing import Annotated
+
+from msgspec import Meta
+
+from tresaudit.common.text import literal
+from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
+from tresaudit.slurm.tres import parse_tres
+
+_DEVICES = ("gpu", "mps", "shard")
+
+
+class Adjustment(Selectors, frozen=True, kw_only=True):
+    reason: Annotated[str, Meta(pattern=r"\S")]
+    run: Globs = None
+    """A `run_id`, to tell the runs of a requeued or resized job apart."""
+    before: date | None = None
+    hours: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    tres: Annotated[str, Meta(pattern=r"^[^\s,=]+$")] | None = None
+    count: Annotated[int, Meta(ge=0, le=2**62)] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.tres is None) != (self.count is None):
+            raise ValueError("`tres` and `count` go together")
+        if self.hours is None and self.tres is None:
+            raise ValueError("an adjustment needs `hours`, or `tres` with `count`")
+        if not self.globs() and self.run is None:
+            raise ValueError('an adjustment needs a selector, such as `job = "4711"`')
+        if self.entry and "/" not in self.entry and self.entry not in ("cpu", "mem", "node", "billing"):
+            raise ValueError(f"{self.tres!r} is not a TRES, such as cpu, mem, node, billing or gres/gpu")
+
+    @property
+    def entry(self) -> str | None:
+        """The TRES as AllocTRES spells it."""
+        if self.tres is None:
+            return None
+        name, colon, kind = self.tres.partition(":")
+        (entry,) = parse_tres(f"{'gres/' * (name.lower() in _DEVICES)}{name.lower()}{colon}{kind}=1")
+        return entry
+
+    @property
+    def title(self) -> str:
+        return self.label if self.run is None else f"run={','.join(as_globs(self.run))}"
+
+    def covers_sql(self, zone: tzinfo) -> str:
+        """A condition on a row of jobs. A run that is still waiting has held nothing."""
+        conditions = [self.sql(), "state is distinct from 'PENDING'"]
+        if self.run is not None:
+            conditions.append(matches(("run_id",), as_globs(self.run)))
+        if self.before:
+            limit = literal(datetime.combine(self.before, time(), zone).isoformat())
+            conditions.append(f"coalesce(start_time, submit_time) < {limit}::timestamptz")
+        return " and ".join(conditions)
