@@ -44,7 +44,8 @@ select run_id, step, rule, tres, shown as expected, coalesce(recorded, 0) as act
     if(tres = 'billing', 'warning', 'error') as severity,
     case
         when state = 'RESIZING' then overwritten_by_resize()
-        when field = 'GRES' and recorded is null then not_tracked(name)
+        when field = 'GRES' and recorded is null and name not in (select unnest(tracked) from submit_filters)
+            then not_tracked(name)
         when field = 'GRES' and recorded < shown and nodes > 1 then booked_too_low(name)
         else format('The accounting and the controller differ in {}', name)
     end as cause,

@@ -25,3 +25,12 @@ def test_untracked_gres_share_one_cause(capture, write):
     checks = {(f["job_name"], f["check_id"]) for f in found if "not tracked by AccountingStorageTRES" in f["cause"]}
     assert checks >= {(f"{name}-untracked", "gres-missing-from-record") for name in ("gpu", "mps", "shard")}
     assert ("gpu-untracked-directive", "controller-differs") in checks
+
+
+def test_a_gres_that_the_config_tracks_is_not_called_untracked(write):
+    capture = FAULTY[-1]
+    saved = [write("jobs", read_text(capture / "scontrol-jobs.txt.zst")), capture / "scontrol-config.txt"]
+    found = audited(capture / "sacct-text.psv", scontrol=saved, only="controller-differs")["findings"]
+    causes = [f["cause"] for f in found if f["job_name"] == "gpu-untracked-directive"]
+    assert causes
+    assert not any("not tracked" in cause for cause in causes)
