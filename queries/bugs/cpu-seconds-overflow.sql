@@ -8,4 +8,9 @@ maybe_earlier = true
 fixed = ["21.08.0"]
 fixed_by = ["b80a0957f7"]
 exposed = "Every cluster with steps that large."
+cause = "A step's CPU seconds have overflowed"
+explains = ["usage-overflowed"]
 */
+-- User time and system time each had 32 bits.
+select finding_id from open_findings join step_rows using (run, step)
+where tres = 'cpu' and cpu_time_s between 2 ** 32 - 2 and 2 ** 33

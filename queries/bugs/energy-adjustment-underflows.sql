@@ -10,4 +10,7 @@ fixed_by = ["cb81386dcf"]
 caveat = "The symptom in the records is deduced from the fix."
 exposed = "Clusters that gather energy from GPUs or through IPMI."
 settings = { AcctGatherEnergyType = "ipmi|gpu" }
+cause = "A step's energy has gone below 0"
+explains = ["usage-overflowed"]
 */
+select finding_id from open_findings where tres = 'energy'

@@ -12,4 +12,7 @@ caveat = "The symptom in the records is deduced from the fix."
 exposed = "Clusters that gather the use of GPUs."
 hardware = "gpus"
 settings = { AccountingStorageTRES = "gres/gpu(util|mem)" }
+cause = "A step's total GPU use is its last sample"
+explains = ["usage-total-below-maximum"]
 */
+select finding_id from open_findings where tres = 'gres/gpuutil'

@@ -8,4 +8,7 @@ fixed = ["25.05.7", "25.11.3"]
 introduced_by = ["af2c0bd430"]
 fixed_by = ["4890b1a173", "ed697250b5"]
 exposed = "Every cluster."
+cause = "An srun step has lost its CPU time"
+explains = ["cpu-time-lost"]
 */
+select finding_id from open_findings where is_numbered(step)

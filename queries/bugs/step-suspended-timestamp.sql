@@ -11,4 +11,9 @@ The releases between the two captures are taken to have it too. 20.11 updates a 
 but was not tried."""
 exposed = "Clusters that slice time between jobs, with PreemptMode=GANG."
 settings = { PreemptMode = "gang" }
+cause = "A step has a timestamp for Suspended"
+explains = ["step-suspended-too-long"]
 */
+-- It is the time of the suspension, give or take the step's other suspensions.
+select finding_id from open_findings join step_rows using (run, step)
+where abs(suspended_s - epoch(start_time)) <= seconds_between(start_time, end_time) + clock_skew_s()

@@ -6,7 +6,7 @@ why = "TRESUsageInTot is the sum of the tasks' peaks. If it is too low, the job 
 exceptions = """
 The extern step, whose total has only the last sample of an adopted process that ended early. A difference that \
 sacct's rounding explains."""
-remedy = "Read TRESUsageInMax. `efficiency` leaves the figure out. The job's allocation and its charge are not affected."
+remedy = "Read TRESUsageInMax. `efficiency` leaves the figure out. The job's charge is not affected."
 */
 with figures as (
     select run, step, unnest([

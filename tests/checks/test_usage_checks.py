@@ -11,5 +11,5 @@ CHECKS = {"cpu-time-lost", "step-suspended-too-long", "usage-overflowed", "usage
 def test_only_the_timestamps_that_slurm_wrote_for_suspended_are_found(capture):
     result = audited(capture / "sacct-all.psv.zst")
     assert "skipped" not in {check["status"] for check in result["checks"] if check["check_id"] in CHECKS}
-    found = {(f["check_id"], f["job_id"]) for f in alarms(result["findings"]) if f["check_id"] in CHECKS}
-    assert found == {("step-suspended-too-long", job) for job in slurm_errors(capture, "step-suspended")} != set()
+    found = {(f["bug_id"], f["job_id"]) for f in alarms(result["findings"]) if f["check_id"] in CHECKS}
+    assert found == {("step-suspended-timestamp", job) for job in slurm_errors(capture, "step-suspended")} != set()

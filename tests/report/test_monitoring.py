@@ -32,7 +32,10 @@ def metrics(write, tmp_path):
     """Of three GPUs held for two hours, one of them by a job whose step has three."""
     path = tmp_path / "tresaudit.prom"
     records = write("1.psv", HEADER + job(1, step_gpus=3) + job(2, gpus=2).replace("node=1", "gres/mps=5,node=1"))
-    published(records, store=tmp_path / "store", metrics=path)
+    events = """NodeName|TimeStart|TimeEnd|State|TRES
+        |2025-01-01T00:00:00|Unknown||cpu=16,gres/gpu=8
+        n1|2025-03-01T11:00:00|Unknown|DRAIN|cpu=8,gres/gpu=4"""
+    published(records, store=tmp_path / "store", metrics=path, sacctmgr=[write("events", events)])
     return path
 
 
@@ -148,6 +151,8 @@ def test_every_panel_has_data_in_prometheus(prometheus):
     }
     assert all(shown.values()), shown
     assert (shown["New errors"], shown["Open errors"], shown["GPU-hours at stake"]) == ([1], [1], [4])
+    assert sorted(shown["Occupancy"]) == pytest.approx([3 / 8, 8 / 16], rel=1e-3)
+    assert (shown["Out of service"], shown["Waits"]) == (pytest.approx([1 / 4] * 2, rel=1e-3), [0])
     assert shown["GPU-hours a day"] == [pytest.approx(3 * 24, rel=1e-3)]
 
 

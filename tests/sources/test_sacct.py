@@ -126,3 +126,16 @@ def test_a_sacct_that_hangs_is_given_up(failing):
 
 def test_without_sacct_the_other_sources_are_named():
     assert "not on PATH" in refusal("audit", env={"PATH": "/nonexistent"})
+
+
+def test_use_and_events_are_read(jobs, lab_env):
+    sql = "select count(*) as steps, count(cpu_time_s) as timed, count(energy_j) as metered from steps"
+    (counts,) = answer("query", sql, "-j", jobs["steps"], env=lab_env)
+    assert counts["steps"] == counts["timed"] == counts["metered"] > 3
+    gpus = answer("query", "occupancy", "-S", "now-1hours", env=lab_env)[0]
+    seconds = (datetime.fromisoformat(gpus["until_time"]) - datetime.fromisoformat(gpus["from_time"])).total_seconds()
+    assert (gpus["tres"], gpus["basis"], gpus["capacity_hours"] * 3600) == (
+        "gres/gpu",
+        "events",
+        pytest.approx(21 * seconds),
+    )

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tresaudit.loading.distinct import Numbering
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.working import STEP_IDENTITY, create_tables
-from tresaudit.schema.declaring import Origin
+from tresaudit.schema.declaring import NUMBER, Origin
 from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.sources.listing import TRAITS, Listing, Traits
 from tresaudit.workspace import Database
@@ -24,6 +24,7 @@ _SET_OF_TEXT = {"req_tres_text": "req_set", "alloc_tres_text": "alloc_set"}
 _NUMBERS = ["seq", "alloc_set", "node_set"]
 _OF_JOBS = [*JOBS.names(Origin.SOURCE), *_NUMBERS, "req_set"]
 _OF_STEPS = [*STEPS.names(Origin.SOURCE), *_NUMBERS, *STEP_IDENTITY]
+_USAGE = [column.name for column in STEPS.columns if column.type == NUMBER]
 _READ_ON_INSERT = ("seq", "cluster", "job_id", "job_id_raw", "submit_time")
 _PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason", pa.string()), ("id", pa.string())])
 
@@ -83,7 +84,8 @@ class Ingestion:
         batch = self.numbered(batch)
         is_job = batch["step"].is_null()
         jobs = batch.select(_OF_JOBS).filter(is_job)
-        steps = batch.rename_columns({"job_name": "step_name"}).select(_OF_STEPS).filter(pc.invert(is_job))
+        of_steps = [name for name in _OF_STEPS if name not in _USAGE or batch[name].null_count < len(batch)]
+        steps = batch.rename_columns({"job_name": "step_name"}).select(of_steps).filter(pc.invert(is_job))
         constants = {"listing": number, "source": listing.kind}
         self._db.using(
             _without_empty_columns(jobs),

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -16,12 +16,14 @@ from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.request import Request
+from tresaudit.outputs import capacity
 from tresaudit.outputs.tables import opened, set_period
 from tresaudit.site.config import Config
 from tresaudit.site.toml import Settings, read_sql_file
 from tresaudit.slurm.hostlist import expand_hosts
-from tresaudit.store.folder import as_pattern
+from tresaudit.store.folder import Store, as_pattern
 from tresaudit.workspace import Database, first_line
 from tresaudit.workspace.models import all_read, model_files, names_read
 
@@ -81,6 +83,8 @@ def querying(
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
         if not store and "usage" in reads:
             _tell_of_untimed_jobs(db)
+        if store and "daily_occupancy" in names_read(query.sql).relations:
+            _tell_of_gaps(db, Store(store), request)
         if anonymize:
             db = stack.enter_context(_copy_of_public_tables(db, reads, request))
         db.build(*sorted(reads & set(VIEWS)))
@@ -105,7 +109,7 @@ def _public_reads(sql: str) -> set[str]:
 def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> Iterator[Database]:
     """A database with nothing else in it: no working table, no file and no key from which a name could be had."""
     with Database(request.limits) as copy:
-        for table in sorted(reads & set(schema.TABLES)):
+        for table in sorted(reads & {*schema.TABLES, *capacity.DESCRIBED_CAPACITY.rows}):
             db.build(table)
             copy.connection.register("incoming", db.reader(f"from {table}", {}))
             copy.execute(f"create table {table} as from incoming")
@@ -119,6 +123,14 @@ def _tell_of_untimed_jobs(db: Database) -> None:
     if untimed:
         message = f"usage leaves out {counted(untimed, 'job')} without times; add Start and End to sacct's --format"
         warnings.warn(message, RowsMissing, stacklevel=1)
+
+
+def _tell_of_gaps(db: Database, store: Store, request: Request) -> None:
+    """Without a period a total is of what there is, but occupancy would take a gap for idle time."""
+    selection = request.selection(request.now)
+    if not (selection.start or selection.end):
+        (told,) = db.rows(db.build_for("select min(from_time) as start, max(until_time) as end from occupancy_days"))
+        warn_if_uncovered(store, replace(selection, **told), request)
 
 
 def run_query(db: Database, query: Query, request: Request, parameters: Mapping[str, object]) -> pa.RecordBatchReader:

@@ -27,6 +27,7 @@ from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
+from tresaudit.outputs.capacity import offer_capacity
 from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
@@ -35,6 +36,7 @@ from tresaudit.workspace.models import Supply
 
 if TYPE_CHECKING:
     from tresaudit.audit import Audit
+    from tresaudit.loading.descriptions import Described
 
 _EVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
@@ -91,6 +93,7 @@ def present_store(
         sources["corrections"] = with_adjustments(db, sources["jobs"], sources["corrections"], request, anonymize)
     _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
     _offer_site_tables(db, site, anonymize)
+    offer_capacity(db, store, partial(_described, request))
 
 
 def _stored_rows(
@@ -148,6 +151,7 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     )
     _present(audit.db, sources, request, audit.loaded.selection, key)
     _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
+    offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
     every = f"select {', '.join(map(identifier, schema.FINDINGS.names))} from all_findings"
     _create_view(audit.db, "every_finding", "findings", every, anonymize)
 
@@ -163,12 +167,17 @@ def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:
         warnings.warn(doubt, RowsMissing, stacklevel=1)
 
 
-def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
+def _described(request: Request) -> "Described":
     from tresaudit.loading.descriptions import read_described
+
+    return read_described(request)
+
+
+def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
     from tresaudit.site.node_filter import select_nodes
     from tresaudit.slurm.hostlist import expand_hosts
 
-    nodes = select_nodes(read_described(request).slots, *request.inputs.node_filters)
+    nodes = select_nodes(_described(request).slots, *request.inputs.node_filters)
     lists = db.column(f"select distinct node_list {runs} and node_list is not null")
     return "[" + ", ".join(literal(text) for text in lists if any(map(nodes.touches, expand_hosts(text)))) + "]"
 

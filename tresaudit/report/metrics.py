@@ -10,6 +10,8 @@ from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from tresaudit import schema
 from tresaudit.common import resources
+from tresaudit.report.content import Row
+from tresaudit.report.occupancy import read_window
 from tresaudit.schema.results import CheckResult, Summary
 from tresaudit.version import __version__
 from tresaudit.workspace import Database
@@ -35,6 +37,11 @@ _GAUGES = {
     ),
     "unknown_runs": ("Audited runs of which the ledger does not know a count or the time.", ("cluster",)),
     "window_seconds": ("The length of the audited window.", ("cluster",)),
+    "capacity_tres_seconds": ("TRES-seconds that the cluster had within the window, up or down.", ("cluster", "tres")),
+    "down_tres_seconds": ("Those of them on nodes that were out of service, planned or not.", ("cluster", "tres")),
+    "occupancy_ratio": ("The corrected allocation over that capacity.", ("cluster", "tres")),
+    "wait_median_seconds": ("The median wait of the runs that started within the window.", ("cluster", "partition")),
+    "wait_p95_seconds": ("The 95th percentile of those waits.", ("cluster", "partition")),
 }
 
 
@@ -59,6 +66,8 @@ def render_metrics(
     _set_findings(gauges, db, _last_exported(earlier, number))
     _set_hours(gauges, db, windows)
     _set_corrections(gauges, db, windows)
+    for cluster, window in windows.items():
+        _set_occupancy(gauges, cluster, *read_window(db, cluster, *window))
     return generate_latest(registry)
 
 
@@ -110,3 +119,18 @@ def _set_corrections(gauges: Mapping[str, Gauge], db: Database, windows: Windows
     unknown = "select coalesce(cluster, '') as cluster, count(*) as runs from changed_jobs where basis = 'unknown'"
     for row in db.rows(f"{unknown} group by all"):
         gauges["unknown_runs"].labels(row["cluster"]).set(row["runs"])
+
+
+def _set_occupancy(gauges: Mapping[str, Gauge], cluster: str, occupancy: list[Row], waits: list[Row]) -> None:
+    """What is not known has no series."""
+    for row in occupancy:
+        labels = cluster, row["tres"]
+        gauges["capacity_tres_seconds"].labels(*labels).set(round(row["capacity_hours"] * 3600))
+        if row["down_hours"] is not None:
+            down_hours = row["down_hours"] + row["planned_down_hours"]
+            gauges["down_tres_seconds"].labels(*labels).set(round(down_hours * 3600))
+        if row["share"] is not None:
+            gauges["occupancy_ratio"].labels(*labels).set(row["share"])
+    for row in waits:
+        for name in "median", "p95":
+            gauges[f"wait_{name}_seconds"].labels(cluster, row["partition"]).set(row[name])

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.text import counted, printable, shortened
-from tresaudit.report import numbers
+from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import RESOURCES, Row, Scope, read_findings, read_overview, read_series
 from tresaudit.report.timeline import Timeline
@@ -38,6 +38,7 @@ def render_report(db: Database, scope: Scope) -> bytes:
         start = max(start, overview["first"] or start)
     script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
     context = overview | {
+        **occupancy.read_section(db, scope),
         "scope": scope,
         "start": start,
         "end": end,

@@ -31,5 +31,6 @@ SEVERITIES = ("error", "warning", "info")
 def records(columns: Mapping[str, pa.Array]) -> pa.RecordBatch:
     """A batch in the RECORD schema, with nulls for the columns that are not given."""
     size = len(columns["line"])
-    arrays = [columns[f.name].cast(f.type) if f.name in columns else pa.nulls(size, f.type) for f in RECORD]
+    nulls = {kind: pa.nulls(size, kind) for kind in {f.type for f in RECORD if f.name not in columns}}
+    arrays = [columns[f.name].cast(f.type) if f.name in columns else nulls[f.type] for f in RECORD]
     return pa.record_batch(arrays, schema=RECORD)

@@ -19,6 +19,7 @@ from tresaudit.schema.declaring import (
     Privacy,
     Table,
 )
+from tresaudit.schema.events import EVENTS
 
 JOBS = Table(
     "jobs",
@@ -282,5 +283,7 @@ AUDITS = Table(
     ),
 )
 
-STORED = {table.name: table for table in (JOBS, STEPS, FINDINGS, CORRECTIONS, AUDITS, RELEASES, ACCOUNTS, QOS_FACTORS)}
+STORED = {
+    table.name: table for table in (JOBS, STEPS, FINDINGS, CORRECTIONS, AUDITS, RELEASES, ACCOUNTS, QOS_FACTORS, EVENTS)
+}
 """A parent stands before its children, and a commit writes them in this order."""

@@ -18,7 +18,7 @@ _NEEDED = {
 }
 _TABLES = (
     *_NEEDED,
-    *("suspend_table", "last_ran_table", "usage_hour_table"),
+    *("event_table", "suspend_table", "last_ran_table", "usage_hour_table"),
     *("assoc_usage_hour_table", "assoc_usage_day_table", "assoc_usage_month_table"),
 )
 _FIRST_PROTOCOL = 32

@@ -1,0 +1,29 @@
+/*
+row = "What a cluster's runs held of CPUs or of one device on one day, corrected."
+kind = "view"
+*/
+with run_days as (
+    select cluster, alloc_tres, cpus, gpus, mps, shards, unknown_tres, is_time_unknown, first_s, last_s, ran_s,
+        unnest(generate_series(from_time::date, until_time::date, interval 1 day))::date as day
+    from spans_of('corrected_jobs') where first_s < last_s
+), held_days as (
+    select r.*, (least(last_s, epoch(d.until_time)) - greatest(first_s, epoch(d.from_time))) / 3600 as held_hours
+    from run_days r join occupancy_days d on d.cluster is not distinct from r.cluster and d.day = r.day
+    where held_hours > 0
+), entries as (
+    select * exclude (alloc_tres), unnest(
+        [{key: 'cpu', value: cpus}, {key: 'gres/gpu', value: gpus}, {key: 'gres/mps', value: mps},
+            {key: 'gres/shard', value: shards}]
+        || if(gpus > 0, [entry for entry in map_entries(alloc_tres) if starts_with(entry.key, 'gres/gpu:')], []),
+        recursive := true)
+    from held_days
+), entry_hours as (
+    select cluster, day, lower(key) as tres, value,
+        -- A suspended job gives up its CPUs, and keeps its devices.
+        value * held_hours * if(key = 'cpu', coalesce(ran_s / (last_s - first_s), 1), 1) as hours,
+        is_time_unknown or list_contains(unknown_tres, tres) as is_uncertain
+    from entries where value is distinct from 0
+)
+select cluster, day, tres, if(bool_or(value is null), null, sum(hours)) as allocated_hours,
+    coalesce(sum(hours) filter (is_uncertain), 0) as uncertain_hours, bool_or(value > 0) as is_held
+from entry_hours group by cluster, day, tres

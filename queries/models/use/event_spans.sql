@@ -1,0 +1,18 @@
+/*
+row = "An event of a cluster that has runs, under the name that the runs give it, with the time until which it counts."
+kind = "view"
+*/
+with ended_events as (
+    -- An open event that a later listing lacks ended at some time after it was last seen.
+    select cluster, kind, tres, start_time as from_time,
+        least(
+            coalesce(end_time, if(observed_at < max(observed_at) over of_cluster, observed_at, 'infinity')),
+            lead(start_time) over (partition by cluster, node order by start_time)) as until_time
+    from events window of_cluster as (partition by cluster)
+)
+select clusters.cluster, e.* exclude (cluster)
+from ended_events e, (select distinct cluster from jobs) clusters
+-- Where either side names no cluster, they are of the same one if there is no other.
+where coalesce(
+    e.cluster = lower(clusters.cluster),
+    (select count(distinct cluster) <= 1 from events) and (select count(distinct cluster) <= 1 from jobs))

@@ -1,0 +1,118 @@
+"""Events, and how full a cluster was."""
+
+import pytest
+
+from tests.mariadb import mariadb as mariadb
+from tests.report.pages import published, text_of
+from tests.support import CAMPUS, answer, audited, described, queried, read_text, refusal, run
+
+JOBS = """JobID|Cluster|State|Submit|Start|End|Elapsed|Suspended|AllocTRES
+1|lab|COMPLETED|2025-03-01T12:00:00|2025-03-01T12:00:00|2025-03-02T12:00:00|18:00:00|06:00:00|cpu=4,gres/gpu:a100=2,gres/gpu=2
+"""
+HEADER = "Cluster|NodeName|TimeStart|TimeEnd|State|TRES\n"
+REGISTERED = "lab||2025-01-01T00:00:00|Unknown||cpu=16,gres/gpu:a100=4,gres/gpu:v100=4,gres/gpu=8\n"
+NODE = "cpu=8,gres/gpu:v100=4,gres/gpu=4\n"
+TWO_DAYS = ["-S", "2025-03-01", "-E", "2025-03-03"]
+HOURS = ("capacity_hours", "down_hours", "planned_down_hours", "allocated_hours")
+EVENTS = "select cluster, node, kind, start_time, end_time, tres from events order by start_time"
+
+
+def hours(*options):
+    return {row["tres"]: tuple(row[name] for name in HOURS) for row in answer("query", "occupancy", *options)}
+
+
+@pytest.mark.parametrize("capture", CAMPUS, ids=lambda capture: capture.name)
+def test_capacity_down_time_and_allocation_are_sreports(capture, mariadb):
+    events, dump = capture / "sacctmgr-event.psv", mariadb.load(capture)
+    assert queried(EVENTS, **dump.options) == queried(EVENTS, capture / "sacct-text.psv", sacctmgr=[events]) != []
+    options = ["--from", capture / "sacct-text.psv", "--sacctmgr", events, *described(capture)]
+    got = hours(*options, "-S", "2026-12-26T10:00", "-E", "2026-12-26T11:00")
+    lines = [line.split("|") for line in read_text(capture / "sreport-cluster.psv").splitlines()[5:]]
+    sreport = {tres: [int(cells[place]) for place in (-1, 1, 2, 0)] for _, tres, *cells in lines}
+    for tres in "gres/gpu", "gres/gpu:l4", "gres/shard":
+        assert [figure * 3600 for figure in got[tres]] == pytest.approx(sreport[tres])
+    # Slurm registers none of this type, and sreport takes what was allocated for its capacity.
+    capacity, down, _, allocated = got["gres/gpu:h200"]
+    assert (capacity, down) == (pytest.approx(got["gres/gpu"][0] * 8 / 10), None)
+    assert allocated * 3600 == pytest.approx(sreport["gres/gpu:h200"][3])
+
+
+def test_days_types_and_kinds_of_down_time(write):
+    events = HEADER + (
+        "lab||2025-01-01T00:00:00|2025-03-02T00:00:00||cpu=8,gres/gpu:a100=4,gres/gpu=4\n"
+        + REGISTERED.replace("01-01", "03-02")
+        + f"lab|v1|2025-03-02T01:00:00|2025-03-02T02:00:00|DRAIN*|{NODE}"
+        + f"lab|v1|2025-03-02T22:00:00|Unknown|IDLE~|{NODE}"
+        + "lab||2025-03-02T05:00:00|2025-03-02T06:00:00|DOWN|cpu=16,gres/gpu=8\n"
+        + REGISTERED.replace("lab", "other")
+    )
+    options = ["--from", write("jobs", JOBS), "--sacctmgr", write("events", events), *TWO_DAYS]
+    assert hours(*options, "--anonymize") == {
+        "gres/gpu": (288, 4, 8, 48),
+        "gres/gpu:a100": (192, 0, 0, 48),
+        "gres/gpu:v100": (96, 4, 8, 0),
+        "cpu": (576, 8, 16, 72),
+    }
+    days = answer("query", "occupancy-per-day", *options, "--param", "tres=gres/gpu")
+    assert [(row["day"], row["share"]) for row in days] == [("2025-03-01", 24 / 96), ("2025-03-02", 24 / 192)]
+
+
+def test_capacity_that_is_not_known_throughout_is_null(write):
+    options = ["--from", write("jobs", JOBS), *TWO_DAYS]
+    late = ["--sacctmgr", write("events", HEADER + REGISTERED.replace("01-01", "03-02"))]
+    assert hours(*options)["gres/gpu"] == hours(*options, *late)["gres/gpu"] == (None, None, None, 48)
+    assert hours(*options, *late, "--hostfile", write("hosts", "a1 slots=4\n"))["gres/gpu"] == (288, None, None, 48)
+
+
+def test_an_allocation_that_is_not_known_is_null(write):
+    jobs = write("jobs", "JobID|Start|End|NCPUS\n1|2025-03-01T12:00:00|2025-03-01T13:00:00|2\n")
+    got = hours("--from", jobs, "--sacctmgr", write("events", HEADER + REGISTERED), *TWO_DAYS)
+    assert [got[tres][-1] for tres in ("cpu", "gres/gpu", "gres/gpu:a100")] == [2, None, None]
+
+
+def test_the_store_keeps_events_and_an_old_listing_opens_none_again(write, tmp_path):
+    store, jobs = tmp_path / "store", write("jobs", JOBS)
+    opened = f"lab|v1|2025-03-02T00:00:00|Unknown|DOWN|{NODE}"
+    listings = [opened, opened.replace("Unknown", "2025-03-02T01:00:00"), opened, ""]
+    down = []
+    for listing in listings:
+        audited(jobs, store=store, sacctmgr=[write("events", HEADER + REGISTERED + listing)])
+        down.append(hours("--store", store, *TWO_DAYS)["gres/gpu"][1])
+    assert down == [96, 4, 4, 4]
+
+
+def test_an_open_event_that_is_no_longer_listed_ends_when_it_was_last_seen(write, tmp_path):
+    store, jobs = tmp_path / "store", write("jobs", JOBS)
+    for listing, now in (f"lab|v1|2025-03-02T12:00:00|Unknown|DOWN|{NODE}", "2025-03-02T14:00"), ("", "2025-03-09"):
+        audited(jobs, store=store, sacctmgr=[write("events", HEADER + REGISTERED + listing)], as_of=now)
+    assert hours("--store", store, *TWO_DAYS)["gres/gpu"][1] == 8
+
+
+def test_a_gap_in_the_store_is_not_silently_idle(write, tmp_path):
+    store, events = tmp_path / "store", write("events", HEADER + REGISTERED)
+    audited(write("march", JOBS), store=store, sacctmgr=[events])
+    audited(write("may", JOBS.replace("-03-", "-05-")), store=store)
+    assert "does not cover lab from 2025-03-02" in run("query", "occupancy", "--store", store).stderr
+
+
+def test_the_report_of_a_young_store_counts_only_its_days(write, tmp_path):
+    later = JOBS.splitlines()[1].replace("1|", "2|", 1).replace("03-02", "03-03").replace("03-01", "03-02")
+    page = published(
+        write("jobs", f"{JOBS}{later}\n"), store=tmp_path / "store", sacctmgr=[write("events", HEADER + REGISTERED)]
+    )
+    assert "gres/gpu 25% 48 192 0 events" in text_of(page, "by-capacity")
+
+
+@pytest.mark.parametrize(
+    ("listing", "cause"),
+    [
+        (
+            "Cluster|NodeName|TimeStart|TimeEnd|State|Reason|User\nlab|n1|2025-03-01T00:00:00|Unknown|DOWN|fan|root",
+            "TRES",
+        ),
+        (HEADER + REGISTERED.replace("2025-01-01T00:00:00", "soon"), "'soon' is not a time"),
+        (HEADER + REGISTERED.replace("cpu=16", "cpu"), "'cpu' is not NAME=COUNT"),
+    ],
+)
+def test_a_listing_that_cannot_be_used_is_refused(write, listing, cause):
+    assert cause in refusal("query", "occupancy", "--from", write("jobs", JOBS), "--sacctmgr", write("events", listing))

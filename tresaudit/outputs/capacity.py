@@ -1,0 +1,45 @@
+"""What clusters had by their descriptions, for the occupancy of times of which there are no events."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.schema.declaring import TRES
+from tresaudit.store import Store
+from tresaudit.workspace import Database, Supply
+
+if TYPE_CHECKING:
+    from tresaudit.loading.descriptions import Described
+    from tresaudit.site.snapshots import Snapshot
+
+DESCRIBED_CAPACITY = Supply({"described_capacity": "What all described nodes of a cluster had for a period."})
+_CAPACITY = pa.schema({"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES})
+
+
+def offer_capacity(db: Database, store: Store | None, described: Callable[[], "Described"]) -> None:
+    def create() -> None:
+        from tresaudit.checks.snapshots import snapshot_periods
+
+        rows = []
+        for cluster, group in groupby(snapshot_periods(db, described(), store), lambda period: period.cluster):
+            # A description holds until the next is seen.
+            for period, following in pairwise(group):
+                rows.append((cluster, period.since, following.since, _totals(period.snapshots[0])))
+        db.create_from_rows("described_capacity", _CAPACITY, [row for row in rows if row[-1]])
+
+    db.models.register(DESCRIBED_CAPACITY, create)
+
+
+def _totals(snapshot: "Snapshot") -> dict[str, int]:
+    totals: Counter[str] = Counter()
+    for group in snapshot.nodes:
+        size = group.size
+        totals.update({tres: count * size for tres, count in {"cpu": group.each.cpus or 0, **group.each.gres}.items()})
+    # A hostfile tells of a node's GPUs alone.
+    if not all(group.each.cpus for group in snapshot.nodes):
+        return {"gres/gpu": totals["gres/gpu"]}
+    return dict(totals)

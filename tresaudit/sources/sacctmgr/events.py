@@ -1,0 +1,105 @@
+"""Slurm's events: each registration of a cluster's TRES, and each time that a node was out of service."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from tresaudit.common.text import shortened
+from tresaudit.schema.events import EVENTS
+from tresaudit.slurm.times import parse_listed_time
+from tresaudit.slurm.tres import canonical_counts, parse_tres
+from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
+
+if TYPE_CHECKING:
+    from tresaudit.sources.slurmdbd.clusters import Cluster
+    from tresaudit.sources.slurmdbd.server import Server
+
+_BASE_STATE, _FUTURE, _POWERED_DOWN, _MAINTENANCE = 0xF, 6, 0x1000, 0x8000
+_PLANNED_STATE = re.compile(r"MAINT|FUTR|FUTURE|POWERED_D|[$~]$", re.IGNORECASE)
+"""The same states as sacctmgr spells them."""
+
+
+def _listed_event(cells: Mapping[str, str], zone: ZoneInfo) -> Row | None:
+    if "tres" not in cells:
+        raise ValueError(f"it has no TRES; save `{' '.join(EVENT.command)}`")
+    if cells["state"] and not cells["nodename"]:  # An outage of the controller, through which jobs go on running.
+        return None
+    start, end = _moment(cells["timestart"], zone), _moment(cells["timeend"], zone)
+    if not start:
+        raise ValueError(f"TimeStart {shortened(cells['timestart'])!r} is not a time")
+    is_planned = bool(_PLANNED_STATE.search(cells["state"]))
+    return _event(cells.get("cluster", ""), cells["nodename"], is_planned, start, end, cells["tres"])
+
+
+def _moment(text: str, zone: ZoneInfo) -> datetime | None:
+    moment = parse_listed_time(text, None)
+    return moment and moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+
+
+def _events_in_database(server: "Server", clusters: Sequence["Cluster"], windows: Windows) -> Iterator[Row]:
+    from tresaudit.sources.slurmdbd.notation import TresNames
+    from tresaudit.sources.slurmdbd.reader import tres_names
+
+    names = TresNames(tres_names(server))
+    for cluster in (cluster for cluster in clusters if cluster.name.lower() in windows):
+        first = int(windows[cluster.name.lower()][0].timestamp())
+        for node, state, start, end, tres in server.rows_if_allowed("events", first=first, **cluster.tables) or ():
+            yield _event(
+                cluster.name,
+                node.decode(errors="replace"),
+                state & _BASE_STATE == _FUTURE or bool(state & (_POWERED_DOWN | _MAINTENANCE)),
+                datetime.fromtimestamp(start, UTC),
+                datetime.fromtimestamp(end, UTC) if end else None,
+                names.spell(tres.decode(errors="replace")).text,
+            )
+
+
+def _event(cluster: str, node: str, is_planned: bool, start: datetime, end: datetime | None, tres: str) -> Row:
+    return {
+        "cluster": cluster.lower() or None,
+        "node": node or None,
+        "kind": "registration" if not node else "planned down" if is_planned else "down",
+        "start_time": start,
+        "end_time": end,
+        "tres": _counts(tres),
+    }
+
+
+@lru_cache(maxsize=2**12)
+def _counts(tres: str) -> dict[str, int]:
+    return dict(sorted(canonical_counts(parse_tres(tres)).items()))
+
+
+def _live_options(windows: Windows) -> list[str]:
+    """Without a start, sacctmgr lists only yesterday's and today's."""
+    first = min((start for start, _ in windows.values()), default=datetime.now(UTC))
+    return ["all_clusters", f"start={max(first, datetime.fromtimestamp(1, UTC)).astimezone(UTC):%Y-%m-%dT%H:%M:%S}"]
+
+
+def _merged(stored: Sequence[Row], read: Sequence[Row], read_at: datetime) -> list[Row]:
+    """An older listing does not open an event again that has ended."""
+    events = {_key(row): row for row in stored}
+    for row in read:
+        known = events.get(_key(row))
+        if not known or not known["end_time"] or row["end_time"] not in (None, known["end_time"]):
+            events[_key(row)] = row | {"observed_at": read_at}
+    return [events[key] for key in sorted(events)]
+
+
+def _key(row: Row) -> tuple[str, datetime, str]:
+    return row["cluster"] or "", row["start_time"], row["node"] or ""
+
+
+EVENT = Kind(
+    EVENTS,
+    entity="event",
+    fields=("Cluster", "NodeName", "Start", "End", "State", "TRES"),
+    headings=frozenset({"nodename", "timestart", "timeend", "state"}),
+    parse=_listed_event,
+    live_options=_live_options,
+    from_database=_events_in_database,
+    merge=_merged,
+)
