@@ -9,13 +9,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 import pytest
+import tzlocal
 
 from tresaudit.audit import auditing
 from tresaudit.cli import run_command
@@ -67,13 +70,29 @@ def described(capture):
     return [x for what in ("node", "partition", "config") for x in ("--scontrol", capture / f"scontrol-{what}.txt")]
 
 
+@contextmanager
+def environment(variables):
+    """A process reads its time zone only once, so it is read again on the way in and out."""
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in variables.items():
+                patch.setenv(name, value)
+            _read_time_zone()
+            yield
+    finally:
+        _read_time_zone()
+
+
+def _read_time_zone():
+    time.tzset()
+    tzlocal.reload_localzone()
+
+
 def run(*args, env=None, stdin=""):
     """The command line, in this process."""
     streams = {name: io.TextIOWrapper(io.BytesIO(), "utf-8") for name in ("stdout", "stderr")}
-    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+    with environment(env or {}), pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
         warnings.resetwarnings()
-        for name, value in (env or {}).items():
-            patch.setenv(name, value)
         for name, stream in streams.items():
             patch.setattr(sys, name, stream)
         patch.setattr(sys, "stdin", io.TextIOWrapper(_file_holding(stdin), "utf-8"))
