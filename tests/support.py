@@ -93,6 +93,7 @@ def run(*args, env=None, stdin=""):
     streams = {name: io.TextIOWrapper(io.BytesIO(), "utf-8") for name in ("stdout", "stderr")}
     with environment(env or {}), pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
         warnings.resetwarnings()
+        warnings.simplefilter("ignore", ResourceWarning)  # As in a process. It may be about an earlier test's garbage.
         for name, stream in streams.items():
             patch.setattr(sys, name, stream)
         patch.setattr(sys, "stdin", io.TextIOWrapper(_file_holding(stdin), "utf-8"))

@@ -83,6 +83,11 @@ def test_checks_and_models_read_only_documented_relations():
     assert {name: names for name, names in unknown.items() if names} == {}
 
 
+def test_no_two_macros_share_a_name():
+    scripts = "".join(path.read_text() for path in (ROOT / "queries").rglob("*.sql"))
+    assert [name for name, times in Counter(re.findall(r"create macro (\w+)", scripts)).items() if times > 1] == []
+
+
 def test_nothing_is_built_for_a_skipped_check(created, write):
     """What an audit without any check builds is the load's own."""
     audited(EXPORT, config=write("config", f"checks.disable = {list(CHECKS)}"))

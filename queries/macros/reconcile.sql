@@ -13,7 +13,7 @@ create macro end_seen_at(until, rolled_at) as if(until > rolled_at, null, until)
 -- Energy is a total and not a rate, so it has no TRES-seconds.
 create macro is_rolled_up_by_time(tres) as tres <> 'energy';
 
-create macro tres_text(counts) as
+create macro compared_tres_text(counts) as
     array_to_string(list_sort([entry.key || '=' || entry.value for entry in map_entries(counts)]), ',');
 
 create macro ascii_only(text) as regexp_replace(text, '[^\x00-\x7f]', '', 'g');

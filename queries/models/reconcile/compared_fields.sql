@@ -12,7 +12,7 @@ select run_id, coalesce(step, '') as step, cluster, job_id, selected, "user", ac
         Elapsed: if(end_time is null, null, elapsed_s::varchar),
         Suspended: if(end_time is null, null, suspended_s::varchar),
         Timelimit: time_limit_s::varchar, NNodes: nodes::varchar, NodeList: node_list, NTasks: tasks::varchar,
-        ReqTRES: tres_text(req_tres), AllocTRES: tres_text(alloc_tres),
+        ReqTRES: compared_tres_text(req_tres), AllocTRES: compared_tres_text(alloc_tres),
         "User": if(step is null, "user", null), Account: account,
         "Partition": if(step is null, "partition", null), QOS: qos,
         JobName: coalesce(job_name, step_name), "Constraints": "constraints", SubmitLine: submit_line
