@@ -23,9 +23,11 @@ with sound_steps as (
 )
 select run_id, min(number) as first_step,
     if(bool_or(is_cpu_overflowed or must_be_measured and used_cpu_s is null), null, sum(used_cpu_s)) as cpu_time_s,
-    -- A step that ends before its first sample has 0.
-    if(bool_or(is_memory_overflowed or must_be_measured and used_mem_mib is null), null, nullif(max(used_mem_mib), 0))
-        as peak_mem_mib,
+    case
+        when bool_or(is_memory_overflowed or must_be_measured and used_mem_mib is null) then null
+        -- A step that ends before its first sample has 0.
+        when bool_or(step <> 'extern' and used_mem_mib > 0) then max(used_mem_mib)
+    end as peak_mem_mib,
     if(bool_or(is_gpu_overflowed or must_be_measured and peak_gpu_s is null), null, sum(peak_gpu_s)) as peak_gpu_s,
     if(bool_or(is_gpu_overflowed), null, max(total_gpu_mem_mib)) as peak_gpu_mem_mib,
     coalesce(bool_or(is_energy_overflowed), false) as has_impossible_energy,
