@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import msgspec
 import pandas as pd
@@ -134,6 +134,32 @@ def run_audit(
 def open_store(path: FilePath, *, anonymize: bool = False, **options: Unpack[Options]) -> StoreReader:
     """A store, or the part of it that the options select."""
     return StoreReader(Path(path), _request((), options), anonymize)
+
+
+@files_named()
+def bill(
+    *files: FilePath,
+    store: FilePath | None = None,
+    by: Literal["account", "user", "job"] = "account",
+    close: bool = False,
+    html: FilePath | None = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """The rows of `tresaudit bill`, with amounts as `Decimal`. What the totals leave out is a `RowsMissing` warning."""
+    from tresaudit.billing.periods import close_period, opened_bill
+    from tresaudit.billing.statement import require_statement, write_statement
+
+    if by not in ("account", "user", "job"):
+        raise TresauditError(f"by is 'account', 'user' or 'job', not {by!r}")
+    request, folder = _request(files, options), Path(store) if store else None
+    if html:
+        require_statement(request, Path(html))
+    if close:
+        close_period(request, folder)
+    with opened_bill(request, folder) as priced:
+        if html:
+            write_statement(priced, request, Path(html))
+        return _frame(priced.rows(by).read_all())
 
 
 def parse_tres(text: str) -> dict[str, int]:

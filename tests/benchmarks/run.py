@@ -129,6 +129,17 @@ class Benchmark:
                 f"{title}, against the imports", lambda c=command: self.timed(*c), lambda: self.timed(*imports), 7
             )
 
+    def bill(self):
+        self.audit(self.history(self.rows), store="month")
+        month = ("--store", self.folder / "month", "-S", "2025-01-01", "-E", "2025-02-01")
+        rates = ("--config", HERE.parent.parent / "docs/examples/rates-largest-share.toml")
+        self.compare(
+            "A month's `bill`, against `usage-by-account`",
+            lambda: self.timed(*TRESAUDIT, "bill", *month, *rates),
+            lambda: self.timed(*TRESAUDIT, "query", "usage-by-account", *month),
+            7,
+        )
+
     def database(self):
         if os.geteuid() or not shutil.which("sacct"):
             return print("the lab needs root and Slurm", file=sys.stderr)
@@ -152,7 +163,7 @@ class Benchmark:
 
 
 def main():
-    names = ["floor", "awkward", "tenfold", "night", "questions", "database", "slurm2sql"]
+    names = ["floor", "awkward", "tenfold", "night", "questions", "bill", "database", "slurm2sql"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="|".join(names))
     parser.add_argument("--rows", type=int, default=1_000_000)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from typer import Argument, Option
 
-from tresaudit.cli.options import ConfigOption, HostfileOption, ScontrolOption
+from tresaudit.cli.options import ConfigOption, HostfileOption, SacctmgrOption, ScontrolOption
 from tresaudit.loading.inputs import LISTS, Inputs
 
 Command = Callable[..., None]
@@ -54,7 +54,7 @@ _FILTERS = {
     "exclude": _option("-e", "--exclude", metavar="HOSTS", help="Only jobs that touch something else."),
     "hostfile": get_args(HostfileOption)[1],
     "scontrol": get_args(ScontrolOption)[1],
-    "sacctmgr": _option("--sacctmgr", metavar="FILE", help="A saved listing of `sacctmgr -P show`, with its header."),
+    "sacctmgr": get_args(SacctmgrOption)[1],
 }
 _EXPECTED = {"expect": _option("--expect", metavar="FILE", help="Counts that jobs must have, as [[expect]] tables.")}
 _GENERAL = {

@@ -13,6 +13,13 @@ class Format(StrEnum):
     csv = "csv"
 
 
+class RowsFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+    parquet = "parquet"
+
+
 class Severity(StrEnum):
     error = "error"
     warning = "warning"
@@ -27,6 +34,10 @@ ConfigOption = Annotated[
 ScontrolOption = Annotated[
     list[Path] | None,
     Option("--scontrol", metavar="FILE", help="Saved `scontrol show` node, partition, config, -dd job or step."),
+]
+SacctmgrOption = Annotated[
+    list[Path] | None,
+    Option("--sacctmgr", metavar="FILE", help="A saved listing of `sacctmgr -P show`, with its header."),
 ]
 HostfileOption = Annotated[Path | None, Option("--hostfile", metavar="FILE", help="Lines of HOST slots=GPUS.")]
 StoreOption = Annotated[Path | None, Option("--store", metavar="DIR", help="The folder of Parquet tables.")]

@@ -9,12 +9,15 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
-from tresaudit.cli.options import Format
+from tresaudit.cli.options import Format, RowsFormat
 from tresaudit.common.text import printable
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Row = Mapping[str, Any]
 
@@ -33,6 +36,18 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: Format) -> Non
         writer.writerows([_csv_cell(row[column]) for column in columns] for row in rows)
     else:
         _print_table(columns, rows)
+
+
+def print_batches(batches: "pa.RecordBatchReader", form: RowsFormat) -> None:
+    if form is RowsFormat.parquet:
+        from pyarrow import parquet
+
+        with parquet.ParquetWriter(sys.stdout.buffer, batches.schema, compression="zstd") as writer:
+            for batch in batches:
+                writer.write_batch(batch)
+    else:
+        rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
+        print_rows(batches.schema.names, rows, Format(form))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A selection as SQL."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from tresaudit.common.text import literal
@@ -29,6 +30,15 @@ def filters_sql(selection: Selection) -> str:
     }
     tests = [f"list_has_any({own}, [{', '.join(map(literal, wanted))}])" for own, wanted in filters.items() if wanted]
     return " and ".join([*tests, *([_accounts_sql(selection)] if selection.accounts else [])]) or "true"
+
+
+def billed_sql(selection: Selection) -> str:
+    """The same for a line of a bill, which stays under the parent with which it was billed."""
+    tests = [filters_sql(replace(selection, accounts=()))]
+    if accounts := ", ".join(literal(account.lower()) for account in selection.accounts):
+        own = "string_split(account_path, ',')" if selection.with_sub_accounts else "[account]"
+        tests.append(f"list_has_any({own}, [{accounts}])")
+    return " and ".join(tests)
 
 
 def _accounts_sql(selection: Selection) -> str:

@@ -31,7 +31,7 @@ def require_writable(option: str, path: Path | None, request: Request, store: Pa
     if path is None:
         return
     inputs = request.inputs
-    given = (*inputs.files, *inputs.scontrol, inputs.config, inputs.expect, inputs.hostfile)
+    given = (*inputs.files, *inputs.scontrol, *inputs.sacctmgr, inputs.config, inputs.expect, inputs.hostfile)
     if path.is_dir():
         raise TresauditError(f"{option}: {path} is a folder; give a file's name")
     if path.is_file() and any(other and other.exists() and path.samefile(other) for other in given):
@@ -133,8 +133,11 @@ def _scope(request: Request, selection: Selection, summary: Summary | None, anon
     lists = {
         "jobs": selection.jobs,
         "users": ("withheld",) if anonymize and selection.users else selection.users,
-        "accounts": ("withheld",) if anonymize and selection.accounts else selection.accounts,
+        "accounts and those below" if selection.with_sub_accounts else "accounts": ("withheld",)
+        if anonymize and selection.accounts
+        else selection.accounts,
         "partitions": selection.partitions,
+        "QOS": ("withheld",) if anonymize and selection.qos else selection.qos,
         "clusters": selection.clusters,
         "nodes": request.inputs.include,
         "not only on nodes": request.inputs.exclude,

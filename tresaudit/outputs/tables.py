@@ -22,12 +22,14 @@ from tresaudit.ledger.adjusting import (
     with_adjustments,
 )
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
-from tresaudit.loading.conditions import filters_sql, period_sql
+from tresaudit.loading.conditions import billed_sql, filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
 from tresaudit.outputs.capacity import offer_capacity
+from tresaudit.schema.bills import CLOSED, CLOSED_CHARGES
+from tresaudit.schema.declaring import Table
 from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
@@ -94,6 +96,7 @@ def present_store(
     _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
     _offer_site_tables(db, site, anonymize)
     offer_capacity(db, store, partial(_described, request))
+    _offer_closed_tables(db, store, selection, anonymize)
 
 
 def _stored_rows(
@@ -152,6 +155,7 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     _present(audit.db, sources, request, audit.loaded.selection, key)
     _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
     offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
+    _offer_closed_tables(audit.db, audit.loaded.store, audit.loaded.selection, anonymize)
     every = f"select {', '.join(map(identifier, schema.FINDINGS.names))} from all_findings"
     _create_view(audit.db, "every_finding", "findings", every, anonymize)
 
@@ -205,6 +209,21 @@ def _offer_site_tables(db: Database, site: SiteTables, anonymize: bool) -> None:
 
     for name, kind in KINDS.items():
         db.models.register(Supply({name: kind.table.row}), partial(create, name))
+
+
+def _offer_closed_tables(db: Database, store: Store | None, selection: Selection, anonymize: bool) -> None:
+    """A closed period is selected if it starts within the period."""
+
+    def create(table: Table) -> None:
+        db.create_empty(f"no_{table.name}", table.arrow)
+        tests = [billed_sql(selection) if table is CLOSED_CHARGES else "true"]
+        for bound, test in (selection.start, ">="), (selection.end, "<"):
+            tests += [f"period_start {test} {literal(bound.isoformat())}"] if bound else []
+        rows = store.scan(db, table.name) if store else f"no_{table.name}"
+        _create_view(db, table.name, table.name, f"from {rows} where {' and '.join(tests)}", anonymize)
+
+    for table in CLOSED:
+        db.models.register(Supply({table.name: table.row}), partial(create, table))
 
 
 def _create_view(db: Database, name: str, table: str, rows: str, anonymize: bool) -> None:

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any
 
 import jinja2
@@ -29,9 +29,9 @@ def render_report(db: Database, scope: Scope) -> bytes:
     """Needs the public views, and `content.cover_findings` to have run."""
     for name, bound in ("period_start", scope.start), ("period_end", scope.end):
         db.execute(f"set variable {name} = $bound::timestamptz", bound=bound and bound.isoformat())
-    environment = _environment(scope)
+    environment = environment_for(scope.zone)
     with ThreadPoolExecutor(1) as pool:  # The templates compile while DuckDB works.
-        pool.map(environment.get_template, environment.list_templates(["html"]))
+        pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
         overview = read_overview(db)
     start, end = scope.start or overview["first"], scope.end or overview["last"]
     if scope.is_recent and start:
@@ -70,9 +70,9 @@ def _charts(db: Database, timeline: Timeline) -> list[Row]:
     return charts
 
 
-def _environment(scope: Scope) -> jinja2.Environment:
+def environment_for(zone: tzinfo) -> jinja2.Environment:
     def when(moment: datetime | None) -> str:
-        return moment.astimezone(scope.zone).strftime("%Y-%m-%d %H:%M") if moment else ""
+        return moment.astimezone(zone).strftime("%Y-%m-%d %H:%M") if moment else ""
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(resources.REPORTS),

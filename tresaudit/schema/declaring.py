@@ -75,6 +75,8 @@ class Table:
     columns: tuple[Column, ...]
     by_day: bool = False
     """Partitioned by the day of `submit_time`. Otherwise all of it is in day=unknown."""
+    is_final: bool = False
+    """No audit can make its rows again. Its days are those of `period_start`."""
     parent: str | None = None
     """The table whose row of the same `run_id` it belongs to. It is written after that row, and pruned with it."""
     pruned_by: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ erasure, anonymizing and docs/schema.md all follow from this. A value that the s
 import pyarrow as pa
 
 from tresaudit.schema.accounts import ACCOUNTS, QOS_FACTORS
+from tresaudit.schema.bills import CLOSED
 from tresaudit.schema.declaring import (
     COUNT,
     FLAG,
@@ -284,6 +285,7 @@ AUDITS = Table(
 )
 
 STORED = {
-    table.name: table for table in (JOBS, STEPS, FINDINGS, CORRECTIONS, AUDITS, RELEASES, ACCOUNTS, QOS_FACTORS, EVENTS)
+    table.name: table
+    for table in (JOBS, STEPS, FINDINGS, CORRECTIONS, AUDITS, RELEASES, ACCOUNTS, QOS_FACTORS, EVENTS, *CLOSED)
 }
 """A parent stands before its children, and a commit writes them in this order."""

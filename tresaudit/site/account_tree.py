@@ -19,9 +19,12 @@ class Lineage(NamedTuple):
 
 def lineages(accounts: Iterable[Mapping[str, Any]]) -> Iterator[Lineage]:
     """From the rows of `accounts`. Those of one account cover all time, and do not overlap."""
-    histories = defaultdict(list)
-    for row in sorted(accounts, key=itemgetter("since")):
-        histories[row["cluster"], row["account"]].append(row)
+    rows, histories = sorted(accounts, key=itemgetter("since")), defaultdict(list)
+    # A listing that names no cluster speaks for each that another has named.
+    every = sorted({row["cluster"] for row in rows} - {None}) or [None]
+    for row in rows:
+        for cluster in [row["cluster"]] if row["cluster"] else every:
+            histories[cluster, row["account"]].append(row)
 
     def upwards(below: Lineage) -> Iterator[Lineage]:
         history = histories.get((below.cluster, below.path[0])) or [{"parent_account": None}]

@@ -9,6 +9,7 @@ from msgspec import Meta, field
 from tresaudit.site.adjustments import Adjustment
 from tresaudit.site.expectations import Expectation
 from tresaudit.site.policy import Policy
+from tresaudit.site.rates import Credit, Rate
 from tresaudit.site.toml import Settings, read_toml
 from tresaudit.site.waivers import Waiver
 
@@ -58,6 +59,8 @@ class Config(Settings, frozen=True):
     adjust: tuple[Adjustment, ...] = ()
     waiver: tuple[Waiver, ...] = ()
     policy: tuple[Policy, ...] = ()
+    rate: tuple[Rate, ...] = ()
+    credit: tuple[Credit, ...] = ()
 
 
 def load_config(path: Path | None = None) -> Config:

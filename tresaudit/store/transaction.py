@@ -108,7 +108,7 @@ class Transaction:
         if content := self.store.content(name):
             self._write(f"{SET_ASIDE}/{manifest.commits + 1}/{name}", content)
         self._files[name] = None
-        if table == INVENTORY or not (recorded := manifest.files.get(name)):
+        if table == INVENTORY or schema.STORED[table].is_final or not (recorded := manifest.files.get(name)):
             return
         day = day_of(name)
         if table == "jobs":

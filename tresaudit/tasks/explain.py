@@ -1,8 +1,9 @@
 """What Slurm should record for an sbatch, srun or salloc line, and the site policy's verdict. Nothing is submitted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from tresaudit.bugs.releases import Release
 from tresaudit.bugs.requests import bugs_met
 from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
+from tresaudit.site.config import Config
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.policy import Policy, Verdict, judge, plugin_options
 from tresaudit.site.scontrol import ask_live, read_saved
@@ -18,8 +20,29 @@ from tresaudit.slurm.gres import GPU, with_totals
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.slurm.request import NEWEST, Expected, JobRequest, Version, expect, parse_command, scontrol_fields
 from tresaudit.slurm.request.counts import least_nodes
+from tresaudit.slurm.times import time_zone
 
 MAX_SCRIPT_BYTES = 4 * 1024 * 1024  # Slurm's default max_script_size.
+
+Charger = Callable[[JobRequest, Expected, Inventory, Sequence[Node]], list[dict[str, Any]]]
+"""Estimates a component's charges, given the nodes that it can run on."""
+
+
+def charger(config: Config, inventory: Inventory, sacctmgr: Sequence[Path], env: Mapping[str, str]) -> Charger | None:
+    """None where nothing says what the site charges."""
+    if not config.rate and not any(partition.billing_weights for partition in inventory.partitions.values()):
+        return None
+    from tresaudit.billing.estimate import estimate, least_counts  # DuckDB is slow to import.
+    from tresaudit.sources.sacctmgr.text import read_saved as read_listings
+
+    zone, now = time_zone(config.timezone), datetime.now(UTC)
+    factors = {row["qos"]: row["usage_factor"] for row in read_listings(sacctmgr, zone).get("qos_factors", ())}
+
+    def charge(request: JobRequest, expected: Expected, site: Inventory, nodes: Sequence[Node]) -> list[dict[str, Any]]:
+        counts = least_counts(request, expected, site, nodes)
+        return estimate(request, counts, site, config.rate, factors, env.get("USER"), now, zone)
+
+    return charge
 
 
 def inventory_for(saved: Sequence[Path], policies: Sequence[Policy]) -> Inventory:
@@ -38,6 +61,7 @@ def explain(
     policies: Sequence[Policy] = (),
     inventory: Inventory | None = None,
     release: Release | None = None,
+    charge: Charger | None = None,
 ) -> dict[str, Any]:
     """The answer as `explain --format json` prints it. Its top level describes the first component."""
     inventory = inventory or Inventory()
@@ -52,7 +76,9 @@ def explain(
     verdicts = [judge(policies, inventory, r, env) if policies else Verdict((), r) for r in submission.components]
     problems = submission.problems or [p for r in submission.components for p in _beyond_the_nodes(r, inventory)]
     components = [
-        _component(asked, verdict.request, inventory, version, runs=not problems and verdict.accepted, first=index == 0)
+        _component(
+            asked, verdict.request, inventory, version, charge, runs=not problems and verdict.accepted, first=index == 0
+        )
         for index, (asked, verdict) in enumerate(zip(submission.components, verdicts, strict=True))
     ]
     is_accepted = all(verdict.accepted for verdict in verdicts)
@@ -97,7 +123,13 @@ def _as_placed(request: JobRequest, inventory: Inventory) -> JobRequest:
 
 
 def _component(
-    asked: JobRequest, request: JobRequest, inventory: Inventory, version: Version, runs: bool, first: bool
+    asked: JobRequest,
+    request: JobRequest,
+    inventory: Inventory,
+    version: Version,
+    charge: Charger | None,
+    runs: bool,
+    first: bool,
 ) -> dict[str, Any]:
     if not runs:
         return {"expected": {"requested": {}, "job": {}, "batch": {}, "step": {}}, "scontrol": {}}
@@ -122,6 +154,7 @@ def _component(
         "expected": {"requested": expected.requested, "job": expected.job, "batch": batch, "step": expected.step},
         # Memory that a policy gives is the partition's default, which scontrol spells in its own way.
         "scontrol": scontrol_fields(replace(request, mem_per_gpu=asked.mem_per_gpu), version),
+        **({"charges": charge(request, expected, inventory, nodes)} if charge and not request.is_step else {}),
     }
 
 

@@ -55,6 +55,7 @@ def rebuild_store(path: Path) -> list[str]:
             was = f"Set {name} aside in {SET_ASIDE}/" if store.content(name) else f"Took {name} off the index"
             transaction.set_aside(name)
             is_for_good = name not in store.manifest.files or table_of(name) == INVENTORY or day_of(name) == UNKNOWN_DAY
+            is_for_good = is_for_good or schema.STORED[table_of(name)].is_final
             done.append(was + ("; only a backup can bring back what it held." if is_for_good else "."))
         transaction.commit()
     return [*done, f"Wrote {MANIFEST} again."]

@@ -74,10 +74,15 @@ def names_read(sql: str) -> Reads:
         ctes.update(cte["key"].lower() for cte in node.get("cte_map", {}).get("map", ()))
         return node
 
+    json.loads(parse_tree(sql), object_hook=note)
+    return Reads(frozenset(relations), frozenset(functions), frozenset(ctes))
+
+
+def parse_tree(sql: str) -> str:
+    """As JSON."""
     with _parser().cursor() as parser:
         ((tree,),) = parser.execute("select json_serialize_sql(?, skip_null := true)", [sql]).fetchall()
-    json.loads(tree, object_hook=note)
-    return Reads(frozenset(relations), frozenset(functions), frozenset(ctes))
+    return str(tree)
 
 
 @cache

@@ -89,9 +89,12 @@ def create_nodes(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
 
 
 def create_weights(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
+    create_weights_of(db, [period.inventory_without_nodes for period in periods])
+
+
+def create_weights_of(db: Database, inventories: Sequence[Inventory]) -> None:
     formulas, weights = [], []
-    for snapshot, period in enumerate(periods):
-        inventory = period.inventory_without_nodes
+    for snapshot, inventory in enumerate(inventories):
         flagged = [flag for flag in _FLAGS if flag in inventory.flags("PriorityFlags")]
         possible = flagged or ["sum"] if "PriorityFlags" in inventory.config else ["sum", *_FLAGS]
         for name, partition in inventory.partitions.items():

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tresaudit.cli.options import ConfigOption, Format, FormatOption, ScontrolOption
+from tresaudit.cli.options import ConfigOption, Format, FormatOption, SacctmgrOption, ScontrolOption
 from tresaudit.cli.output import print_rows, to_json
 from tresaudit.common.text import printable
 from tresaudit.errors import TresauditError
@@ -31,12 +31,14 @@ def explain(
     ] = None,
     config: ConfigOption = None,
     scontrol: ScontrolOption = None,
+    sacctmgr: SacctmgrOption = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Trace every rule of the policy.")] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Say what Slurm should record for a job, without submitting it.
 
-    Warns of the known bugs that the job would meet. Exits 1 if Slurm or the site's policy would refuse the line.
+    Warns of the bugs that it would meet, and estimates its charge. Exits 1 if Slurm or the site's
+    policy would refuse the line.
 
     \b
     Examples:
@@ -53,8 +55,10 @@ def explain(
         argv = shlex.split(line[0]) if len(line) == 1 else line
     except ValueError as error:
         raise TresauditError(f"cannot read the command line: {error}") from error
-    policies = load_config(config).policy
-    answer = use.explain(argv, os.environ, policies, use.inventory_for(scontrol or [], policies), release)
+    settings = load_config(config)
+    inventory = use.inventory_for(scontrol or [], settings.policy)
+    charge = use.charger(settings, inventory, sacctmgr or [], os.environ)
+    answer = use.explain(argv, os.environ, settings.policy, inventory, release, charge)
     if form is Format.json:
         print(to_json(answer))
     elif form is Format.csv:
@@ -105,6 +109,10 @@ def _print_component(component: dict[str, Any]) -> None:
             print("Blank: there is no such record, or the line does not determine the count.")
     if fields := component["scontrol"]:
         print("\nscontrol show job:", *(printable(f"  {name}={value}") for name, value in fields.items()), sep="\n")
+    if "charges" in component:
+        from tresaudit.cli.charge_view import print_estimates
+
+        print_estimates(component["charges"])
 
 
 def _flat(answer: dict[str, Any]) -> Iterator[tuple[int | None, str, str, object]]:
@@ -119,3 +127,4 @@ def _flat(answer: dict[str, Any]) -> Iterator[tuple[int | None, str, str, object
         yield from ((index, "figure", name, component[name]) for name in _FIGURES if name in component)
         for section, values in {**component["expected"], "scontrol": component["scontrol"]}.items():
             yield from ((index, section, name, value) for name, value in values.items())
+        yield from ((index, f"charge_for_{c['span']}", c["unit"], c["amount"]) for c in component.get("charges", ()))

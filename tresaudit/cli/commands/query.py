@@ -1,16 +1,13 @@
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.cli.options import AnonymizeOption, Format, StoreOption
-from tresaudit.cli.output import print_rows, reader_may_leave
+from tresaudit.cli.options import AnonymizeOption, Format, RowsFormat, StoreOption
+from tresaudit.cli.output import print_batches, print_rows, reader_may_leave
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
-
-QueryFormat = StrEnum("QueryFormat", "table json csv parquet")
 
 
 @takes_inputs("from", "live", "period", "filters", "expected")
@@ -22,8 +19,8 @@ def query(
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="The value of the query's $NAME.")
     ] = None,
     form: Annotated[
-        QueryFormat, typer.Option("--format", case_sensitive=False, help="How to print the results.")
-    ] = QueryFormat.table,
+        RowsFormat, typer.Option("--format", case_sensitive=False, help="How to print the results.")
+    ] = RowsFormat.table,
     anonymize: AnonymizeOption = False,
 ) -> None:
     """Run a named query or SQL over a store or a source. Alone, list the named queries.
@@ -57,15 +54,7 @@ def query(
         querying(text, request, store, dict(pair.split("=", 1) for pair in param or ()), anonymize) as result,
         reader_may_leave(),
     ):
-        if form == "parquet":
-            from pyarrow import parquet
-
-            with parquet.ParquetWriter(sys.stdout.buffer, result.schema, compression="zstd") as writer:
-                for batch in result:
-                    writer.write_batch(batch)
-        else:
-            rows_of = (row for batch in result for row in batch.to_pylist(maps_as_pydicts="lossy"))
-            try:
-                print_rows(result.schema.names, rows_of, Format(form))
-            except OverflowError as error:
-                raise TresauditError("a time is outside the years 1 to 9999; cast it to varchar") from error
+        try:
+            print_batches(result, form)
+        except OverflowError as error:
+            raise TresauditError("a time is outside the years 1 to 9999; cast it to varchar") from error

@@ -1,0 +1,25 @@
+/*
+row = """
+A run that held something, on one `side`: `corrected`, and for one that `is_changed` also `recorded`. It has its \
+`usage_factor`, and lasts from `first_s` to `last_s`."""
+kind = "view"
+*/
+with sides as (
+    select *, 'corrected' as side, basis <> 'recorded' as is_changed from spans_of('corrected_jobs')
+    union all by name
+    select *, 'recorded' as side, true as is_changed, false as is_time_unknown
+    from spans_of('jobs') where run_id in (select run_id from corrected_jobs where basis <> 'recorded')
+), started_runs as (
+    -- Up to 21.08, a job that never started is listed as started at its end, with nothing allocated.
+    select *, coalesce(first_s, epoch(end_time) - ran_s, epoch(submit_time)) as placed_s
+    from sides where ran_s > 0 or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
+), factor_periods as (
+    select qos as factor_qos, usage_factor,
+        if(row_number() over in_order = 1, '-infinity'::double, epoch(since)) as factor_since_s,
+        coalesce(lead(epoch(since)) over in_order, 'infinity'::double) as factor_until_s
+    from qos_factors window in_order as (partition by qos order by since)
+)
+select started_runs.* exclude (placed_s, first_s, last_s), usage_factor, placed_s is not null as is_dated,
+    coalesce(placed_s, 0) as first_s, coalesce(placed_s, 0) + greatest(0, coalesce(last_s - first_s, ran_s)) as last_s
+from started_runs left join factor_periods on lower(qos) = factor_qos
+    and coalesce(placed_s, epoch(now())) >= factor_since_s and coalesce(placed_s, epoch(now())) < factor_until_s

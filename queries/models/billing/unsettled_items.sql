@@ -1,0 +1,17 @@
+/*
+row = "An `item` of `settled_lines` that is due at another amount than was billed, or has newly become unknown."
+*/
+with balances as (
+    select item, any_value(run_id) as run_id, bool_or(not is_due) as was_billed,
+        bool_or(is_due and amount is null) as is_unknown, bool_or(not is_due and amount is null) as was_unknown,
+        sum(if(is_due, amount, -amount)) as difference
+    from settled_lines group by item
+    having if(is_unknown, not was_unknown, difference <> 0)
+), erased_and_billed as (
+    -- Without its user, a run may match another rate or adjustment than it did.
+    select run_id from frozen_lines where run_id in (select run_id from jobs where erased)
+)
+-- A run that has been pruned is not thereby free.
+select item, was_billed, if(is_unknown, null, difference)::decimal(18, 6) as difference
+from balances anti join erased_and_billed using (run_id)
+where run_id is null or run_id in (select run_id from jobs)

@@ -1,0 +1,166 @@
+"""A rate's `charge`: one expression over a run, of which DuckDB's parser must find every part on a list."""
+
+import difflib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import duckdb
+
+from tresaudit.common.text import identifier, literal
+from tresaudit.slurm.tres import canonical_tres_name
+from tresaudit.workspace import first_line
+from tresaudit.workspace.models import parse_tree
+
+
+class Term(NamedTuple):
+    """Something that a formula asks of a run."""
+
+    name: str
+    sql: str
+    """On a row of `charged_parts`. Null if the records do not say."""
+    tres: str | None = None
+    is_text: bool = False
+
+
+def _count(name: str, sql: str, tres: str) -> Term:
+    # `gpus` is null only without AllocTRES. With it, a count that the run lacks is 0.
+    return Term(name, f"coalesce({sql}, if(gpus is null, null, 0))", tres)
+
+
+HOURS = Term("hours", "ran_s / 3600")
+USAGE_FACTOR = Term("usage_factor", "coalesce(usage_factor, 1)")
+TERMS = {
+    term.name: term
+    for term in (
+        HOURS,
+        _count("nodes", "coalesce(alloc_tres['node'], nodes)", "node"),
+        _count("cpus", "cpus", "cpu"),
+        _count("mem_gib", "mem_mib / 1024", "mem"),
+        _count("gpus", "gpus", "gres/gpu"),
+        _count("mps", "mps", "gres/mps"),
+        _count("shards", "shards", "gres/shard"),
+        _count("billing", "billing", "billing"),
+        USAGE_FACTOR,
+        *(Term(name, identifier(name), is_text=True) for name in ("qos", "partition", "state")),
+    )
+}
+FUNCTIONS = (
+    *("greatest", "least", "ceil", "ceiling", "floor", "round", "trunc", "abs", "pow", "power", "sqrt", "exp", "ln"),
+    *("log2", "log10", "if", "nullif", "lower", "upper", "starts_with", "ends_with", "contains"),
+)
+# The parser spells LIKE, ILIKE and GLOB with tildes.
+_OPERATORS = ("+", "-", "*", "/", "//", "%", "^", "**", "~~", "!~~", "~~*", "!~~*", "~~~")
+_PLAIN_CLASSES = ("CONSTANT", "CASE", "COMPARISON", "CONJUNCTION", "BETWEEN")
+_PLAIN_OPERATORS = ("OPERATOR_NOT", "OPERATOR_COALESCE", "COMPARE_IN", "COMPARE_NOT_IN")
+_TRES_WITHOUT_A_SLASH = ("cpu", "mem", "node", "billing", "energy")
+_SELECT = "select "
+_NOT_ONE = "it must be one expression, such as cpus * hours"
+
+
+class _Use(NamedTuple):
+    first: int
+    end: int
+    """In bytes, as the parser counts."""
+    term: Term
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    uses: tuple[_Use, ...]
+
+    @property
+    def terms(self) -> list[Term]:
+        return list(dict.fromkeys(use.term for use in self.uses))
+
+    def spelt(self, spell: Callable[[Term], str]) -> str:
+        """The text, with something else in each term's place."""
+        text = self.text.encode()
+        for first, end, term in reversed(self.uses):
+            text = text[:first] + spell(term).encode() + text[end:]
+        return text.decode()
+
+    def sql(self, spell: Callable[[Term], str]) -> str:
+        """Null where the arithmetic fails or gives no amount, as it does after a division by 0."""
+        expression = self.spelt(lambda term: f"({spell(term)})")
+        return f"try((\n{expression}\n)::double)"
+
+
+@cache
+def parse_formula(text: str) -> Formula:
+    """Raises ValueError."""
+    tree = json.loads(parse_tree(_SELECT + text))
+    if tree["error"]:
+        raise ValueError(tree["error_message"].partition("\n")[0])
+    select = tree["statements"][0]["node"]
+    clauses = {key for key, value in select.items() if value and value != {"map": []}}
+    if (
+        len(tree["statements"]) != 1
+        or clauses != {"type", "select_list", "from_table", "aggregate_handling"}
+        or select["from_table"]["type"] != "EMPTY"
+        or len(select["select_list"]) != 1
+    ):
+        raise ValueError(_NOT_ONE)
+    formula = Formula(text, tuple(sorted(_uses(select["select_list"]))))
+    _require_number(formula)
+    return formula
+
+
+def _uses(node: Any) -> Iterator[_Use]:
+    if isinstance(node, dict) and "class" in node and (term := _term(node)):
+        first = node["query_location"] - len(_SELECT)
+        yield _Use(first, first + node["query_location_length"], term)
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _uses(child)
+
+
+def _term(node: dict[str, Any]) -> Term | None:
+    """None for a node that only joins others. Raises ValueError for one that is not allowed."""
+    if node.get("alias"):
+        raise ValueError(f"an operator is missing before {node['alias']!r}")
+    if node["class"] == "COLUMN_REF":
+        name = ".".join(node["column_names"])
+        return TERMS[_among(name, tuple(TERMS), "name")]
+    if node["class"] == "FUNCTION":
+        name = ".".join(filter(None, [node.get("schema"), node["function_name"]]))
+        if name not in _OPERATORS and _among(name, (*FUNCTIONS, "tres"), "function") == "tres":
+            return _tres([argument["expression"] for argument in node.get("arguments", ())])
+    elif node["class"] not in _PLAIN_CLASSES and node["type"] not in _PLAIN_OPERATORS:
+        kind = node["type"] if node["class"] == "OPERATOR" else node["class"]
+        raise ValueError(f"{kind.removeprefix('OPERATOR_').replace('_', ' ').lower()!r} has no place in a charge")
+    return None
+
+
+def _among(word: str, known: tuple[str, ...], kind: str) -> str:
+    if word.lower() in known:
+        return word.lower()
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    hint = f"did you mean {close[0]}?" if close else f"the {kind}s are {', '.join(known)}"
+    raise ValueError(f"there is no {kind} {word!r}; {hint}")
+
+
+def _tres(arguments: list[dict[str, Any]]) -> Term:
+    given = arguments[0].get("literal", {}) if len(arguments) == 1 else {}
+    name = canonical_tres_name(given["text"]) if given.get("kind") == "STRING" else ""
+    if "/" not in name and name not in _TRES_WITHOUT_A_SLASH:
+        raise ValueError("tres() takes one TRES as AllocTRES spells it, such as tres('gres/gpu:a100')")
+    may_have_types = name.startswith("gres/") and ":" not in name
+    count = f"total_of(alloc_tres, {literal(name)})" if may_have_types else f"alloc_tres[{literal(name)}]"
+    return _count(f"tres({literal(name)})", count, name)
+
+
+def _require_number(formula: Formula) -> None:
+    expression = formula.spelt(lambda term: "(null::varchar)" if term.is_text else "(null::double)")
+    try:
+        with duckdb.connect(config={"threads": 1, "enable_external_access": False}) as connection:
+            (kind,) = map(str, connection.sql(f"select (\n{expression}\n)").types)
+    except duckdb.ParserException as error:
+        raise ValueError(_NOT_ONE) from error
+    except duckdb.Error as error:
+        raise ValueError(first_line(error).removeprefix("Binder Error: ")) from error
+    if kind in ("VARCHAR", "BOOLEAN"):
+        raise ValueError("it does not give a number")

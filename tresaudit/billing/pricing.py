@@ -1,0 +1,175 @@
+"""Prices a period on an opened database."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from functools import partial
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from tresaudit.billing.books import Books, ClosedPeriod
+from tresaudit.billing.rates import DatedRate, dated_rates, midnight
+from tresaudit.billing.tariff import Tariff, Window
+from tresaudit.common import resources
+from tresaudit.common.text import counted, literal
+from tresaudit.errors import TresauditError
+from tresaudit.loading.conditions import billed_sql
+from tresaudit.loading.request import Request
+from tresaudit.schema import TIME
+from tresaudit.schema.bills import AMOUNT
+from tresaudit.site.account_tree import EVER, lineages
+from tresaudit.sources.selection import Selection
+from tresaudit.workspace import Database, Supply
+from tresaudit.workspace.models import model_files
+
+Grouping = Literal["account", "user", "job"]
+
+PATHS = Supply(
+    {"account_paths": "An account's path from the root, with commas, from `since` to `until`."}, reads=("accounts",)
+)
+CREDITS = Supply({"credits": "A [[credit]] that is dated in a period that is priced, open or closed."})
+FROZEN = Supply({"frozen_lines": "A row of `closed_charges` that a bill shows, or holds today's records against."})
+LINES = Supply({"bill_lines": "A selected line of the bill, in the columns of `closed_charges`, with `lacks_factor`."})
+_PATH = pa.schema({"cluster": "string", "account": "string", "account_path": "string", "since": TIME, "until": TIME})
+_CREDIT = pa.schema(
+    {"cluster": "string", "account": "string", "dated": TIME, "unit": "string", "amount": AMOUNT, "reason": "string"}
+    | {"closed_period": TIME}
+)
+_NO_BOOKS = Books()
+_RUNS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Bill:
+    """Its lines are the view `bill_lines`, for as long as the database is open."""
+
+    db: Database
+    selection: Selection
+    zone: tzinfo
+    rates: list[DatedRate]
+    closed: list[ClosedPeriod]
+    """Those within the period."""
+    open_periods: list[tuple[datetime, datetime]]
+    may_lack_jobs: bool = False
+
+    def rows(self, by: Grouping) -> pa.RecordBatchReader:
+        sql = self.db.build_for(resources.sql(f"billing/by_{by}"))
+        return self.db.reader(sql, {"tops": self._tops} if by == "account" else {})
+
+    @property
+    def _tops(self) -> list[str]:
+        return [account.lower() for account in self.selection.accounts]
+
+    def totals(self) -> list[dict[str, Any]]:
+        """One for each unit."""
+        return self.db.rows(self.db.build_for(resources.sql("billing/totals")))
+
+    def unpriced(self) -> int:
+        """The lines whose amount is unknown, or that no rate matches."""
+        return int(self.db.value(self.db.build_for("select coalesce(sum(unpriced), 0) from bill_sums")))
+
+    def doubts(self) -> list[str]:
+        """What the reader must be told beside the figures."""
+        doubts = []
+        if count := self.unpriced():
+            runs = self.db.rows(f"from bill_lines where amount is null order by from_time, run_id limit {_RUNS_NAMED}")
+            named = "; ".join(f"job {run['job_id']}: {run['reason'].rstrip('.')}" for run in runs)
+            more = "; `--by job` lists all" if count > len(runs) else ""
+            doubts.append(f"the totals leave out {counted(count, 'charge')} that could not be priced ({named}{more})")
+        if lacking := self.db.column("select distinct unnest(qos_without_factor) from bill_sums order by 1"):
+            doubts.append(
+                f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "
+                "give --sacctmgr a file of `sacctmgr -P show qos format=Name,UsageFactor`"
+            )
+        return doubts
+
+
+def price(db: Database, request: Request, selection: Selection, books: Books = _NO_BOOKS) -> Bill:
+    """The database has the public tables. If the books carry into the period, `jobs` must not begin with it."""
+    start, end = selection.start or EVER[0], selection.end or EVER[1]
+    rates = dated_rates(request.config.rate, request.zone)
+    closed = _closed_within(books, start, end, request.zone)
+    still_open = open_periods(closed, start, end)
+    compared = books.comparable if books.carry_into(start, end) else []
+    if books.carry_into(start, end) and len(compared) < len(books.periods):
+        lost = spelt_period(books.periods[-len(compared) - 1], request.zone)
+        warnings.warn(f"the bill for {lost} is lost, so no change up to its end is carried", stacklevel=1)
+    windows = [Window(*period) for period in still_open] + [Window(p.start, p.end, p.rates) for p in compared]
+    tariff = Tariff(windows, rates, request.zone)
+
+    use_tariff(db, tariff)
+    db.models.register(PATHS, partial(_create_paths, db))
+    db.models.register(CREDITS, partial(_create_credits, db, request, windows, tariff))
+    frozen = books.lines(db, [*closed, *compared])
+    db.models.register(FROZEN, partial(db.execute, f"create or replace view frozen_lines as {_of(compared, frozen)}"))
+    parts = [f"select *, false as lacks_factor {_of(closed, frozen)}"]
+    parts += ["from due_lines where carried_from is null"] * bool(still_open) + ["from carried_lines"] * bool(compared)
+    lines = db.build_for(f"from ({' union all by name '.join(parts)}) where {billed_sql(selection)}")
+    db.execute(f"create or replace view bill_lines as {lines}")
+    return Bill(db, selection, request.zone, rates, closed, still_open)
+
+
+def open_periods(closed: Sequence[ClosedPeriod], start: datetime, end: datetime) -> list[tuple[datetime, datetime]]:
+    edges = [start, *(edge for period in closed for edge in (period.start, period.end)), end]
+    return [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if first < last]
+
+
+def use_tariff(db: Database, tariff: Tariff) -> None:
+    """What was built for another period is built again."""
+    db.models.built -= {name for name, path in model_files().items() if path.parent.name == "billing"}
+    db.models.built -= {*CREDITS.rows, *FROZEN.rows}
+    tariff.create(db)
+
+
+def spelt_period(period: ClosedPeriod | Window, zone: tzinfo) -> str:
+    return " to ".join(spelt_time(edge, zone) for edge in (period.start, period.end))
+
+
+def spelt_time(moment: datetime, zone: tzinfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%dT%H:%M:%S}".removesuffix("T00:00:00")
+
+
+def _closed_within(books: Books, start: datetime, end: datetime, zone: tzinfo) -> list[ClosedPeriod]:
+    touched = [period for period in books.periods if period.start < end and period.end > start]
+    for period in touched:
+        if period.start < start or period.end > end:
+            raise TresauditError(
+                f"the period cuts into {spelt_period(period, zone)}, which is closed; bill all of that or none of it"
+            )
+        if not period.is_whole:
+            raise TresauditError(f"the closed bill for {spelt_period(period, zone)} is lost; restore it from a backup")
+    return touched
+
+
+def _of(periods: Sequence[ClosedPeriod], lines: str) -> str:
+    starts = ", ".join(f"{literal(period.start.isoformat())}::timestamptz" for period in periods)
+    return f"from {lines} where period_start in ({starts or 'null'})"
+
+
+def _create_paths(db: Database) -> None:
+    """Records that name no cluster, under the empty name, have the tree of the first cluster that has their account."""
+    every = sorted(lineages(db.rows("from accounts")), key=lambda each: each.cluster or "")
+    first = {each.path[-1]: each.cluster for each in reversed(every)}
+    rows = [
+        (cluster, each.path[-1], ",".join(each.path), each.since, each.until)
+        for each in every
+        for cluster in [each.cluster, *([""] if each.cluster and first[each.path[-1]] == each.cluster else [])]
+    ]
+    db.create_from_rows("account_paths", _PATH, rows)
+
+
+def _create_credits(db: Database, request: Request, windows: Sequence[Window], tariff: Tariff) -> None:
+    units, rows = {rate.unit for rate in tariff.rates}, []
+    for number, credit in enumerate(request.config.credit, 1):
+        dated, account = midnight(credit.date, request.zone), credit.account.lower()
+        for window in (window for window in windows if window.start <= dated < window.end):
+            if credit.unit not in units:
+                raise TresauditError(f"credit {number} is in {credit.unit!r}, but rates in {', '.join(sorted(units))}")
+            known = db.column(db.build_for("select distinct account from accounts"))
+            if known and account not in known:
+                raise TresauditError(f"credit {number} is for {credit.account!r}, which is not in the account tree")
+            cluster, closed = credit.cluster and credit.cluster.lower(), None if window.frozen is None else window.start
+            rows.append((cluster, account, dated, credit.unit, round(credit.amount, 6), credit.reason, closed))
+    db.create_from_rows("credits", _CREDIT, rows)

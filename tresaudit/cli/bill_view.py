@@ -1,0 +1,45 @@
+"""A bill as a terminal table."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+from tresaudit.billing.pricing import Bill, Grouping, spelt_period, spelt_time
+from tresaudit.cli.options import Format
+from tresaudit.cli.output import print_rows
+from tresaudit.common.text import shortened
+
+Row = dict[str, Any]
+
+_NAMES = {"account": ["account"], "user": ["user"], "job": ["job_id", "user", "account", "hours"]}
+_ONLY_IF_USED = ("carried", "credit", "unpriced")
+
+
+def print_bill(bill: Bill, by: Grouping) -> None:
+    totals = bill.totals()
+    unused = {name for name in _ONLY_IF_USED if not any(row[name] for row in totals)}
+    figures = ["unit", "recorded", "correction", "carried", "credit", "amount", "reason" if by == "job" else "unpriced"]
+    columns = [name for name in (*_NAMES[by], *figures) if name not in unused]
+    last = [dict.fromkeys(columns) | total | {columns[0]: "Total"} for total in totals if total["unit"]]
+    rows = chain(_labelled(bill, by), [dict.fromkeys(columns)] if last else [], last)
+    print_rows(columns, ({name: _shown(row[name]) for name in columns} for row in rows), Format.table)
+    for period in bill.closed:
+        print(f"Closed: {spelt_period(period, bill.zone)}")
+
+
+def _labelled(bill: Bill, by: Grouping) -> Iterator[Row]:
+    for row in (row for batch in bill.rows(by) for row in batch.to_pylist()):
+        row["unit"] = row["unit"] or "(no rate)"
+        if by == "job":
+            carried = f"From {spelt_time(row['carried_from'], bill.zone)}: " if row["carried_from"] else ""
+            yield row | {
+                "job_id": row["job_id"] or "(credit)",
+                "reason": shortened(carried + (row["reason"] or ""), 99),
+            }
+        else:
+            yield row | {by: "  " * row.get("depth", 0) + (row[by] or "(none)")}
+
+
+def _shown(value: object) -> object:
+    return float(value) if isinstance(value, Decimal) else value
