@@ -80,5 +80,5 @@ def test_an_erased_users_findings_stay_waived_and_readable(write, store):
     run("prune", "--store", store, "--user", "alice")
     audited(write("night", HEADER + job(4, 9, user="bob")), store=store, config=config)
     assert queried("select status, cause from findings where job_id = '1' and step = 'batch'", store=store) == [
-        ("waived", "A step holds more gres/gpu than its job")
+        ("waived", "A step is recorded with the wrong count of gres/gpu")
     ]

@@ -79,7 +79,7 @@ def test_usage_is_clipped_so_that_periods_add_up(write, tmp_path):
 
 
 def test_gpu_types_add_up_to_the_total_and_shares_are_not_gpus(store):
-    by_type = {kind: hours for kind, _, hours in queried("usage-by-gpu-type", store=store)}
+    by_type = {kind: hours for kind, _, hours, *_ in queried("usage-by-gpu-type", store=store)}
     assert sum(by_type.values()) == pytest.approx(sum(row[2] for row in queried("usage-by-account", store=store)))
     a100 = queried("usage-by-account", store=store, parameters={"gpu_type": "A100"})
     assert sum(row[2] for row in a100) == pytest.approx(by_type["a100"])
