@@ -85,8 +85,11 @@ class StoreReader:
         self._path, self._request, self._anonymize = path, request, anonymize
 
     def query(self, name_or_sql: str, /, **parameters: object) -> pd.DataFrame:
-        """A named query or one SELECT, with a value for each `$parameter`."""
-        with files_named(), querying(name_or_sql, self._request, self._path, parameters, self._anonymize) as result:
+        """A named query or one SELECT, with a value for each `$parameter`. A DataFrame is a table of its name."""
+        frames = {name: value for name, value in parameters.items() if isinstance(value, pd.DataFrame)}
+        values = {name: value for name, value in parameters.items() if name not in frames}
+        tables = {name: _table(name, frame) for name, frame in frames.items()}
+        with files_named(), querying(name_or_sql, self._request, self._path, values, self._anonymize, tables) as result:
             return _frame(result.read_all())
 
     @property
@@ -173,15 +176,24 @@ def parse_tres(text: str) -> dict[str, int]:
 def widen_tres(frame: pd.DataFrame, column: str, prefix: str = "") -> pd.DataFrame:
     """The frame with an Int64 column for each TRES in `column`, which holds TRES strings or this package's maps.
 
-    A TRES that a row lacks is 0, and all are missing where the row has no TRES at all.
+    A TRES that a row lacks is 0, and all are missing where the row has no TRES at all. Without a prefix,
+    a name that the frame already has is led by the column's: `alloc_tres_billing`.
     """
     codes, distinct = pd.factorize(frame[column].map(_as_text, na_action="ignore"))
     counts = [parse_tres(text) for text in distinct] + [{}]  # The code of a missing value is -1.
     names = sorted({name for each in counts for name in each})
-    if taken := [prefix + name for name in names if prefix + name in frame.columns]:
-        raise TresauditError(f"the frame already has a column {taken[0]!r}; give a prefix")
+    labels = {name: f"{column}_{name}" if name in frame.columns and not prefix else prefix + name for name in names}
+    if taken := [label for label in labels.values() if label in frame.columns]:
+        raise TresauditError(f"the frame already has a column {taken[0]!r}; give another prefix")
     columns = {name: pd.array([each.get(name, 0) if each else None for each in counts], "Int64") for name in names}
-    return frame.assign(**{prefix + name: values[codes] for name, values in columns.items()})
+    return frame.assign(**{labels[name]: values[codes] for name, values in columns.items()})
+
+
+def _table(name: str, frame: pd.DataFrame) -> pa.Table:
+    try:
+        return pa.Table.from_pandas(frame)
+    except (pa.ArrowException, ValueError) as error:
+        raise TresauditError(f"the DataFrame {name} cannot be a table: {error}") from error
 
 
 def _as_text(value: Any) -> str:

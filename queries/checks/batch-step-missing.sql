@@ -7,7 +7,7 @@ exceptions = """
 Jobs of srun and salloc, later components of a heterogeneous job, records that a resize opened, launches that \
 failed, AccountingStorageEnforce=nosteps, and jobs from before or after the steps that were listed, which a window \
 or a purge explains."""
-remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log. Under AccountingStorageEnforce=nosteps, disable this check."
+remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log."
 */
 -- Few jobs lack a batch step, and only their submit lines need matching.
 with suspects as materialized (

@@ -7,4 +7,6 @@ explains = ["controller-differs", "gres-missing-from-record", "step-exceeds-job"
 */
 select other.finding_id, missing.cause
 from open_findings missing join open_findings other using (run, name)
-where missing.check_id = 'gres-missing-from-record' and missing.severity <> 'info'
+where missing.check_id = 'gres-missing-from-record' and missing.is_alarm
+union
+select finding_id, cause from open_findings where check_id = 'controller-differs' and cause = not_tracked(name)

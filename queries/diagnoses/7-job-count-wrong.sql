@@ -20,7 +20,7 @@ with wrong as (
 ), alarms as (
     select *, check_id in ('per-gpu-differs-from-command', 'tres-per-differs') and list_contains(names, 'gres/gpu')
         and not list_contains(names, name) as only_seems_wrong
-    from open_findings join causes using (run) where severity <> 'info'
+    from open_findings join causes using (run) where is_alarm
 )
 select finding_id, format('A job is recorded with the wrong count of {}', main_name) as cause,
     if(only_seems_wrong, 0, null) as hours_at_stake

@@ -31,9 +31,14 @@ def test_the_exit_status(text, options, status):
 
 
 def test_the_summary_says_what_was_read_checked_and_skipped_and_each_cause_once():
-    text = " ".join(run("audit", NEWEST / "sacct-wide.psv").stdout.split())
+    text = " ".join(run("audit", NEWEST / "sacct-wide.psv", "--show-skipped").stdout.split())
     assert "Read 164 jobs and 437 steps of lab" in text
-    assert text.count("A resize overwrote the allocation from before it (2 jobs)") == 1
+    assert (
+        text.count(
+            "A resize overwrote the allocation from before it (likely Slurm bug resize-overwrites-allocation) (2 jobs)"
+        )
+        == 1
+    )
     assert "no job has SubmitLine; add it to sacct's --format" in text
     assert "GPU-hours are at stake" in text
 
@@ -82,7 +87,7 @@ def test_version_and_completion():
 
 def test_checks_lists_and_explains():
     assert "step-exceeds-job" in [row["check_id"] for row in answer("checks")]
-    assert "Remedy: Bill the step's count" in run("checks", "step-exceeds-job").stdout
+    assert "Remedy: The ledger weighs" in run("checks", "step-exceeds-job").stdout
     assert "did you mean step-exceeds-job?" in refusal("checks", "step-exceeds")
 
 

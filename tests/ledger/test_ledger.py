@@ -54,7 +54,7 @@ def test_slurms_own_errors_are_corrected_and_nothing_else(capture):
         pytest.param(job_with(step=4), [], id="a step alone is off"),
         pytest.param(job_with(request=3, extern=None), [], id="the request alone is off"),
         pytest.param(job_with(job=1, extern=1), [(1, 2, "proven")], id="extern repeats the job, and is no witness"),
-        pytest.param(job_with(job=1, extern=1, batch=1), [(1, 1, "estimated")], id="two against two"),
+        pytest.param(job_with(job=1, extern=1, batch=1), [(1, 2, "estimated")], id="two against two"),
         pytest.param(job_with(request=None, batch=None, step=3), [(2, 2, "estimated")], id="one against one"),
         pytest.param(job_with(job=1, step=3), [(1, 2, "estimated")], id="two are off"),
     ],

@@ -27,6 +27,8 @@ def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], tr
     move_positions(loaded, store.manifest)
     store.manifest.covered = combined(covered_before, covered_by(loaded))
     store.manifest.audits += 1
+    if loaded.request.config.waiver:
+        store.manifest.waivers_from = loaded.request.config_file
     store.manifest.last_summary, store.manifest.last_checks = summary, checks
     transaction.commit(_days_checked_whole(loaded, transaction))
 

@@ -24,6 +24,13 @@ def load_stored_findings(loaded: Loaded) -> None:
         loaded.db.create_empty("stored_findings", schema.FINDINGS)
 
 
+def has_the_waivers_config(loaded: Loaded) -> bool:
+    """Whether a waiver that the config lacks has been withdrawn. Someone's audit by hand may have another, or none."""
+    request = loaded.request
+    last = loaded.store and loaded.store.manifest.waivers_from
+    return bool(request.config.waiver or request.inputs.config or (last and last == request.config_file))
+
+
 def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
     """`checks` are those that ran."""
     db, request = loaded.db, loaded.request
@@ -31,7 +38,7 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
     db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
     _find_resolvable(db, checks)
     db.run("findings/compare", now=request.now)
-    db.run("findings/erased", erased=schema.ERASED)
+    db.run("findings/kept_waivers", erased=schema.ERASED, has_config=has_the_waivers_config(loaded))
     for check_id, severity in request.config.checks.severity.items():
         db.execute("update all_findings set severity = $severity where check_id = $id", severity=severity, id=check_id)
     for number, waiver in enumerate(request.config.waiver if checks else ()):

@@ -10,6 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 from typer import Argument, Option
 
 from tresaudit.cli.options import ConfigOption, HostfileOption, SacctmgrOption, ScontrolOption
+from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import LISTS, Inputs
 
 Command = Callable[..., None]
@@ -81,7 +82,10 @@ GROUPS: dict[str, dict[str, Any]] = {
 
 
 def takes_inputs(*groups: str, without: Sequence[str] = ()) -> Callable[[Command], Command]:
-    """Puts the options of these GROUPS, and the general ones, in the place of a command's `inputs` parameter."""
+    """Puts the options of these GROUPS, and the general ones, in the place of a command's `inputs` parameter.
+
+    Its `store` parameter defaults to the config's, unless it is a query that is given a source.
+    """
     options = {
         name: option for group in (*groups, "general") for name, option in GROUPS[group].items() if name not in without
     }
@@ -103,14 +107,26 @@ def takes_inputs(*groups: str, without: Sequence[str] = ()) -> Callable[[Command
         def with_inputs(**given: Any) -> None:
             values = {name: given.pop(name) for name in options}
             values = {name: ",".join(x) if name in LISTS else x for name, x in values.items() if x is not None}
-            command(inputs=Inputs(**values), **given)
+            inputs = Inputs(**values)
+            is_asking_a_source = "from" in groups and inputs.names_source
+            if "store" in given and not (given["store"] or given.get("no_store") or is_asking_a_source):
+                given["store"] = _configured_store(inputs, is_required=declared["store"].default is not None)
+            command(inputs=inputs, **given)
 
-        own = [
-            p.replace(kind=p.KEYWORD_ONLY) for p in inspect.signature(command).parameters.values() if p.name != "inputs"
-        ]
+        declared = inspect.signature(command).parameters
+        own = [p.replace(kind=p.KEYWORD_ONLY) for p in declared.values() if p.name != "inputs"]
+        own = [p.replace(default=None) if p.name == "store" and p.default is p.empty else p for p in own]
         parameters = [*own, *map(parameter, options)]
         with_inputs.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         with_inputs.__annotations__ = {p.name: p.annotation for p in parameters}
         return with_inputs
 
     return decorate
+
+
+def _configured_store(inputs: Inputs, is_required: bool) -> Path | None:
+    from tresaudit.site.config import load_config
+
+    if not (path := load_config(inputs.config).store.path) and is_required:
+        raise TresauditError("give --store DIR, or set store.path in the config")
+    return path

@@ -40,7 +40,9 @@ SacctmgrOption = Annotated[
     Option("--sacctmgr", metavar="FILE", help="A saved listing of `sacctmgr -P show`, with its header."),
 ]
 HostfileOption = Annotated[Path | None, Option("--hostfile", metavar="FILE", help="Lines of HOST slots=GPUS.")]
-StoreOption = Annotated[Path | None, Option("--store", metavar="DIR", help="The folder of Parquet tables.")]
+StoreOption = Annotated[
+    Path | None, Option("--store", metavar="DIR", help="The folder of Parquet tables. Default: store.path.")
+]
 HtmlOption = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the report here.")]
 FailOnOption = Annotated[
     Severity, Option("--fail-on", case_sensitive=False, help="Exit 1 for findings of this severity or a higher one.")

@@ -45,7 +45,7 @@ def say(text: str = "", indent: int = 0, label: str = "", style: str = "", width
         print(styled.plain)
 
 
-def print_audit(audit: "Audit", form: Format, table: str = "findings") -> None:
+def print_audit(audit: "Audit", form: Format, table: str = "findings", show_skipped: bool = False) -> None:
     """`table` has the findings to print."""
     if form is Format.json:
         summary, checks = (to_json(msgspec.to_builtins(part)) for part in (audit.summary, audit.checks))
@@ -59,7 +59,7 @@ def print_audit(audit: "Audit", form: Format, table: str = "findings") -> None:
     else:
         _print_reading(audit.summary)
         print_causes(audit, table)
-        _print_checks(audit.checks)
+        _print_checks(audit.checks, show_skipped)
         say(_verdict(audit.summary, audit.loaded.store is not None))
 
 
@@ -101,7 +101,7 @@ def print_causes(
         say(f"tresaudit {manual}", 2, "Manual: ", "bold")
     if rows and rows[0]["causes"] > most_causes:
         say()
-        say(f"There are {rows[0]['causes'] - most_causes:,} more causes. --format csv lists every finding.")
+        say(f"There are {rows[0]['causes'] - most_causes:,} more causes. `tresaudit findings` lists them.")
 
 
 def _subject(finding: dict[str, Any], with_cluster: bool) -> str:
@@ -143,14 +143,15 @@ def _time(moment: datetime) -> str:
     return moment.strftime("%Y-%m-%d %H:%M")
 
 
-def _print_checks(checks: Sequence[CheckResult]) -> None:
+def _print_checks(checks: Sequence[CheckResult], show_skipped: bool) -> None:
     say()
     tally = [
         f"{sum(check.status == status for check in checks)} {status}" for status in ("passed", "failed", "skipped")
     ]
-    say(f"Checks: {', '.join(tally)}.")
     skipped = sorted((check.reason or "", check.check_id) for check in checks if check.status == "skipped")
-    for reason, group in groupby(skipped, lambda pair: pair[0]):
+    hint = " (`audit --show-skipped` says why)" if skipped and not show_skipped else ""
+    say(f"Checks: {', '.join(tally)}{hint}.")
+    for reason, group in groupby(skipped if show_skipped else (), lambda pair: pair[0]):
         say(f"Skipped {', '.join(check_id for _, check_id in group)}: {reason}", 2)
 
 

@@ -59,7 +59,7 @@ def remedy_of(cause_id: str | None, of_the_check: str | None) -> str | None:
 def diagnose(db: Database) -> None:
     """Gives the findings in `all_findings` their causes."""
     db.build("open_findings")
-    if not (fired := set(db.column("select distinct check_id from open_findings where severity <> 'info'"))):
+    if not (fired := set(db.column("select distinct check_id from open_findings where is_alarm"))):
         return
     db.run("ledger/diagnoses")
     for diagnosis in diagnoses().values():

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
-from tresaudit.site.config import Config, load_config
+from tresaudit.site.config import Config, find_config, load_config
 from tresaudit.slurm.job_id import parse_selected_job
 from tresaudit.slurm.times import parse_moment, time_zone
 from tresaudit.sources.selection import Selection
@@ -33,6 +33,11 @@ class Request:
     @property
     def now(self) -> datetime:
         return self.as_of or self.clock
+
+    @property
+    def config_file(self) -> str | None:
+        path = self.inputs.config or find_config()
+        return str(path.resolve()) if path else None
 
     @property
     def limits(self) -> Limits:

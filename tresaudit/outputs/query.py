@@ -3,7 +3,7 @@
 import difflib
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
@@ -75,10 +75,16 @@ def find_query(text: str, config: Config) -> Query:
 
 @contextmanager
 def querying(
-    text: str, request: Request, store: Path | None, parameters: Mapping[str, object], anonymize: bool = False
+    text: str,
+    request: Request,
+    store: Path | None,
+    parameters: Mapping[str, object],
+    anonymize: bool = False,
+    own_tables: Mapping[str, pa.Table] | None = None,
 ) -> Iterator[pa.RecordBatchReader]:
     query = find_query(text, request.config)
-    reads = _public_reads(query.sql)
+    own_tables = {name.lower(): rows for name, rows in (own_tables or {}).items()}
+    reads = _public_reads(query.sql, own_tables)
     with ExitStack() as stack:
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
         if not store and "usage" in reads:
@@ -88,6 +94,8 @@ def querying(
         if anonymize:
             db = stack.enter_context(_copy_of_public_tables(db, reads, request))
         db.build(*sorted(reads & set(VIEWS)))
+        for name, rows in own_tables.items():
+            db.connection.register(name, rows)
         if "hosts" in names_read(query.sql).functions or reads >= set(VIEWS):
             db.connection.create_function("hosts", _hosts, ["varchar"], "varchar[]", type="arrow")  # type: ignore[call-overload]
         folders = [literal(name) for name in (store.absolute(), as_pattern(store))] if store and not anonymize else []
@@ -98,10 +106,12 @@ def querying(
         yield run_query(db, query, request, parameters)
 
 
-def _public_reads(sql: str) -> set[str]:
+def _public_reads(sql: str, own_tables: Collection[str]) -> set[str]:
     """The relations behind a query. One that reaches them in a way that the parser cannot follow gets them all."""
+    if own_tables and (taken := all_read(f"from {', '.join(VIEWS)}").intersection(own_tables)):
+        raise TresauditError(f"{min(taken)} is the name of one of tresaudit's tables; give the DataFrame another")
     named = names_read(sql)
-    is_plain = named.relations - named.ctes <= {*VIEWS, *_ROW_MAKERS}
+    is_plain = named.relations - named.ctes <= {*VIEWS, *_ROW_MAKERS, *own_tables}
     return all_read(sql if is_plain else f"from {', '.join(VIEWS)}")
 
 

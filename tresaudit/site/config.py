@@ -40,6 +40,8 @@ class QuerySettings(Settings, frozen=True):
 
 
 class StoreSettings(Settings, frozen=True):
+    path: Path | None = None
+    """Stands for --store."""
     submit_lines: bool = True
 
 

@@ -1,6 +1,7 @@
 """Findings that the site has accepted."""
 
 import fnmatch
+import re
 from collections.abc import Collection
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Annotated
@@ -23,8 +24,10 @@ class Waiver(Selectors, frozen=True, kw_only=True):
     """It covers only what happened before this day."""
 
     def __post_init__(self) -> None:
-        if not self.expires and not self.before:
-            raise ValueError("a waiver needs `expires = DATE`, or `before = DATE` if it accepts history")
+        jobs = self.globs().get("job", ())
+        is_of_one_job = len(jobs) == 1 and re.fullmatch(r"\d+([_+]\d+)?", jobs[0])
+        if not (self.expires or self.before or is_of_one_job):
+            raise ValueError("a waiver needs `expires = DATE`, `before = DATE` if it accepts history, or one `job`")
 
     def globs(self) -> dict[str, tuple[str, ...]]:
         own = {key: as_globs(value) for key in ("node", "tres") if (value := getattr(self, key)) is not None}
@@ -48,4 +51,7 @@ class Waiver(Selectors, frozen=True, kw_only=True):
         if self.before:
             limit = datetime.combine(self.before, time(), zone)
             conditions.append(f"coalesce(occurred_at, first_seen) < {literal(limit.isoformat())}::timestamptz")
+        elif not self.expires:  # What is wrong with a job that is still open can grow without end.
+            still_open = "select run_id from job_rows where not has_finished(state, end_time)"
+            conditions.append(f"doubts is distinct from 'end' and run_id not in ({still_open})")
         return " and ".join(conditions)

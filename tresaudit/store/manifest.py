@@ -91,6 +91,8 @@ class Manifest(msgspec.Struct):
     salt: str = msgspec.field(default_factory=lambda: secrets.token_hex(16))
     erased_users: dict[str, datetime] = {}
     """When each was erased, by `user_key`."""
+    waivers_from: str | None = None
+    """The config file that last had waivers."""
     last_summary: Summary | None = None
     last_checks: list[CheckResult] = []
 

@@ -45,6 +45,8 @@ _SETTINGS = """\
 #folder = "queries"
 
 [store]
+# The store of every command that is not given --store.
+#path = "/var/lib/tresaudit"
 # Command lines can hold secrets. With false they are checked but not kept.
 #submit_lines = true
 

@@ -10,8 +10,16 @@ with candidates as (
 ), hearings as (
     select *, coalesce(abs(says - count) <= rounding, false) as agrees,
         count + rounding < low or coalesce(count - rounding > high, false) as objects,
-        -- Between equals: the controller, then the copy made at the job's start, then the record that is billed.
-        coalesce(list_position(['the controller', 'the extern step', 'AllocTRES'], witness), 4) as precedence
+        -- Between equals: the controller, the copy made at the job's start, a request that the record falls short of,
+        -- and then the record.
+        case
+            when witness = 'the controller' then 1
+            when witness = 'the extern step' then 2
+            when witness = 'ReqTRES' and says > max(says) filter (witness = 'AllocTRES') over (partition by run, tres)
+                then 3
+            when witness = 'AllocTRES' then 4
+            else 5
+        end as precedence
     from candidates join query_table(claims_table) using (run, tres)
 ), scores as (
     select run, tres, count, count(*) filter (objects) as objections, count(*) filter (agrees) as support,

@@ -15,6 +15,7 @@ from tresaudit.checks.evidence import (
 )
 from tresaudit.checks.needs import Given
 from tresaudit.checks.snapshots import given_snapshots, snapshot_periods
+from tresaudit.checks.status import has_the_waivers_config
 from tresaudit.loading.load import Loaded
 from tresaudit.site.expectations import read_expectations
 
@@ -60,7 +61,7 @@ def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[
         Given.EXPECTATIONS: expected,
         Given.POLICY: config.policy,
         # With a store, the findings about a waiver must be resolved even when the last one is removed.
-        Given.WAIVERS: config.waiver or loaded.store,
+        Given.WAIVERS: config.waiver or (loaded.store and has_the_waivers_config(loaded)),
         Given.PROBE: any(listing.counts for listing in probes),
     }
     return {name for name, is_given in given.items() if is_given}

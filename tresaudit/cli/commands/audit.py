@@ -8,6 +8,7 @@ from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption, FailOnOption, Format, FormatOption, HtmlOption, Severity
 from tresaudit.cli.output import reader_may_leave
 from tresaudit.common import progress
+from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
 
 
@@ -17,6 +18,7 @@ def audit(
     store: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the records and findings here, and write DIR/report.html.")
     ] = None,
+    no_store: Annotated[bool, typer.Option("--no-store", help="Keep nothing, whatever store.path says.")] = False,
     html: HtmlOption = None,
     metrics: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write Prometheus textfile metrics here.")
@@ -27,6 +29,7 @@ def audit(
         bool, typer.Option("--quiet", "-q", help="Print, and exit 1 for, only what no earlier --quiet run has printed.")
     ] = False,
     anonymize: AnonymizeOption = False,
+    show_skipped: Annotated[bool, typer.Option("--show-skipped", help="Say why each check was skipped.")] = False,
 ) -> None:
     """Read accounting records, check them and print the findings.
 
@@ -45,6 +48,8 @@ def audit(
     from tresaudit.outputs.publish import publish, require_writable
     from tresaudit.outputs.tables import present_audit
 
+    if store and no_store:
+        raise TresauditError("give either --store or --no-store")
     progress.is_wanted &= not quiet
     request = Request.of(inputs)
     require_writable("--html", html, request, store)
@@ -54,7 +59,7 @@ def audit(
         publish(done, html, metrics, anonymize)
         if not quiet:
             with reader_may_leave():
-                print_audit(done, form)
+                print_audit(done, form, show_skipped=show_skipped)
             raise typer.Exit(done.has_findings(fail_on))
         # If the reader leaves early, the findings stay unreported for the next digest.
         with reader_may_leave(), done.notifying(fail_on) as unreported:
