@@ -15,8 +15,9 @@ def shown(*arguments):
 def test_the_differing_cell_is_marked_and_the_remedy_follows():
     text = shown("48", "--from", RAW)
     assert re.search(
-        r"requested +allocated +expected +batch +extern +step 0\n +gres/gpu +2 +1\* +2 +1\*? +1 +2\n", text
+        r"requested +allocated +expected +corrected +batch +extern\n +gres/gpu +2 +1\* +2 +2 +1\*? +1\n", text
     )
+    assert re.search(r"step 0\n +gres/gpu +2\n", text)
     assert "Type in" in text.partition("step-exceeds-job")[2]
 
 

@@ -126,7 +126,8 @@ def test_plain_pandas_reads_every_table_exactly(write, tmp_path):
     rows = job(1).replace("|1|c|", f"|{index}|c|") + job(2, day=2).replace("|2|c|", "||c|")
     audited(write("jobs", HEADER + rows), store=store)
     tables = {name: pd.read_parquet(store / name) for name in schema.TABLES}
-    assert {name: len(table) for name, table in tables.items()} == {"jobs": 2, "steps": 2, "findings": 0, "audits": 1}
+    sizes = {name: len(table) for name, table in tables.items() if len(table)}
+    assert sizes == {"jobs": 2, "steps": 2, "audits": 1}
     assert all(list(tables[name].columns) == [*schema.TABLES[name].names, "day"] for name in tables)
     assert tables["jobs"]["db_index"].tolist() == [index, pd.NA]
     assert tables["jobs"]["day"].tolist() == ["2025-03-01", "2025-03-02"]
