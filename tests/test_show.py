@@ -18,7 +18,7 @@ def test_the_differing_cell_is_marked_and_the_remedy_follows():
         r"requested +allocated +expected +corrected +batch +extern\n +gres/gpu +2 +1\* +2 +2 +1\*? +1\n", text
     )
     assert re.search(r"step 0\n +gres/gpu +2\n", text)
-    assert "Type in" in text.partition("step-exceeds-job")[2]
+    assert "Give the GRES a Type" in text.partition("step-exceeds-job")[2]
 
 
 def test_every_run_is_shown():
