@@ -130,8 +130,9 @@ class Benchmark:
             )
 
     def bill(self):
-        self.audit(self.history(self.rows), store="month")
-        month = ("--store", self.folder / "month", "-S", "2025-01-01", "-E", "2025-02-01")
+        january = ("-S", "2025-01-01", "-E", "2025-02-01")
+        self.audit(self.history(self.rows), *january, store="month")
+        month = ("--store", self.folder / "month", *january)
         rates = ("--config", HERE.parent.parent / "docs/examples/rates-largest-share.toml")
         self.compare(
             "A month's `bill`, against `usage-by-account`",

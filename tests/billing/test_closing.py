@@ -94,6 +94,14 @@ def test_an_unknown_charge_is_carried_when_known_and_a_late_run_can_take_a_new_r
     assert site.bill(*month(2)) == {"1": 4, "2": 7, "3": 7}
 
 
+def test_nothing_is_carried_for_a_job_that_ran_on_or_for_factors_given_only_to_the_close(write):
+    running = job(1, "billing=3,cpu=1", start="2025-01-31", state="RUNNING").replace("2025-01-31T01:00:00", "Unknown")
+    site = Site(write, "", running, job(2, "billing=1,cpu=1", start="2025-02-01T05:00"))
+    assert site.bill(*month(1), "--close", "--sacctmgr", write("qos", "Name|UsageFactor\nnormal|2\n")) == {"1": 144}
+    site.audit(job(1, "billing=3,cpu=1", 24 + 100 / 7, "2025-01-31"))
+    assert site.bill(*month(2), column="carried") == {"1": 0, "2": 0}
+
+
 def test_pruning_changes_no_amount(write):
     config = rate("5 * hours", 'user = ["alice", "bob"]') + PER_CPU
     site = Site(write, config, job(1), job(2, user="bob", start="2025-01-20"), job(3, user="bob", start="2025-01-25"))
@@ -117,6 +125,7 @@ def test_what_cannot_be_closed(site):
     }
     for message, arguments in refused.items():
         assert message in refusal("bill", *site.options, "--close", *arguments)
+    assert "has closed bills" in refusal("merge", "--store", site.store.parent / "other", site.store)
     assert "cuts into" in refusal("bill", *site.options, "-S", "2025-01-15")
     assert "does not cover" in run("bill", *site.options, "-S", "2025-12-01", "-E", "2026-02-01").stderr
     assert queried("select count(*) from closed_periods", store=site.store) == [(1,)]

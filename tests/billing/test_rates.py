@@ -8,9 +8,14 @@ from pyarrow import parquet
 
 import tresaudit
 from tests.billing.kit import HEADER, TREE, amounts, credit, job, month, rate
-from tests.support import CAMPUS, ROOT, answer, read_table, refusal, run
+from tests.support import CAMPUS, EVERY_RELEASE, ROOT, answer, described, read_table, refusal, run
 from tresaudit.billing.formula import FUNCTIONS, TERMS, parse_formula
+from tresaudit.billing.pricing import price
 from tresaudit.cli import run_command
+from tresaudit.loading.inputs import Inputs
+from tresaudit.loading.request import Request
+from tresaudit.outputs.tables import opened
+from tresaudit.sources.selection import Selection
 
 
 @pytest.fixture
@@ -119,6 +124,7 @@ def test_a_missing_factor_is_1_with_a_warning(source, write):
     assert amounts(*given) == {"1": 6, "2": 3}
     done = run("bill", *given)
     assert (done.returncode, "taken as 1 for QOS normal;" in done.stderr) == (0, True)
+    assert "comes to 0 for every job" in run("bill", *source("", job(1))).stderr
 
 
 @pytest.mark.parametrize(
@@ -192,3 +198,24 @@ def test_csv_parquet_and_the_api_agree(source, capfdbinary):
     with pytest.raises(SystemExit):
         run_command(["bill", *map(str, given), "--by", "user", "--format", "parquet"])
     assert parquet.read_table(io.BytesIO(capfdbinary.readouterr().out)).to_pylist() == frame.to_dict("records")
+
+
+@pytest.mark.parametrize("capture", [EVERY_RELEASE[0], EVERY_RELEASE[-1]], ids=lambda path: path.name)
+def test_a_bill_agrees_with_the_ledger_and_one_database_can_price_several_periods(capture, write):
+    config = write("config", rate("billing * hours", unit="billing") + rate("gpus * hours", unit="gres/gpu"))
+    request = Request.of(Inputs([capture / "sacct-text.psv"], config=config, scontrol=described(capture)[1::2]))
+    with opened(request, None) as db:
+        sums = (
+            "sum(recorded_count * recorded_s) / 3600 as recorded, sum(corrected_count * corrected_s) / 3600 as amount"
+        )
+        ledger = {row.pop("tres"): row for row in db.rows(db.build_for(f"select tres, {sums} from ledger group by 1"))}
+        middle = db.value("select quantile_disc(start_time, 0.5) from jobs")
+        periods = Selection(), Selection(end=middle), Selection(start=middle)
+        whole, first, second = (price(db, request, period).totals() for period in periods)
+    assert len(whole) == 2
+    for total, *halves in zip(whole, first, second, strict=True):
+        assert total["unpriced"] == 0
+        assert {name: float(total[name]) for name in ("recorded", "amount")} == pytest.approx(
+            ledger[total["unit"]], abs=1e-4
+        )
+        assert 0 < halves[0]["amount"] == total["amount"] - halves[1]["amount"]

@@ -78,6 +78,10 @@ def test_a_backfill_in_a_job_array_equals_one_serial_run(lab, lab_env, began, tm
     assert sorted(logs) == ["merge.log", "slice-0.log", "slice-1.log", "slice-2.log"], logs
     assert contents(store) == contents(tmp_path / "serial")
     assert len(contents(store)[0]) >= 2
+    tree = dict(queried("select account, parent_account from accounts", store=store))
+    assert tree == {"root": None, **dict.fromkeys(("physics", "biology", "ml", "longrun"), "root")}
+    assert queried("select count(*), sum(usage_factor) from qos_factors", store=store) == [(3, 3)]
+    assert answer("bill", "--store", store, *period) == answer("bill", "--sacct", *period, env=lab_env)
     assert Store(store).manifest.positions == Store(tmp_path / "serial").manifest.positions
 
 

@@ -69,9 +69,10 @@ def close_period(request: Request, store: Path | None) -> str:
             raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")
         if qos := db.value("select min(coalesce(qos, '(none)')) from closing_lines where lacks_factor"):
             warnings.warn(f"the period is closed with a usage_factor of 1 for QOS {qos}, which has none", stacklevel=1)
-        # The store dates a line by its period.
         columns = ", ".join(map(identifier, schema.TABLES["closed_charges"].names[1:]))
         lines = db.table(f"select $start as period_start, {columns} from closing_lines order by run_id", start=start)
+        # The next bill prices this period again, and must not need the same --sacctmgr files for that.
+        SiteTables(db, request, transaction.store).keep(transaction)
         freeze(transaction, start, end, request.clock, bill.rates, lines)
     return f"{spelt_time(start, zone)} to {spelt_time(end, zone)} is now closed."
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from tresaudit.billing.books import Books, ClosedPeriod
-from tresaudit.billing.rates import DatedRate, dated_rates, midnight
+from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates, midnight
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.common import resources
 from tresaudit.common.text import counted, literal
@@ -74,10 +74,15 @@ class Bill:
         """What the reader must be told beside the figures."""
         doubts = []
         if count := self.unpriced():
-            runs = self.db.rows(f"from bill_lines where amount is null order by from_time, run_id limit {_RUNS_NAMED}")
+            runs = self.db.rows(
+                f"from bill_lines where amount is null order by from_time, run_id, unit limit {_RUNS_NAMED}"
+            )
             named = "; ".join(f"job {run['job_id']}: {run['reason'].rstrip('.')}" for run in runs)
             more = "; `--by job` lists all" if count > len(runs) else ""
             doubts.append(f"the totals leave out {counted(count, 'charge')} that could not be priced ({named}{more})")
+        sums = self.db.column("select max(abs(amount)) from bill_sums")
+        if self.open_periods and sums == [0] and self.rates[0].formula.text == SLURMS_OWN.charge:
+            doubts.append("Slurm's billing comes to 0 for every job; write a [[rate]] in the config")
         if lacking := self.db.column("select distinct unnest(qos_without_factor) from bill_sums order by 1"):
             doubts.append(
                 f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "

@@ -1,6 +1,5 @@
 """One account's bill as a page for its PI."""
 
-from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from markupsafe import Markup
@@ -10,12 +9,12 @@ from tresaudit.common import files, resources
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.outputs.publish import require_writable
+from tresaudit.report import numbers
 from tresaudit.report.page import environment_for
 
-_LARGEST_JOBS = 15
+_LARGEST_JOBS = 10
 # A month with a misconfigured partition can have a correction for every job.
 _MOST_LISTED = 1000
-_CENT = Decimal("0.01")
 
 
 def require_statement(request: Request, path: Path) -> None:
@@ -28,9 +27,8 @@ def require_statement(request: Request, path: Path) -> None:
 def write_statement(bill: Bill, request: Request, path: Path) -> None:
     db, selection = bill.db, bill.selection
     # The page reads the lines several times, and one account's are few.
-    db.execute(
-        "create table statement_lines as from bill_lines; create or replace view bill_lines as from statement_lines"
-    )
+    db.execute("create or replace table statement_lines as from bill_lines")
+    db.execute("create or replace view bill_lines as from statement_lines")
     accounts, users = (bill.rows(by).read_all().to_pylist() for by in ("account", "user"))
     jobs = f"(\n{db.build_for(resources.sql('billing/by_job'))})"
     kinds = {
@@ -49,7 +47,7 @@ def write_statement(bill: Bill, request: Request, path: Path) -> None:
     others = {"users": selection.users, "jobs": selection.jobs, "clusters": selection.clusters}
     others |= {"partitions": selection.partitions, "QOS": selection.qos}
     environment = environment_for(request.zone)
-    environment.filters["figure"] = _figure
+    environment.filters["figure"] = numbers.billed
     page = environment.get_template("statement.html").render(
         listed,
         bill=bill,
@@ -68,13 +66,3 @@ def write_statement(bill: Bill, request: Request, path: Path) -> None:
         styles=Markup((resources.REPORTS / "statement.css").read_text(encoding="utf-8")),
     )
     files.write_whole(path, page.encode())
-
-
-def _figure(value: Decimal | float | None, signed: bool = False) -> str:
-    """Two decimals, but never a 0 for something."""
-    if value is None:
-        return ""
-    exact = Decimal(str(value))
-    shown = exact.quantize(_CENT, ROUND_HALF_UP)
-    text = f"{abs(shown if shown or not exact else exact.normalize()):,f}"
-    return ("\N{MINUS SIGN}" if exact < 0 else "+" if signed and exact else "") + text

@@ -1,5 +1,6 @@
 """Why a run is charged what it is: each rate's formula with the run's values in it."""
 
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,6 +14,7 @@ from tresaudit.billing.pricing import open_periods, use_tariff
 from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.common.text import identifier, literal
+from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.site.account_tree import EVER
 from tresaudit.store import Store
@@ -53,7 +55,15 @@ class Charges:
 
 
 def charges_of_runs(db: Database, request: Request, store: Path | None) -> dict[str, Charges]:
-    """For each of the few runs in `jobs`, whatever the period."""
+    """For each of the few runs in `jobs`, whatever the period. A fault in the rates is only a warning here."""
+    try:
+        return _charges(db, request, store)
+    except TresauditError as error:
+        warnings.warn(f"the charge is not shown: {error}", stacklevel=1)
+        return {}
+
+
+def _charges(db: Database, request: Request, store: Path | None) -> dict[str, Charges]:
     books = Books.of(Store(store)) if store else Books()
     windows = [Window(*period) for period in open_periods(books.periods, *EVER)]
     windows += [Window(period.start, period.end, period.rates) for period in books.periods]

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import Any
 
 from tresaudit.billing.pricing import Bill, Grouping, spelt_period, spelt_time
-from tresaudit.cli.options import Format
-from tresaudit.cli.output import print_rows
-from tresaudit.common.text import shortened
+from tresaudit.cli.output import print_table
+from tresaudit.common.text import printable, shortened
+from tresaudit.report.numbers import billed
 
 Row = dict[str, Any]
 
@@ -23,7 +23,7 @@ def print_bill(bill: Bill, by: Grouping) -> None:
     columns = [name for name in (*_NAMES[by], *figures) if name not in unused]
     last = [dict.fromkeys(columns) | total | {columns[0]: "Total"} for total in totals if total["unit"]]
     rows = chain(_labelled(bill, by), [dict.fromkeys(columns)] if last else [], last)
-    print_rows(columns, ({name: _shown(row[name]) for name in columns} for row in rows), Format.table)
+    print_table(columns, rows, _shown)
     for period in bill.closed:
         print(f"Closed: {spelt_period(period, bill.zone)}")
 
@@ -41,5 +41,5 @@ def _labelled(bill: Bill, by: Grouping) -> Iterator[Row]:
             yield row | {by: "  " * row.get("depth", 0) + (row[by] or "(none)")}
 
 
-def _shown(value: object) -> object:
-    return float(value) if isinstance(value, Decimal) else value
+def _shown(value: object) -> str:
+    return billed(value) if isinstance(value, Decimal | float) else printable("" if value is None else str(value))

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from tresaudit.cli import results
+from tresaudit.cli.charge_view import print_charges
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.tasks.show import JOB, REQUESTED, Cell, Row, Run, like_steps
 
@@ -26,6 +27,7 @@ def print_runs(runs: Sequence[Run], zone: tzinfo) -> None:
         _print_heading(run, f", run {own.index(index) + 1} of {len(own)}" if len(own) > 1 else "", zone)
         _print_counts(run)
         _print_ledger(run, zone)
+        print_charges(run.charges, zone)
         _print_findings(run.findings)
     if len(runs) > len(kept):
         say()

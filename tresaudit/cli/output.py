@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -35,7 +35,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: Format) -> Non
         writer.writerow(map(_csv_cell, columns))
         writer.writerows([_csv_cell(row[column]) for column in columns] for row in rows)
     else:
-        _print_table(columns, rows)
+        print_table(columns, rows)
 
 
 def print_batches(batches: "pa.RecordBatchReader", form: RowsFormat) -> None:
@@ -118,15 +118,15 @@ def _table_cell(value: object) -> str:
     return printable(_text(value))
 
 
-def _print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
+def print_table(columns: Sequence[str], rows: Iterable[Row], spell: Callable[[Any], str] = _table_cell) -> None:
     rows = iter(rows)
     first = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
     header = dict(zip(columns, columns, strict=True))
-    widths = {column: max(cell_len(_table_cell(row[column])) for row in [header, *first]) for column in columns}
+    widths = {column: max(cell_len(spell(row[column])) for row in [header, *first]) for column in columns}
     numeric = {column for column in columns if any(_is_number(row[column]) for row in first)}
 
     def padded(row: Row, column: str) -> str:
-        text = _table_cell(row[column])
+        text = spell(row[column])
         padding = " " * (widths[column] - cell_len(text))
         return padding + text if column in numeric else text + padding
 

@@ -1,5 +1,6 @@
 """Figures as people read them."""
 
+from decimal import ROUND_HALF_UP, Decimal
 from math import floor, log10
 
 _UNITS = {
@@ -18,6 +19,15 @@ def amount(value: float | None) -> str:
     if abs(value) >= 100:
         return f"{value:,.0f}"
     return f"{value:.{max(1, 1 - floor(log10(abs(value))))}f}".rstrip("0").removesuffix(".")
+
+
+def billed(value: Decimal | float | None, signed: bool = False) -> str:
+    """Two decimals, as on an invoice, but never a 0 for something."""
+    if value is None:
+        return ""
+    exact = Decimal(str(value))
+    shown = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return f"{'+' if signed and exact > 0 else ''}{shown if shown or not exact else exact.normalize():,f}"
 
 
 def compact(value: float) -> str:

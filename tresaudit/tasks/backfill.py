@@ -83,6 +83,8 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
     stores = [Store(path) for path in paths]
     audits = []
     for store in stores:
+        if len(store.read("closed_periods", UNKNOWN_DAY)):
+            raise TresauditError(f"{store.path} has closed bills, which a merge would lose; make it the --store")
         rows = store.read("audits", UNKNOWN_DAY).to_pylist()
         if not rows or rows[-1]["source"] == "file" or not store.manifest.positions or store.manifest.lost:
             raise TresauditError(f"{store.path} is not a finished slice; run its task again")

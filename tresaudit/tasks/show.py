@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from tresaudit.billing.workings import Charges
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.errors import TresauditError
 from tresaudit.ledger.diagnoses import remedy_of
@@ -49,6 +50,7 @@ class Run:
     releases: list[Row]
     billing: str | None
     """How the billing count comes about."""
+    charges: Charges | None = None
 
 
 def show_job(db: Database, request: Request, snapshots: Sequence[Snapshot] = ()) -> list[Run]:

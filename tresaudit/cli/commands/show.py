@@ -25,6 +25,7 @@ def show(
       tresaudit show 48 --from jobs.psv --expect counts.toml
       tresaudit show 4711_3 --sacct --format json
     """
+    from tresaudit.billing.workings import charges_of_runs
     from tresaudit.cli.job_view import print_runs
     from tresaudit.loading.request import Request
     from tresaudit.outputs.tables import opened
@@ -34,6 +35,9 @@ def show(
     request = Request.of(replace(inputs, jobs=job_id))
     with opened(request, store, anonymize) as db:
         runs = show_job(db, request, read_descriptions(request, store, is_live=not (store or inputs.files)))
+        # A rate cannot select by a pseudonym, and its formula can have names in it.
+        charges = {} if anonymize else charges_of_runs(db, request, store)
+    runs = [replace(run, charges=charges.get(run.job["run_id"])) if run.job else run for run in runs]
     with reader_may_leave():
         if form is Format.table:
             print_runs(runs, request.zone)

@@ -55,7 +55,7 @@ def _listings(text: str, zone: ZoneInfo) -> Iterator[tuple[Kind, list[Row]]]:
     for (first, kind, headings, split), end in zip(headers, ends, strict=True):
         rows = []
         for number, line in enumerate(lines[first + 1 : end], first + 2):
-            if not line.strip(f'{_DELIMITERS}-" ') or _PROMPT.fullmatch(line):
+            if not line.strip(f'{_DELIMITERS}-"` ') or _PROMPT.fullmatch(line):
                 continue
             try:
                 rows.append(kind.parse(_by_heading(headings, split(line)), zone))
