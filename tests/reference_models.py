@@ -9,7 +9,7 @@ import tresaudit
 from tests.reference import paragraph, table
 from tresaudit import schema
 from tresaudit.workspace import Supply
-from tresaudit.workspace.models import model_files, names_read, read_model
+from tresaudit.workspace.models import model_files, read_model
 
 SUPPLIED, STORED = "supplied", "stored"
 
@@ -42,7 +42,7 @@ def relations():
     known = {*found, *model_files()}
     for name, path in model_files().items():
         model = read_model(name)
-        reads = sorted(names_read(model.sql).relations & known - {name, *model.parameters})
+        reads = sorted(model.reads & known - set(model.parameters))
         kind = f"macro({', '.join(model.parameters)})" if model.kind == "macro" else model.kind
         found[name] = Relation(name, path.parent.name, kind, model.row, reads)
     return found

@@ -13,7 +13,7 @@ from tresaudit.checks.needs import NEEDS
 from tresaudit.outputs.query import PUBLIC_MODELS
 from tresaudit.site.config import CheckSettings
 from tresaudit.workspace import Database
-from tresaudit.workspace.models import Models, model_files, names_read, read_model
+from tresaudit.workspace.models import Model, Models, model_files, names_read, read_model
 
 CHECKS = load_catalogue(CheckSettings())
 EXPORT = NEWEST / "sacct-text.psv"
@@ -86,6 +86,11 @@ def test_checks_and_models_read_only_documented_relations():
 def test_no_two_macros_share_a_name():
     scripts = "".join(path.read_text() for path in (ROOT / "queries").rglob("*.sql"))
     assert [name for name, times in Counter(re.findall(r"create macro (\w+)", scripts)).items() if times > 1] == []
+
+
+def test_a_cte_hides_the_model_of_its_name():
+    model = Model("mine", "with runs as (from job_rows) from runs join step_kinds using (run)", "A run.")
+    assert model.reads == {"job_rows", "step_kinds"}
 
 
 def test_nothing_is_built_for_a_skipped_check(created, write):

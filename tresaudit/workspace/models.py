@@ -24,6 +24,12 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     parameters: tuple[str, ...] = ()
 
     @property
+    def reads(self) -> frozenset[str]:
+        """A CTE hides the model of its name, so that a new model cannot change what an older one builds."""
+        named = names_read(self.sql)
+        return named.relations - named.ctes - {self.name}
+
+    @property
     def definition(self) -> str:
         if self.kind == "macro":
             return f"create or replace macro {self.name}({', '.join(self.parameters)}) as table\n{self.sql}"
@@ -119,7 +125,7 @@ class Models:
             self.built.update(supply.rows)
         elif name in model_files():
             model = read_model(name)
-            for source in sorted(names_read(model.sql).relations - {name}):
+            for source in sorted(model.reads):
                 self.build(source, execute)
             execute(model.definition)
             self.built.add(name)
@@ -131,5 +137,5 @@ def all_read(sql: str) -> set[str]:
     while waiting:
         found.add(name := waiting.pop())
         if name in model_files():
-            waiting |= names_read(read_model(name).sql).relations - found
+            waiting |= read_model(name).reads - found
     return found
