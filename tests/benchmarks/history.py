@@ -2,6 +2,7 @@
 
   history.py ROWS > history.psv                     sacct --parsable2 text, times in UTC
   history.py ROWS --plant 50 --truth ids.txt > ...  50 jobs whose batch step has too many CPUs
+  history.py ROWS --usage > ...                     with what each step used
   history.py ROWS --sql | mariadb slurm_acct_db     the same records, into a fresh lab's tables
 
 About 3.3 rows a job and 10,000 jobs a day from 2025-01-01. No node is ever over capacity.
@@ -16,8 +17,10 @@ HEADER = (
     "JobID|JobIDRaw|DBIndex|Cluster|Partition|Account|User|QOS|State|ExitCode|Submit|Eligible|Start|End|"
     "Elapsed|Suspended|Timelimit|NNodes|NodeList|NCPUS|NTasks|ReqTRES|AllocTRES|JobName|SubmitLine"
 )
+USAGE_HEADER = "TotalCPU|TRESUsageInTot|TRESUsageInMax|ConsumedEnergyRaw"
 EPOCH = 1735689600
 POOLS = {"cpu": ("c", 1600), "a100": ("a", 400), "v100": ("v", 200)}
+NODE_GRES = {"cpu": "(null)", "a100": "gpu:a100:4,mps:a100:400", "v100": "gpu:v100:4"}
 STEP_IDS = {"batch": -5, "extern": -4}
 STATES = {"COMPLETED": 3, "FAILED": 5}
 BUILT_IN = {"cpu": 1, "mem": 2, "node": 4, "billing": 5}
@@ -105,6 +108,34 @@ def text_row(job, step, start, end, nodes, hosts, req, alloc, line):
     )
 
 
+def clock(seconds):
+    days, rest = divmod(int(seconds), 86400)
+    return f"{f'{days}-' if days else ''}{stamp(rest)[11:]}"
+
+
+def usage_text(rng, step, seconds, nodes, share):
+    """The fields of USAGE_HEADER, nearly all distinct. A step has one task on each node."""
+    cpu = rng.random() * (0.01 if step == "extern" else seconds * share["cpu"])
+    minutes, milliseconds = divmod(int(cpu * nodes * 1000), 60_000)
+    total_cpu = clock(cpu * nodes) if minutes >= 60 else f"{minutes:02}:{milliseconds / 1000:06.3f}"
+    joules = rng.randrange(200, 900) * seconds
+    if not step:
+        return f"{total_cpu}|||{joules * nodes}"
+    kib, disk, util = rng.randrange(1, share["mem"] * 1024), rng.randrange(10**9), rng.randrange(1, 101)
+
+    def sampled(tasks):
+        gpu = f"gres/gpumem={util * 300 * tasks}M,gres/gpuutil={util * tasks}," if "gres/gpu" in share else ""
+        memory = f"mem={kib * tasks}K,pages=0,vmem={2 * kib * tasks}K"
+        return f"cpu={clock(cpu * tasks)},energy={joules * tasks},fs/disk={disk * tasks},{gpu}{memory}"
+
+    return f"{total_cpu}|{sampled(nodes)}|{sampled(1)}|{joules * nodes}"
+
+
+def usage_row(rng, job, step, start, end, nodes, *rest):
+    usage = usage_text(rng, step, end - start, nodes, job["share"])
+    return f"{text_row(job, step, start, end, nodes, *rest).rstrip()}|{usage}\n"
+
+
 def sql_row(job, step, start, end, nodes, hosts, req, alloc, line):
     def ids(tres):
         site = "".join(f",',',@t{SITE_TRES.index(k)},'={v}'" for k, v in tres.items() if k in SITE_TRES)
@@ -150,6 +181,7 @@ def main():
     parser.add_argument("--plant", type=int, default=0)
     parser.add_argument("--truth", type=argparse.FileType("w"))
     parser.add_argument("--sql", action="store_true")
+    parser.add_argument("--usage", action="store_true")
     args = parser.parse_args()
     planted = set(random.Random(args.seed).sample(range(1, args.rows // 4), args.plant))
     if args.truth:
@@ -166,6 +198,10 @@ def main():
 
     if args.sql:
         write_sql(rows())
+    elif args.usage:
+        print(f"{HEADER}|{USAGE_HEADER}")
+        rng = random.Random(args.seed)
+        sys.stdout.writelines(usage_row(rng, *row) for row in rows())
     else:
         print(HEADER)
         sys.stdout.writelines(text_row(*row) for row in rows())

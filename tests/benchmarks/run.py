@@ -12,15 +12,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
-from tests.benchmarks import history
+from tests.benchmarks import history, shapes
+from tests.benchmarks.description import Partition, describe
 from tests.lab.labkit import SLURM_LAB
 
 HERE = Path(__file__).parent
 TRESAUDIT = [Path(sys.executable).with_name("tresaudit")]
+IMPORTS = (sys.executable, "-c", "import duckdb, pyarrow")
+RATES = ("--config", HERE.parent.parent / "docs/examples/rates-largest-share.toml")
 NIGHT_ROWS = 33_000
 
 
@@ -47,14 +50,32 @@ class Benchmark:
         ratio = f"{mine / base:.2f}" if mine > base / 2 else f"1/{base / mine:.1f}"
         print(f"| {title} | {mine:.2f} s, {peak:,} MiB | {base:.2f} s | {ratio} |", flush=True)
 
-    def history(self, rows):
-        path = self.folder / f"history-{rows}.psv"
+    def against_imports(self, title, ours):
+        self.compare(f"{title}, against the imports", ours, lambda: self.timed(*IMPORTS), 7)
+
+    def written(self, name, module, *arguments):
+        """The file that a module of this folder prints."""
+        path = self.folder / f"{name}.psv"
         if not path.exists():
-            with path.open("w") as file:
-                subprocess.run(
-                    [sys.executable, HERE / "history.py", str(rows), "--plant", "50"], stdout=file, check=True
-                )
+            command = [sys.executable, "-m", f"tests.benchmarks.{module}", *map(str, arguments)]
+            with path.with_suffix(".part").open("w") as file:
+                subprocess.run(command, stdout=file, cwd=HERE.parent.parent, check=True)
+            path.with_suffix(".part").rename(path)
         return path
+
+    def history(self, rows, *options):
+        return self.written(f"history-{rows}{''.join(options)}", "history", rows, "--plant", 50, *options)
+
+    def shape(self, shape, jobs, first=1):
+        return self.written(f"{shape}-{jobs}-{first}", "shapes", shape, jobs, "--first", first)
+
+    def scaled(self, count):
+        """A size that goes with a million rows, at the size of --rows."""
+        return count * self.rows // 1_000_000
+
+    def described(self, name, text):
+        (self.folder / name).write_text(text)
+        return "--scontrol", self.folder / name
 
     def audit(self, *source, store="store", start_from=None):
         shutil.rmtree(self.folder / store, ignore_errors=True)
@@ -89,6 +110,53 @@ class Benchmark:
         copy = (sys.executable, HERE / "floor.py", source, self.folder / "floor.parquet")
         self.compare("Whole audit, against floor.py", lambda: self.audit(source), lambda: self.timed(*copy), 7)
 
+    def usage(self):
+        pools = {name: Partition(*pool, history.NODE_GRES[name]) for name, pool in history.POOLS.items()}
+        cluster = self.described("cluster.txt", describe(pools, history.SITE_TRES))
+        full, plain = (self.history(self.rows, "--usage"), *cluster, *RATES), self.history(self.rows)
+        title = "With usage columns, the cluster's description and rates, against none"
+        self.compare(title, lambda: self.audit(*full, store="usage"), lambda: self.audit(plain))
+
+    def single(self):
+        source = self.shape("plain", 1)
+        self.against_imports("One job's audit", lambda: self.timed(*TRESAUDIT, "audit", source))
+
+    def array(self):
+        tasks = self.scaled(100_000)
+        self.audit(self.shape("array", tasks), store="array")
+        show = (*TRESAUDIT, "show", 1, "--store", self.folder / "array")
+        self.against_imports(f"`show` of a {tasks:,}-task array", lambda: self.timed(*show))
+
+    def flagged(self):
+        findings, store = self.scaled(500_000), self.folder / "flagged"
+        self.audit(self.shape("flagged", findings), "--quiet", store=store)
+        night = (self.shape("plain", self.scaled(10_000), first=self.scaled(600_000) + 1), "--quiet")
+        title = f"A night on a store with {findings:,} open findings, against an empty one"
+        self.compare(title, lambda: self.audit(*night, start_from=store), lambda: self.audit(*night))
+
+    def scattered(self):
+        jobs = self.scaled(60_000)
+        wide, narrow = self.shape("scattered", jobs), self.shape("plain", jobs)
+        cluster = self.described("nodes.txt", shapes.description())
+        for title, options in (
+            (f"{jobs:,} jobs on 100 to 300 scattered nodes each, against one node each", ()),
+            ("The same with the cluster's description", cluster),
+            ("The same with the description and `--memory-mib 384`", (*cluster, "--memory-mib", 384)),
+        ):
+            self.compare(title, partial(self.audit, wide, *options), partial(self.audit, narrow, *options), 1)
+
+    def again(self):
+        long, short, store = self.long_history[0], self.history(self.rows), self.long_store
+        title = "Ten times the rows into a store that has them, against a first audit of a tenth"
+        self.compare(title, lambda: self.audit(long, start_from=store), lambda: self.audit(short), 1)
+
+    def export(self):
+        self.audit(self.history(3 * self.rows // 2), store="export")
+        query = (*TRESAUDIT, "query", f"from steps limit {self.rows}", "--store", self.folder / "export", "--format")
+        for form in "CSV", "JSON":
+            title = f"`query` of {self.rows:,} rows as {form}, against Parquet"
+            self.compare(title, partial(self.timed, *query, form.lower()), partial(self.timed, *query, "parquet"))
+
     def slurm2sql(self):
         if not shutil.which("slurm2sql"):
             return print("slurm2sql is not on PATH", file=sys.stderr)
@@ -121,22 +189,17 @@ class Benchmark:
         self.compare(title, lambda: self.audit(night, start_from=store), lambda: self.audit(night))
 
     def questions(self):
-        imports = (sys.executable, "-c", "import duckdb, pyarrow")
         month = ("query", "usage-by-account", "-S", "2025-01-01", "-E", "2025-02-01")
         for title, question in ("`show`", ("show", self.rows // 4)), ("A month's query", month):
-            command = (*TRESAUDIT, *question, "--store", self.long_store)
-            self.compare(
-                f"{title}, against the imports", lambda c=command: self.timed(*c), lambda: self.timed(*imports), 7
-            )
+            self.against_imports(title, partial(self.timed, *TRESAUDIT, *question, "--store", self.long_store))
 
     def bill(self):
         january = ("-S", "2025-01-01", "-E", "2025-02-01")
         self.audit(self.history(self.rows), *january, store="month")
         month = ("--store", self.folder / "month", *january)
-        rates = ("--config", HERE.parent.parent / "docs/examples/rates-largest-share.toml")
         self.compare(
             "A month's `bill`, against `usage-by-account`",
-            lambda: self.timed(*TRESAUDIT, "bill", *month, *rates),
+            lambda: self.timed(*TRESAUDIT, "bill", *month, *RATES),
             lambda: self.timed(*TRESAUDIT, "query", "usage-by-account", *month),
             7,
         )
@@ -164,7 +227,10 @@ class Benchmark:
 
 
 def main():
-    names = ["floor", "awkward", "tenfold", "night", "questions", "bill", "database", "slurm2sql"]
+    names = [
+        *("floor", "usage", "awkward", "single", "array", "flagged", "scattered", "export"),
+        *("tenfold", "again", "night", "questions", "bill", "database", "slurm2sql"),
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="|".join(names))
     parser.add_argument("--rows", type=int, default=1_000_000)
@@ -172,7 +238,7 @@ def main():
     parser.add_argument("--keep", type=Path, help="Keep the histories in this folder, and use those that it has.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="benchmark-") as folder:
-        benchmark = Benchmark(arguments.keep or Path(folder), arguments.rows, arguments.turns)
+        benchmark = Benchmark((arguments.keep or Path(folder)).resolve(), arguments.rows, arguments.turns)
         print("| Work | tresaudit | Baseline | Ratio |\n|---|---|---|---|")
         for name in arguments.names or names:
             getattr(benchmark, name)()
