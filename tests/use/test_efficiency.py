@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from tests.report.pages import published, text_of
-from tests.support import CAMPUS, ROOT, answer, audited, queried, read_table, refusal
+from tests.support import CAMPUS, ROOT, answer, audited, queried, read_table, refusal, run
 from tresaudit.slurm.tres import parse_tres
 
 HEADER = (
@@ -148,3 +148,13 @@ def test_each_impossible_figure_names_its_bug_and_leaves_the_charge_alone(jobs):
         (None,),
     ]
     assert queried("select distinct basis from ledger", file) == [("recorded",)]
+
+
+def test_show_gives_what_was_measured(jobs):
+    file = jobs(job(1, BUSY), job(2))
+    measured, bare = (run("show", number, "--from", file).stdout for number in (1, 2))
+    assert "CPU time: 50.0%, 02:00:00 of 04:00:00" in measured
+    assert "Peak memory: 25.0%, 2,048 of 8,192 MiB" in measured
+    assert "GPUs: 25.0%, a sum of peaks and not an average" in measured
+    assert "Job 2" in bare
+    assert "%" not in bare

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from tresaudit.cli import results
 from tresaudit.cli.charge_view import print_charges
+from tresaudit.cli.efficiency_view import efficiency_lines
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.tasks.show import JOB, REQUESTED, Cell, Row, Run, like_steps
 
@@ -28,6 +29,10 @@ def print_runs(runs: Sequence[Run], zone: tzinfo) -> None:
         _print_counts(run)
         _print_ledger(run, zone)
         print_charges(run.charges, zone)
+        if run.efficiency and (lines := efficiency_lines(run.efficiency)):
+            say()
+            for line in lines:
+                say(line, 2)
         _print_findings(run.findings)
     if len(runs) > len(kept):
         say()

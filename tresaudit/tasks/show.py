@@ -51,6 +51,8 @@ class Run:
     billing: str | None
     """How the billing count comes about."""
     charges: Charges | None = None
+    efficiency: Row | None = None
+    """Its row of that view."""
 
 
 def show_job(db: Database, request: Request, snapshots: Sequence[Snapshot] = ()) -> list[Run]:

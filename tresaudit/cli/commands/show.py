@@ -35,9 +35,13 @@ def show(
     request = Request.of(replace(inputs, jobs=job_id))
     with opened(request, store, anonymize) as db:
         runs = show_job(db, request, read_descriptions(request, store, is_live=not (store or inputs.files)))
+        used = {row["run_id"]: row for row in db.rows(db.build_for("from efficiency"))}
         # A rate cannot select by a pseudonym, and its formula can have names in it.
         charges = {} if anonymize else charges_of_runs(db, request, store)
-    runs = [replace(run, charges=charges.get(run.job["run_id"])) if run.job else run for run in runs]
+    ids = [run.job["run_id"] if run.job else "" for run in runs]
+    runs = [
+        replace(run, charges=charges.get(key), efficiency=used.get(key)) for run, key in zip(runs, ids, strict=True)
+    ]
     with reader_may_leave():
         if form is Format.table:
             print_runs(runs, request.zone)
