@@ -40,8 +40,8 @@ def test_every_setting_is_shown():
     for field in msgspec.inspect.type_info(Config).fields:
         table = shown[field.name][-1] if isinstance(shown[field.name], list) else shown[field.name]
         if isinstance(table, dict):
-            keys = {each.name for each in getattr(field.type, "item_type", field.type).fields}
-            assert set(table) == keys - set(Selectors.__struct_fields__ if field.name == "waiver" else ())
+            keys = {each.encode_name for each in getattr(field.type, "item_type", field.type).fields}
+            assert set(table) == keys - set(Selectors.__struct_fields__ if field.name in ("waiver", "adjust") else ())
 
 
 def test_gpu_partitions_get_a_policy_to_start_from(write):

@@ -82,6 +82,37 @@ _SETTINGS = """\
 #expires = {next_year}
 #before = {today}
 
+# Your own word on what a job held, which the ledger takes over Slurm's. It takes the same selectors.
+#[[adjust]]
+#run = "mycluster:4711:*"
+#before = {today}
+#hours = 1.5
+#tres = "gres/gpu"
+#count = 2
+#reason = "From the node's log."
+
+# What a job costs. For each unit, the first rate that matches a run applies. Without any, Slurm's billing does.
+#[[rate]]
+#unit = "GPU-h"
+#charge = "gpus * hours"
+#cluster = {name}
+#partition = "*"
+#qos = "*"
+#account = "*"
+#user = "*"
+#state = "*"
+#from = {today}
+#until = {next_year}
+
+# Taken off an account's bill. A negative amount is a fee.
+#[[credit]]
+#account = "physics"
+#cluster = {name}
+#date = {today}
+#amount = 10.0
+#unit = "GPU-h"
+#reason = "The file system was down."
+
 # What jobs may ask for. The first table that matches a partition applies to it.
 {policies}# Every key of a policy:
 #[[policy]]
