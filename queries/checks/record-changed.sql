@@ -1,17 +1,34 @@
 /*
 summary = "A finished record now has other TRES or times than it had."
 severity = "error"
-rechecked = "false"
-why = "Whatever was billed from the earlier value no longer agrees with Slurm. The finding keeps both."
+rechecked = """
+exists (from standing_repairs r where r.run_id = finding.run_id and r.field = finding.rule and lower(r.tres) is not \
+distinct from finding.tres and (finding.step is null or finding.step = 'extern' and r.extern_count = r.new_value))"""
+quotes_users = true
+why = """
+Whatever was billed from the earlier value no longer agrees with Slurm. The finding keeps both, and with --db it \
+names who set the TRES with sacctmgr."""
 exceptions = """
-Energy. Values that were blank, rounded by --units, cut by -T, in the hour of a clock change, or repaired by sacct."""
+A job or extern step that has changed to what the ledger said: that is a repair. Energy. Values that were blank, \
+rounded by --units, cut by -T, in the hour of a clock change, or repaired by sacct."""
 remedy = """
 Look for the edit in `sacctmgr show transactions`. Once it is explained, waive the finding. The store has the later \
 value, and a file counts as read at the latest time in it: for a fresh export of old jobs, give `--as-of now`."""
 */
+with other_than_repairs as (
+    from changes c where not exists (
+        from standing_repairs r
+        where r.run = c.run and r.field = c.field and lower(r.tres) is not distinct from c.tres
+            and (c.step is null or c.step = 'extern' and r.extern_count = r.new_value))
+), last_edits as (
+    select run, arg_max(actor, edited_at) as actor, max(edited_at) as edited_at from job_edits group by run
+)
 select run_id, step, field as rule, tres, old_value as expected, new_value as actual,
     concat('the record as read', ' at ' || strftime(old_observed_at, '%Y-%m-%d %H:%M UTC')) as expected_from,
     format('The {} of finished records changed', field) as cause,
-    format('{} of {} was {} and is now {}', concat_ws(' in ', tres, field), record_name(step), old_value,
-        new_value) as message
-from changes join job_rows using (run)
+    concat(
+        format('{} of {} was {} and is now {}', concat_ws(' in ', tres, field), record_name(step), old_value, new_value),
+        if(field = 'AllocTRES' and step is null and edited_at >= coalesce(old_observed_at, edited_at),
+            format('; {} set it with sacctmgr at {}', actor, strftime(edited_at, '%Y-%m-%d %H:%M UTC')), null)
+    ) as message
+from other_than_repairs join job_rows using (run) left join last_edits using (run)

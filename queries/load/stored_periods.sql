@@ -2,11 +2,19 @@
 with selected_runs as (
     select *, map($clusters::varchar[], $latest::timestamptz[])[coalesce(cluster, '')] as stored_until
     from job_rows where selected and start_time is not null
+), revisited_runs as (
+    select unnest($revisited::varchar[])
 ), spans as (
     -- An open run that is already stored has been checked up to the last audit.
     select if(end_time is null and submit_time < stored_until, greatest(start_time, stored_until), start_time) as first,
         coalesce(end_time, observed_at, start_time) as last
-    from selected_runs
+    from selected_runs where end_time is null or run_id not in (from revisited_runs)
+    union all
+    -- An old run with wrong times must not bring the whole store along whenever its turn comes.
+    select if(end_time < start_time, end_time, greatest(start_time, end_time - interval 7 days)), end_time
+    from selected_runs where end_time is not null and run_id in (from revisited_runs)
+    union all
+    select start_time, start_time from selected_runs where run_id in (from revisited_runs)
     union all
     select start_time, start_time from loose_steps where start_time is not null
 ), hour_spans as (

@@ -211,17 +211,18 @@ def test_without_a_grant_on_txn_table_only_the_present_release_is_known(mariadb,
     assert "txn_table could not be read" in listing.notes[0]
 
 
-def test_edits_since_the_period_began_are_listed(dump):
+def test_edits_of_tres_and_those_since_the_period_began_are_listed(dump):
     tres = "tres_alloc=case when tres_alloc regexp '(^|,)1001=' then regexp_replace(tres_alloc) end"
     dump.sql(
         f"""insert into txn_table (timestamp, action, name, cluster, actor, info) values
         (100, 1476, 'job_db_inx=1', 'lab', 'root', "{tres}"),
+        (150, 1476, 'job_db_inx=4', 'lab', 'bob', "wckey='a'"),
         (300, 1476, 'job_db_inx=2', 'other', 'root', "{tres}"),
         (400, 1476, 'job_db_inx={2**64 - 9}', 'lab', 'ann', "{tres}"),
         (500, 1476, 'job_db_inx=3', 'lab', 'bob', "wckey='a'")"""
     )
     edits = [(*edit[:3], edit.time.timestamp(), edit.sets_tres) for edit in listed(dump, start=200).edits]
-    assert edits == [("lab", 2**64 - 9, "ann", 400, True), ("lab", 3, "bob", 500, False)]
+    assert edits == [("lab", 1, "root", 100, True), ("lab", 2**64 - 9, "ann", 400, True), ("lab", 3, "bob", 500, False)]
 
 
 @pytest.mark.parametrize(

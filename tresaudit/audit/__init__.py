@@ -19,6 +19,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.ledger.corrections import create_corrections
 from tresaudit.ledger.diagnoses import diagnose
 from tresaudit.ledger.releases import create_releases
+from tresaudit.ledger.repairs import recognize_repairs
 from tresaudit.loading.load import Loaded, load
 from tresaudit.loading.request import Request
 from tresaudit.loading.saving import saving_records
@@ -90,6 +91,7 @@ def auditing(
         _refuse_nothing(loaded)
         wants_runaways = run_the_checks and not catalogue["runaway-job"].is_disabled
         answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
+        recognize_repairs(loaded)
         with saving_records(loaded, transaction) if transaction else nullcontext():
             checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
         create_releases(loaded)

@@ -7,6 +7,7 @@ from tresaudit.checks import status
 from tresaudit.checks.snapshots import keep_snapshots
 from tresaudit.ledger.corrections import save_corrections
 from tresaudit.ledger.releases import save_releases
+from tresaudit.ledger.repairs import save_repairs
 from tresaudit.loading.coverage import covered_by
 from tresaudit.loading.load import Loaded
 from tresaudit.loading.positions import move_positions
@@ -20,6 +21,7 @@ def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], tr
     covered_before = covered_periods(store)
     status.save_findings(loaded.db, transaction)
     save_corrections(loaded, transaction)
+    save_repairs(loaded, transaction)
     save_releases(loaded, transaction)
     keep_snapshots(loaded.described, transaction)
     row = loaded.db.table("from this_audit").cast(schema.AUDITS)

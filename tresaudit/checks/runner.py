@@ -33,6 +33,7 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: Controlle
         for done, check in enumerate(check for check in ready if check not in of_waivers):
             _run(db, check)
             report(done + 1)
+    db.run("findings/repaired")
     status.load_stored_findings(loaded)
     status.decide_statuses(loaded, ready)
     if sum(_run(db, check) for check in of_waivers):

@@ -21,7 +21,8 @@ def create_corrections(loaded: Loaded) -> None:
     ):
         db.build("audit_corrections")
         db.execute(
-            f"insert into new_corrections by name from audit_corrections semi join ({_WEIGHED_RUNS}) using (run_id)"
+            f"""insert into new_corrections by name from audit_corrections c semi join ({_WEIGHED_RUNS}) using (run_id)
+            where not exists (from standing_repairs r where r.run_id = c.run_id and r.tres = c.tres)"""
         )
 
 

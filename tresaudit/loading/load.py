@@ -16,6 +16,7 @@ from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
+from tresaudit.loading.turns import with_next_turn
 from tresaudit.site.node_filter import select_nodes
 from tresaudit.slurm.scontrol_jobs import ShownJob
 from tresaudit.sources.listing import Listing
@@ -82,6 +83,7 @@ def load(
     if listings is None:
         if store and not inputs.files:
             selection = stored.resumed_selection(db, store, selection, request.now, request.look_back)
+            selection = selection if by_node else with_next_turn(db, store, selection)
         listings = open_listings(request, selection)
 
     site_tables = SiteTables(db, request, store, listings)
@@ -104,7 +106,7 @@ def load(
     accounts.warn_of_unknown_accounts(db, selection, site_tables, "job_rows")
     selecting.mark_selected(db, selection, listings)
     if store:
-        stored.load_stored(db, store, ingestion)
+        stored.load_stored(db, store, ingestion, selection)
     else:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
     with ThreadPoolExecutor(1) as pool:

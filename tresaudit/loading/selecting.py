@@ -25,6 +25,8 @@ def mark_selected(db: Database, selection: Selection, listings: Sequence[Listing
             for cluster, window in windows.items()
         )
     is_wanted = f"({period}) and {filters_sql(selection)}"
+    if selection.revisited:
+        is_wanted += f" or run_id in (select unnest([{', '.join(map(literal, selection.revisited_runs))}]))"
     db.execute(f"update job_rows set selected = coalesce({is_wanted}, false) where selected is null")
 
 

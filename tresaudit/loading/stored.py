@@ -49,7 +49,7 @@ def resumed_selection(
     return replace(selection, resume_at=starts, unfinished={row["cluster"]: tuple(row["jobs"]) for row in unfinished})
 
 
-def load_stored(db: Database, store: Store, ingestion: Ingestion) -> None:
+def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Selection) -> None:
     manifest = store.manifest
     if not manifest.audits:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
@@ -57,7 +57,8 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion) -> None:
     _refuse_unmatchable(db, store)
     credible = {cluster: time for cluster, time in manifest.latest.items() if time <= ingestion.latest_credible}
     latest = {"clusters": list(credible), "latest": list(credible.values())}
-    db.insert("context_periods", db.table(resources.sql("load/stored_periods"), **latest))
+    spans = db.table(resources.sql("load/stored_periods"), revisited=selection.revisited_runs, **latest)
+    db.insert("context_periods", spans)
     submitted = db.column(
         "select distinct to_timestamp(epoch(submit_time) // 86400 * 86400) from job_rows where selected"
     )

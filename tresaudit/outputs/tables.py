@@ -21,6 +21,7 @@ from tresaudit.ledger.adjusting import (
     stored_jobs_named,
     with_adjustments,
 )
+from tresaudit.ledger.repairs import SELECTED_REPAIRS
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.conditions import billed_sql, filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered
@@ -127,6 +128,7 @@ def _stored_rows(
         "findings": f"from {store.scan(db, 'findings', days if selection.jobs else None)}"
         f" where {' and '.join(findings + on_nodes)}",
         "corrections": f"from ({stored_corrections(db, store, days)}) where {of_jobs}",
+        "repairs": f"from {store.scan(db, 'repairs', days)} where {of_jobs}",
         "audits": f"from {store.scan(db, 'audits')}",
         "releases": f"from {store.scan(db, 'releases')}",
     }
@@ -145,6 +147,7 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
     sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
     sources["corrections"] = "from new_corrections where run_id in (select run_id from job_rows where selected)"
+    sources["repairs"] = SELECTED_REPAIRS
     if (request := audit.loaded.request).config.adjust:
         sources["corrections"] = with_adjustments(audit.db, sources["jobs"], sources["corrections"], request, anonymize)
     key = (

@@ -11,7 +11,7 @@ from tresaudit.schema.tables import STORED as STORED
 
 TABLES = {name: table.arrow for name, table in STORED.items()}
 JOBS, STEPS, FINDINGS, AUDITS = (TABLES[name] for name in ("jobs", "steps", "findings", "audits"))
-CORRECTIONS, RELEASES = TABLES["corrections"], TABLES["releases"]
+CORRECTIONS, REPAIRS, RELEASES = TABLES["corrections"], TABLES["repairs"], TABLES["releases"]
 
 # What every source yields: jobs and steps in one stream, in listing order. A job has a null `step`, and a step has its
 # name in `job_name`.

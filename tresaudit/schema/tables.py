@@ -244,6 +244,26 @@ CORRECTIONS = Table(
     ),
 )
 
+REPAIRS = Table(
+    "repairs",
+    "A row is a value of a run's record that has changed to what the ledger said. `repair --undo` prints the way back.",
+    key=("run_id", "field", "tres", "repaired_at"),
+    by_day=True,
+    parent="jobs",
+    pruned_by=("submit_time",),
+    added_in=2,
+    columns=(
+        *JOBS.copied("run_id cluster job_id submit_time"),
+        Column("field", TEXT, "`AllocTRES`, `Start` or `End`."),
+        Column("tres", TEXT, "A key of `alloc_tres`; null for a time."),
+        Column("old_value", COUNT, "The count, or the time in seconds since 1970; null if the record lacked it."),
+        Column("new_value", COUNT, "The same, after the repair."),
+        Column("is_copied_by_extern", FLAG, "Whether the extern step had the old count too."),
+        Column("basis", TEXT, "That of the correction."),
+        Column("repaired_at", TIME, "When an audit first read the new value."),
+    ),
+)
+
 RELEASES = Table(
     "releases",
     "A row is a period in which a cluster is known to have run one release of Slurm.",
@@ -286,6 +306,6 @@ AUDITS = Table(
 
 STORED = {
     table.name: table
-    for table in (JOBS, STEPS, FINDINGS, CORRECTIONS, AUDITS, RELEASES, ACCOUNTS, QOS_FACTORS, EVENTS, *CLOSED)
+    for table in (JOBS, STEPS, FINDINGS, CORRECTIONS, REPAIRS, AUDITS, RELEASES, ACCOUNTS, QOS_FACTORS, EVENTS, *CLOSED)
 }
 """A parent stands before its children, and a commit writes them in this order."""

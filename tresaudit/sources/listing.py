@@ -76,7 +76,7 @@ class Listing:
     releases: dict[str, list[Registration]] = field(default_factory=dict)
     """For each cluster, oldest first, ending with the present one. What ran before the first is not known."""
     edits: list[JobEdit] = field(default_factory=list)
-    """Those made since the period began, to any job, oldest first."""
+    """Those that set TRES, and the others since the period began, of any job, oldest first."""
     hidden: str | None = None
     """Why other users' jobs are missing, and the right that would show them."""
     problems: list[Problem] = field(default_factory=list)

@@ -65,7 +65,8 @@ class Sacct:
         seen: set[str] = set()
         for cluster, (start, end) in list(listing.windows.items()):
             scope = [f"--clusters={cluster}" if cluster else "--allclusters", *_filters(selection)]
-            again = {str(job) for name, jobs in selection.unfinished.items() if cluster in ("", name) for job in jobs}
+            names = [cluster] if cluster else {*selection.unfinished, *selection.revisited}
+            again = {str(job) for name in names for job in selection.ids_to_read_again(name)}
             if selection.jobs:
                 # With -j there is no need of a window, which would only cut steps.
                 batches = self._by_id(listing, scope, selection.jobs)

@@ -39,11 +39,20 @@ class Selection:
     """Where each cluster's reading starts when there is no `start`."""
     unfinished: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """For each cluster, the raw ids of stored jobs that had not ended: a live source reads them again."""
+    revisited: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """For each cluster, the `run_id` and raw id of the old runs whose turn it is to be read again."""
 
     @property
     def is_filtered(self) -> bool:
         """Whether jobs of a selected cluster and period are left out."""
         return bool(self.jobs or self.users or self.accounts or self.partitions or self.qos)
+
+    @property
+    def revisited_runs(self) -> list[str]:
+        return [run_id for runs in self.revisited.values() for run_id in runs]
+
+    def ids_to_read_again(self, cluster: str) -> set[int]:
+        return {*self.unfinished.get(cluster, ()), *self.revisited.get(cluster, {}).values()}
 
     def window(self, cluster: str, now: datetime) -> tuple[datetime, datetime]:
         """The period that a live source reads. As in sacct, jobs that are asked for by id are found at any time."""

@@ -83,6 +83,8 @@ class Manifest(msgspec.Struct):
     """For each cluster, the time up to which every job has been read."""
     read_until: dict[str, datetime] = {}
     """For each cluster, the end of the last window that moved its position, records or no records."""
+    last_turns: dict[str, str] = {}
+    """For each cluster, the place of the last old run that a night read again."""
     latest: dict[str, datetime] = {}
     """For each cluster, the latest time in any record."""
     notified_through: dict[str, int] = msgspec.field(default_factory=dict, name="told_through")

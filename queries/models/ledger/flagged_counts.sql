@@ -15,6 +15,7 @@ with counts as (
         max(count) filter (record = 'request') as request
     from counts group by run, tres
 )
-select *, tres_name(tres) as name, tres_type(tres) as type,
+select * replace (if((run, tres) in (select (run, tres) from outdated_externs), job, extern) as extern),
+    tres_name(tres) as name, tres_type(tres) as type,
     if(type is null, sum(job) filter (type is not null) over (partition by run, name), null)::bigint as typed
 from by_record

@@ -4,6 +4,7 @@ from functools import partial
 
 from tresaudit.checks.evidence import (
     activity,
+    edits,
     expectations,
     inventory,
     policy,
@@ -30,6 +31,7 @@ def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[
     whole_periods = activity.whole_periods(loaded)
     suppliers = (
         (activity.PERIODS, activity.create, whole_periods),
+        (edits.EDITS, edits.create, loaded),
         (expectations.EXPECTATIONS, expectations.create, expected, loaded.selection, bool(loaded.windows)),
         (inventory.SNAPSHOTS, inventory.create_snapshots, periods),
         (inventory.NODES, inventory.create_nodes, periods),

@@ -63,7 +63,7 @@ class _Reader:
             keys = keys_of_ids(server, cluster, numbers, ("id_job", "id_array_job", "het_job_id"))
         else:
             keys = keys_in_period(server, cluster, max(int(start.timestamp()), 1), max(int(end.timestamp()), 1))
-        again = set(selection.unfinished.get(name, ()))
+        again = selection.ids_to_read_again(name)
         if cluster.is_dropped and not len(keys) and not again and not selection.clusters:
             return
         self._listing.windows[name] = start, end

@@ -29,7 +29,7 @@ def read_transactions(server: Server, clusters: Sequence[Cluster], listing: List
     listing.edits += [
         JobEdit(cluster, db_index, actor.decode(errors="replace"), _moment(time), bool(sets_tres))
         for cluster, db_index, actor, time, sets_tres in edits or ()
-        if cluster in starts and _moment(time) >= starts[cluster]
+        if cluster in starts and (sets_tres or _moment(time) >= starts[cluster])
     ]
 
 

@@ -1,0 +1,29 @@
+/*
+row = """
+A value that `repair` would change or has changed, with what finds its run. `obstacle` says why it is left out. \
+A run's counts go together or not at all, and so do its times."""
+kind = "view"
+*/
+with pending as (
+    select v.*,
+        case
+            when bool_or(basis = 'unknown') over part then 'unknown'
+            when bool_or(basis = 'estimated') over part then 'estimated'
+            when end_time is null then 'open'
+            when field <> 'AllocTRES' and start_time is null then 'unstarted'
+        end as obstacle
+    from corrected_values v join jobs using (run_id)
+    window part as (partition by run_id, field = 'AllocTRES')
+), changes as (
+    from pending where obstacle in ('unknown', 'estimated') or coalesce(old_value, 0) <> new_value
+    union all by name
+    from repairs
+), runs_of_jobs as (
+    select run_id, count(*) over (partition by cluster, job_id) = 1 and state is distinct from 'RESIZING' as is_only_run
+    from jobs where job_id in (select job_id from changes)
+), extern_steps as (
+    select run_id, alloc_tres as extern_tres from steps where step = 'extern'
+)
+select c.*, job_id_raw, db_index, start_time, end_time, is_only_run,
+    coalesce(is_copied_by_extern and extern_tres[tres] = new_value, false) as is_extern_repaired
+from changes c join jobs using (run_id) join runs_of_jobs using (run_id) left join extern_steps using (run_id)
