@@ -43,7 +43,7 @@ def _await_repairs(loaded: Loaded, store: Store) -> None:
             f"from {store.scan(db, table, days)} where run_id in (select run_id {_READ_ANEW})"
             for table in ("jobs", "steps", "corrections")
         )
-        db.execute(f"create table jobs as {jobs} and end_time is not null; create view steps as {steps}")
+        db.execute(f"create table jobs as {jobs} and has_finished(state, end_time); create view steps as {steps}")
         if request.config.adjust:
             register_weights(db, request, store)
             corrections = with_adjustments(db, "from jobs", corrections, request, anonymize=False)

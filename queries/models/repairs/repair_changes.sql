@@ -9,7 +9,7 @@ with pending as (
         case
             when bool_or(basis = 'unknown') over part then 'unknown'
             when bool_or(basis = 'estimated') over part then 'estimated'
-            when end_time is null then 'open'
+            when not has_finished(state, end_time) or field <> 'AllocTRES' and end_time is null then 'open'
             when field <> 'AllocTRES' and start_time is null then 'unstarted'
         end as obstacle
     from corrected_values v join jobs using (run_id)

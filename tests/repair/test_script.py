@@ -1,0 +1,68 @@
+"""What is printed, and what is left out."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.ledger.kit import HEADER, gpus, job_with, record
+from tests.repair.kit import printed
+from tests.support import run
+
+RELEASE = "Configuration data as of 2025-02-01T00:00:00\nClusterName = lab\nSLURM_VERSION = {}\n"
+PROVEN = job_with(job=1)
+ESTIMATED = record(2, gpus(1), gpus(3)) + record("2.extern", gpus(2))
+HOURS = '[[adjust]]\njob = "2"\nhours = 1\nreason = "From the log"'
+
+
+@pytest.mark.parametrize(
+    ("records", "config", "told"),
+    [
+        (ESTIMATED, "", "Left out 1 run (job 2): a correction is only estimated"),
+        (record(2, gpus(1), start="01T10", end="01T00"), "", "Left out 1 run (job 2): a count or the time is unknown"),
+        (record(2, gpus(1), state="RUNNING", end=""), HOURS, "Left out 1 run (job 2): the record has no End"),
+        (ESTIMATED, HOURS, "Of 1 run, only the counts or only the times are changed"),
+        (record(2, gpus(1)).replace("|lab|", "|a`;b|"), HOURS, "Left out 1 run (job 2): the cluster or a TRES has"),
+    ],
+)
+def test_what_is_left_out_is_told_in_the_script_and_on_standard_error(write, records, config, told):
+    done = run("repair", "--from", write("jobs", HEADER + PROVEN + records), "--config", write("config", config))
+    assert told in done.stderr
+    assert f"\n# {told}" in done.stdout
+    assert "where id_job = 1 and time_submit = 1735689599" in done.stdout
+    assert ("id_job = 2" in done.stdout) == told.startswith("Of")
+
+
+def test_a_run_that_nothing_finds_is_left_out(write):
+    steps = "1.extern|COMPLETED||gres/gpu=2\n1.0|COMPLETED||gres/gpu=2\n"
+    export = write("jobs", "JobID|State|ReqTRES|AllocTRES\n1|COMPLETED|gres/gpu=2|gres/gpu=1\n" + steps)
+    assert "give --cluster-name" in printed("--from", export)
+    script = printed("--from", export, "--cluster-name", "lab")
+    assert "export it with JobIDRaw and Submit" in script
+    assert "update" not in script
+
+
+def test_an_array_task_is_found_without_its_raw_id(write):
+    export = write("jobs", HEADER + "".join(f"7_3{line[1:]}\n" for line in PROVEN.splitlines()))
+    assert "id_array_job = 7 and id_array_task = 3 and time_submit" in printed("--from", export)
+
+
+@pytest.mark.parametrize(
+    ("release", "other_run", "by_sacctmgr"),
+    [
+        ("25.11.0", "", True),
+        ("25.05.6", "", False),
+        ("26.05.1", record(1, gpus(2), start="03T00", end="03T01").replace("2024-12-31", "2025-01-02"), False),
+    ],
+)
+def test_sacctmgr_is_used_where_it_can_name_the_run(write, release, other_run, by_sacctmgr):
+    export, config = write("jobs", HEADER + PROVEN + other_run), write("config", RELEASE.format(release))
+    script = printed("--from", export, "--scontrol", config)
+    assert ("\nmodify lab 1 1735689599 gres/gpu=2 gres/gpu=1\n" in script) == by_sacctmgr
+    assert ("update `lab_job_table`" in script) != by_sacctmgr
+
+
+def test_the_rollup_reaches_past_the_month_or_else_to_now(write):
+    export = write("jobs", HEADER + PROVEN)
+    start, end = (int(datetime(2025, *day, tzinfo=UTC).timestamp()) for day in ((1, 1), (2, 2)))
+    assert printed("--from", export).endswith(f"\nsacctmgr -i rollup uts{start} uts{end}\n")
+    assert printed("--from", export, "--as-of", "2025-01-20").endswith(f"\nsacctmgr -i rollup uts{start}\n")

@@ -1,0 +1,138 @@
+"""The printed SQL on the tables of real releases, and the audits that follow it."""
+
+import subprocess
+
+import pytest
+
+from tests.mariadb import mariadb as mariadb
+from tests.repair.kit import apply, checksums, client_arguments, printed
+from tests.support import DATA, NEWEST, alarms, audited, blamed, described, queried, run, wrongly_charged
+from tresaudit.loading import turns
+from tresaudit.store import Store
+
+DUMPED = [path.parent for path in sorted(DATA.glob("*-healthy/dump.sql.zst"))]
+UNDERCOUNTED = DATA / "25.11-healthy"
+
+
+def evidence(capture):
+    return {"scontrol": described(capture)[1::2]}
+
+
+def set_tres(dump, job, old, new, actor=None):
+    """As sacctmgr does: the job's row alone, and a line in the log."""
+    dump.sql(f"update lab_job_table set tres_alloc = regexp_replace(tres_alloc, '{old}', '{new}') where id_job = {job}")
+    if actor:
+        dump.sql(
+            f"""insert into txn_table (timestamp, action, name, cluster, actor, info)
+            select {dump.taken}, 1476, concat('job_db_inx=', job_db_inx), 'lab', '{actor}',
+            'tres_alloc=case when tres_alloc regexp' from lab_job_table where id_job = {job}"""
+        )
+
+
+@pytest.mark.parametrize("capture", DUMPED, ids=lambda capture: capture.name)
+def test_sql_from_a_store_of_text_repairs_the_tables_and_is_undone_after_the_next_audit(mariadb, capture, tmp_path):
+    dump, store = mariadb.load(capture), tmp_path / "store"
+    before = checksums(dump)
+    audited(capture / "sacct-text.psv", store=store, **evidence(capture))
+    proven = "select run_id from corrections group by 1 having bool_and(basis = 'proven')"
+    wanted = queried(
+        f"select run_id, tres, corrected_count * corrected_s from ledger where run_id in ({proven})", store=store
+    )
+    script, runs = printed("--store", store, "--format", "sql"), {run_id for run_id, *_ in wanted}
+    assert runs
+    assert apply(dump, script) == f"Changed {len(runs)} of {len(runs)} by SQL."
+    assert apply(dump, script).startswith(f"Changed 0 of {len(runs)} by SQL. Not found with the old values: job ")
+
+    findings = alarms(audited(store=store, **dump.options, **evidence(capture))["findings"])
+    assert [f["message"] for f in findings if f["check_id"] == "record-changed"] == []
+    assert set(wanted) <= set(queried("select run_id, tres, recorded_count * recorded_s from ledger", store=store))
+    if capture.name != "20.11-healthy":  # Some of its corrections are only estimated.
+        assert not blamed(findings) & wrongly_charged(capture)
+        assert queried("from stakes where hours > 0", store=store) == []
+    assert "nothing to repair" in printed("--store", store)
+
+    apply(dump, printed("--store", store, "--format", "sql", "--undo"))
+    assert checksums(dump) == before
+
+
+def test_sacctmgrs_repair_is_no_finding_and_its_undo_names_who_made_it(mariadb, tmp_path):
+    dump, store = mariadb.load(UNDERCOUNTED), tmp_path / "store"
+    options = dump.options | {"jobs": "47"}
+    assert blamed(audited(store=store, **options)["findings"]) == {"47"}
+    set_tres(dump, 47, ",1001=1", ",1001=2", "opal")
+    for place in store, store, None:
+        assert alarms(audited(store=place, **options)["findings"]) == []
+    assert "modify lab 47 " in printed("--store", store, "--undo")
+
+    set_tres(dump, 47, ",1001=2", ",1001=1", "opal")
+    findings = {f["check_id"]: f["message"] for f in audited(store=store, **options)["findings"]}
+    assert "was 2 and is now 1; opal set it with sacctmgr at " in findings["record-changed"]
+    assert "gres-below-request" in findings
+    assert queried("from repairs", store=store) == []
+    assert "opal" not in str(queried("from findings", store=store, anonymize=True))
+
+
+def test_an_edit_is_no_finding_without_a_store_only_if_logged_and_borne_out(mariadb):
+    dump = mariadb.load(UNDERCOUNTED)
+    jobs = dump.sql("select id_job from lab_job_table where tres_alloc regexp '^1=1,.*,4=1,.*,1001=1' limit 3")
+    rightly, unlogged, wrongly = (job for (job,) in jobs)
+    dump.sql(
+        f"""update lab_step_table join lab_job_table j using (job_db_inx)
+        set lab_step_table.tres_alloc = replace(lab_step_table.tres_alloc, ',1001=1', ',1001=3')
+        where id_step = -4 and id_job in ({rightly}, {unlogged})"""
+    )
+    set_tres(dump, rightly, ",1001=1", ",1001=1", "opal")
+    set_tres(dump, wrongly, ",1001=1", ",1001=3", "opal")
+    found = audited(only="extern-differs-from-job", **dump.options)["findings"]
+    assert blamed(found) == {str(unlogged), str(wrongly)}
+
+
+def test_the_script_keeps_a_reason_as_text_and_clears_the_usage_that_a_rollup_would_keep(mariadb, write):
+    dump = mariadb.load(NEWEST)
+    mark = write("mark", "")
+    reason = rf"a\nEND_OF_SQL\nrm {mark}; $(rm {mark}) \\! rm {mark} '; drop table qos_table; \\"
+    config = write("config", f'[[adjust]]\njob = "48"\ntres = "gres/gpu"\ncount = 0\nreason = "{reason}"')
+    script = printed(*dump.arguments, "-j", "48", "--config", config, *described(NEWEST))
+    usage = """select sum(alloc_secs) > 0 from lab_assoc_usage_hour_table
+        where id = (select id_assoc from lab_job_table where id_job = 48) and id_tres in (1, 1001) group by id_tres"""
+    assert dump.sql(usage) == [(1,), (1,)]
+
+    def run_script():
+        command = ["sh", write("repair.sh", script), *client_arguments(dump)]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert "sacctmgr: error: tests reach only the lab" in run_script().stderr  # It has got as far as the rollup.
+    assert mark.exists() and dump.sql("select count(*) > 0 from qos_table") == [(1,)]
+    assert dump.sql(usage) == [(1,), (0,)]
+    assert queried("select gpus from jobs", **dump.options, jobs="48") == [(0,)]
+    assert run_script().returncode == 0  # With nothing changed, there is no rollup.
+
+
+def test_old_jobs_with_findings_take_turns_until_all_are_resolved(mariadb, tmp_path, monkeypatch):
+    dump, store = mariadb.load(NEWEST), tmp_path / "store"
+    for job, days in (13, 30), (48, 20):
+        dump.sql(f"""update lab_job_table set time_submit = time_submit - {days * 86400} where id_job = {job}""")
+    later = dump.taken + 9 * 86400
+    dump.sql(
+        f"""update lab_job_table set time_submit = {later}, time_eligible = {later}, time_start = 0,
+        time_end = {later} where job_name = 'cancelled-held'"""
+    )
+    night = {"db": dump.url, "as_of": f"uts{later + 60}", **evidence(NEWEST)}
+    audited(store=store, starttime="2020-01-01", **night)
+    covered = Store(store).manifest.covered
+    apply(dump, printed("--store", store, "--format", "sql"))
+
+    monkeypatch.setattr(turns, "DAYS_IN_A_TURN", 1)
+    repaired = []
+    for _ in range(3):
+        assert audited(store=store, **night)["summary"]["jobs"] < 20
+        repaired += queried("select list(distinct job_id order by job_id) from repairs", store=store)[0]
+    assert repaired[:2] == [["13"], ["13", "48"]]
+    open_findings = "select job_id from findings where status <> 'resolved' and severity <> 'info' and job_id not null"
+    assert not {job for (job,) in queried(open_findings, store=store)} & {*repaired[2]}
+    assert {job.partition("+")[0] for job in repaired[2]} == wrongly_charged(NEWEST)
+    assert Store(store).manifest.covered == covered
+
+    apply(dump, printed("--store", store, "--format", "sql", "--undo", "-j", "13"))
+    told = run("audit", "--store", store, "--db", dump.url, "--as-of", night["as_of"], "--quiet")
+    assert "gres/mps in AllocTRES of the job was 60 and is now 30" in told.stdout
