@@ -67,7 +67,8 @@ def test_each_question_takes_the_one_command_that_is_shown(folder):
     ]
     done = [run(*command, "--as-of", "2027-01-02T12:00") for command in commands]
     assert [each.returncode for each in done] == [0] * len(commands), [each.stderr for each in done]
-    accounts, job, mps, changes, _, by_user, hosts = (each.stdout for each in done)
+    accounts, findings, job, mps, changes, _, by_user, hosts = (each.stdout for each in done)
+    assert "gres-below-request" in findings
     assert {line.split()[0] for line in accounts.splitlines()[2:]} == {"physics", "biology", "ml", "longrun"}
     assert "step 0 holds gres/gpu=2, but the job is recorded with 1" in job
     assert re.findall(r"^lab +(\d+) +(\w+) .* (\d+) +(\d+) ", mps, re.M) == [("13", "bob", "60", "30")]

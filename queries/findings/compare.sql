@@ -19,3 +19,5 @@ with found_again as (
     from stored_findings anti join current_findings using (finding_id)
 )
 select *, null::varchar as waiver, null::varchar as status from (from found_again union all by name from not_found);
+
+drop table current_findings;

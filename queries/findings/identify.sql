@@ -1,6 +1,6 @@
 -- Gives each row that a check returned its job's identity, its id and its hours.
 create or replace table current_findings as
-select distinct on (finding_id)
+select
     left(sha256(to_json([check_id, coalesce(f.run_id, nullif(concat_ws(':', f.cluster, f.job_id), '')),
         step, tres, node, rule])), 20) as finding_id,
     f.* replace (
@@ -19,5 +19,12 @@ where if(
     list_contains($blaming_neighbours::varchar[], check_id),
     (j.selected is not false or not j.was_read and not $is_filtered) and (
         f.occurred_at is null or exists (from context_periods where f.occurred_at between period_start and period_end)),
-    j.selected is not false)
-order by finding_id, severity_rank(severity), hours_at_stake desc, message;
+    j.selected is not false);
+
+-- Rows with one id are one finding, for which the gravest stands.
+delete from current_findings where rowid in (
+    select rowid from current_findings
+    where finding_id in (select finding_id from current_findings group by finding_id having count(*) > 1)
+    qualify row_number() over (
+        partition by finding_id order by severity_rank(severity), hours_at_stake desc, message) > 1
+);

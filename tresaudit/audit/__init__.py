@@ -10,10 +10,10 @@ from tresaudit import schema
 from tresaudit.audit.commit import commit_audit
 from tresaudit.audit.controller import ask_for_runaways
 from tresaudit.audit.summary import audit_row, summarize
-from tresaudit.checks import status
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.evidence.runaways import ControllerAnswer
 from tresaudit.checks.runner import run_checks
+from tresaudit.checks.stored_findings import COLUMNS, with_stored_findings
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.ledger.corrections import create_corrections
@@ -92,12 +92,18 @@ def auditing(
         wants_runaways = run_the_checks and not catalogue["runaway-job"].is_disabled
         answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
         recognize_repairs(loaded)
-        with saving_records(loaded, transaction) if transaction else nullcontext():
+        with (
+            saving_records(loaded, transaction) if transaction else nullcontext(),
+            with_stored_findings(loaded, transaction),
+        ):
             checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
-        create_releases(loaded)
-        diagnose(db)
-        create_corrections(loaded)
-        db.execute(f"create view audit_findings as select {status.COLUMNS} from all_findings where in_this_audit")
+            create_releases(loaded)
+            diagnose(db)
+            create_corrections(loaded)
+        db.execute(
+            f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
+            create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""
+        )
         if transaction:
             loaded.site_tables.keep(transaction)
         summary = summarize(loaded)

@@ -3,8 +3,8 @@
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks import status
 from tresaudit.checks.snapshots import keep_snapshots
+from tresaudit.checks.stored_findings import save_findings
 from tresaudit.ledger.corrections import save_corrections
 from tresaudit.ledger.releases import save_releases
 from tresaudit.ledger.repairs import save_repairs
@@ -19,7 +19,7 @@ from tresaudit.store.coverage import combined, covered_periods
 def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], transaction: Transaction) -> None:
     store = transaction.store
     covered_before = covered_periods(store)
-    status.save_findings(loaded.db, transaction)
+    save_findings(loaded.db, transaction)
     save_corrections(loaded, transaction)
     save_repairs(loaded, transaction)
     save_releases(loaded, transaction)

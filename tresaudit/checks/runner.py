@@ -20,7 +20,7 @@ from tresaudit.workspace import Database, first_line
 
 
 def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAnswer) -> list[CheckResult]:
-    """Leaves `all_findings`: this audit's and the store's, each with its status."""
+    """Leaves `all_findings`: this audit's and those of `stored_findings`, each with its status."""
     db = loaded.db
     create_views(db, only_selected=False)
     db.run("macros/checks")
@@ -34,7 +34,6 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: Controlle
             _run(db, check)
             report(done + 1)
     db.run("findings/repaired")
-    status.load_stored_findings(loaded)
     status.decide_statuses(loaded, ready)
     if sum(_run(db, check) for check in of_waivers):
         status.decide_statuses(loaded, ready)

@@ -7,28 +7,12 @@ import duckdb
 from tresaudit import schema
 from tresaudit.checks.catalogue import Check
 from tresaudit.checks.readiness import covered_runs_sql
-from tresaudit.common.text import identifier
+from tresaudit.checks.stored_findings import has_the_waivers_config
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded
-from tresaudit.store import Transaction
 from tresaudit.workspace import Database, Supply, first_line
 
-COLUMNS = ", ".join(map(identifier, schema.FINDINGS.names))
-FINDINGS = Supply({"all_findings": "A finding of this audit or of the store, with its status."})
-
-
-def load_stored_findings(loaded: Loaded) -> None:
-    if loaded.store:
-        loaded.db.execute(f"create table stored_findings as from {loaded.store.scan(loaded.db, 'findings')}")
-    else:
-        loaded.db.create_empty("stored_findings", schema.FINDINGS)
-
-
-def has_the_waivers_config(loaded: Loaded) -> bool:
-    """Whether a waiver that the config lacks has been withdrawn. Someone's audit by hand may have another, or none."""
-    request = loaded.request
-    last = loaded.store and loaded.store.manifest.waivers_from
-    return bool(request.config.waiver or request.inputs.config or (last and last == request.config_file))
+FINDINGS = Supply({"all_findings": "A finding of this audit, or a stored one of a day that it can change."})
 
 
 def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
@@ -44,9 +28,10 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
     for number, waiver in enumerate(request.config.waiver if checks else ()):
         db.build("waivers")
         covered = f"resolved_at is null and {waiver.covers_sql(request.zone)}"
-        db.execute(
-            f"update waivers set uses = (select count(*) from all_findings where {covered}) where waiver = {number}"
+        uses = " + ".join(
+            f"(select count(*) from {each} where {covered})" for each in ("all_findings", "resting_findings")
         )
+        db.execute(f"update waivers set uses = {uses} where waiver = {number}")
         if not waiver.has_expired(request.now, request.zone):
             db.execute(f"update all_findings set waiver = coalesce(waiver, $why) where {covered}", why=waiver.reason)
     db.run("findings/status", audit=(loaded.store.manifest.audits if loaded.store else 0) + 1)
@@ -74,24 +59,3 @@ def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
             )
         except duckdb.ProgrammingError as error:
             raise TresauditError(f"{check.path}: rechecked: {first_line(error)}") from error
-
-
-def save_findings(db: Database, transaction: Transaction) -> None:
-    save_changed_days(db, transaction, "findings", "stored_findings", f"(select {COLUMNS} from all_findings)")
-
-
-def save_changed_days(db: Database, transaction: Transaction, table: str, before: str, after: str) -> None:
-    """Writes the days of a table on which the rows `before` and `after` differ."""
-    changed = db.column(
-        f"""select distinct day_of(submit_time)
-        from ((from {after} except from {before}) union all (from {before} except from {after}))"""
-    )
-    rows = db.table(
-        f"""select *, day_of(submit_time) as day from {after}
-        where day in (select unnest($days::varchar[])) order by day, {", ".join(schema.STORED[table].key)}""",
-        days=changed,
-    )
-    days = rows["day"].to_numpy()
-    for day in changed:
-        first, last = days.searchsorted(day), days.searchsorted(day, "right")
-        transaction.put(table, day, rows[first:last].drop_columns("day").cast(schema.TABLES[table]))

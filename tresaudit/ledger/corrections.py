@@ -1,7 +1,7 @@
 """The corrections of an audit's runs, and their place in the store."""
 
 from tresaudit import schema
-from tresaudit.checks.status import save_changed_days
+from tresaudit.checks.stored_findings import save_changed_days
 from tresaudit.loading.load import Loaded
 from tresaudit.store import Transaction
 

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from tresaudit import schema
-from tresaudit.common.text import counted, identifier, literal
+from tresaudit.common.text import counted, literal
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import (
     doubtful_adjustments,
@@ -159,8 +158,7 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
     offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
     _offer_closed_tables(audit.db, audit.loaded.store, audit.loaded.selection, anonymize)
-    every = f"select {', '.join(map(identifier, schema.FINDINGS.names))} from all_findings"
-    _create_view(audit.db, "every_finding", "findings", every, anonymize)
+    _create_view(audit.db, "every_finding", "findings", "from findings_now", anonymize)
 
 
 def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:

@@ -83,12 +83,12 @@ def _set_findings(gauges: Mapping[str, Gauge], db: Database, last_exported: int)
     for row in db.rows(
         """select coalesce(cluster, '') as cluster, check_id, severity, count(*) as findings,
             count(*) filter (raised_in > $since) as new
-        from all_findings where status in ('new', 'known') group by all order by all""",
+        from findings_now where status in ('new', 'known') group by all order by all""",
         since=last_exported,
     ):
         gauges["findings"].labels(row["cluster"], row["check_id"], row["severity"]).set(row["findings"])
         gauges["new_findings"].labels(row["severity"]).inc(row["new"])
-    gauges["waived_findings"].set(db.value("select count(*) from all_findings where status = 'waived'"))
+    gauges["waived_findings"].set(db.value("select count(*) from findings_now where status = 'waived'"))
 
 
 def _set_hours(gauges: Mapping[str, Gauge], db: Database, windows: Windows) -> None:
@@ -96,7 +96,7 @@ def _set_hours(gauges: Mapping[str, Gauge], db: Database, windows: Windows) -> N
         gauges["window_seconds"].labels(cluster).set((end - start).total_seconds())
         gauges["at_stake_tres_seconds"].labels(cluster, "gres/gpu").set(0)
     for row in db.rows(
-        "select coalesce(cluster, '') as cluster, tres, sum(hours) as hours from stakes_of('all_findings') group by all"
+        "select coalesce(cluster, '') as cluster, tres, sum(hours) as hours from stakes_of('findings_now') group by all"
     ):
         if row["tres"] in _TRES:
             gauges["at_stake_tres_seconds"].labels(row["cluster"], row["tres"]).set(round(row["hours"] * 3600, 3))

@@ -16,7 +16,7 @@ from tresaudit.checks.evidence import (
 )
 from tresaudit.checks.needs import Given
 from tresaudit.checks.snapshots import given_snapshots, snapshot_periods
-from tresaudit.checks.status import has_the_waivers_config
+from tresaudit.checks.stored_findings import has_the_waivers_config
 from tresaudit.loading.load import Loaded
 from tresaudit.site.expectations import read_expectations
 

@@ -1,0 +1,107 @@
+"""The store's findings during an audit. Only the days that it can change are loaded, and the others rest."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pyarrow.compute as pc
+
+from tresaudit import schema
+from tresaudit.common.text import identifier, literal
+from tresaudit.loading.load import Loaded
+from tresaudit.store import UNKNOWN_DAY, Transaction
+from tresaudit.workspace import Database
+
+COLUMNS = ", ".join(map(identifier, schema.FINDINGS.names))
+_ROWS_FETCHED_AT_ONCE = 50_000
+
+
+def has_the_waivers_config(loaded: Loaded) -> bool:
+    """Whether a waiver that the config lacks has been withdrawn. Someone's audit by hand may have another, or none."""
+    request = loaded.request
+    last = loaded.store and loaded.store.manifest.waivers_from
+    return bool(request.config.waiver or request.inputs.config or (last and last == request.config_file))
+
+
+@contextmanager
+def with_stored_findings(loaded: Loaded, transaction: Transaction | None) -> Iterator[None]:
+    """Creates `stored_findings` and the view `resting_findings`, whose new ones become known while the block runs."""
+    db = loaded.db
+    if not transaction:
+        db.create_empty("stored_findings", schema.FINDINGS)
+        db.execute("create view resting_findings as from stored_findings")
+        yield
+        return
+    store = transaction.store
+    resting = set(store.days("findings")) - {UNKNOWN_DAY}
+    if resting:
+        resting -= set(db.column("select distinct day_of(submit_time) from job_rows"))
+    days = f"select distinct day_of(submit_time) from {store.scan(db, 'findings', resting)} where"
+    resting -= set(db.column(f"{days} {_is_changed_by_the_config(loaded)}") if resting else ())
+    with_new_ones = resting.intersection(db.column(f"{days} status = 'new'") if resting else ())
+    db.execute(
+        f"""create table stored_findings as from {store.scan(db, "findings", {*store.days("findings")} - resting)};
+        create view resting_findings as
+        select * replace (if(status = 'new', 'known', status) as status) from {store.scan(db, "findings", resting)}"""
+    )
+    pool = ThreadPoolExecutor(1)
+    try:
+        writes = [pool.submit(_make_known, transaction, day) for day in sorted(with_new_ones)]
+        yield
+        for write in writes:
+            write.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _is_changed_by_the_config(loaded: Loaded) -> str:
+    """A condition on a stored finding."""
+    request = loaded.request
+    severities = request.config.checks.severity.items()
+    tests = [f"check_id = {literal(check_id)} and severity <> {literal(severity)}" for check_id, severity in severities]
+    if has_the_waivers_config(loaded):
+        in_force = (each for each in request.config.waiver if not each.has_expired(request.now, request.zone))
+        reasons = [f"if({each.covers_sql(request.zone)}, {literal(each.reason)}, null)" for each in in_force]
+        tests.append(f"resolved_at is null and waiver is distinct from coalesce({', '.join([*reasons, 'null'])})")
+    return " or ".join(tests) or "false"
+
+
+def _make_known(transaction: Transaction, day: str) -> None:
+    rows = transaction.rows_so_far("findings", day)
+    status = pc.if_else(pc.equal(rows["status"], "new"), "known", rows["status"])
+    transaction.put("findings", day, rows.set_column(rows.column_names.index("status"), "status", status))
+
+
+def save_findings(db: Database, transaction: Transaction) -> None:
+    save_changed_days(db, transaction, "findings", "stored_findings", f"(select {COLUMNS} from all_findings)")
+
+
+def save_changed_days(db: Database, transaction: Transaction, table: str, before: str, after: str) -> None:
+    """Writes the days of a table on which the rows `before` and `after` differ."""
+    digest = (
+        "select day_of(submit_time) as day, count(*) as size, sum(hash(*columns(*))) as content from {} group by day"
+    )
+    changed = db.rows(
+        f"""select day, coalesce(after.size, 0) as size
+        from ({digest.format(before)}) before full join ({digest.format(after)}) after using (day)
+        where before.content is distinct from after.content order by day"""
+    )
+    days, size = [], 0
+    for day in changed:
+        days.append(day["day"])
+        size += day["size"]
+        if size >= _ROWS_FETCHED_AT_ONCE or day is changed[-1]:
+            _save_days(db, transaction, table, after, days)
+            days, size = [], 0
+
+
+def _save_days(db: Database, transaction: Transaction, table: str, source: str, days: list[str]) -> None:
+    rows = db.table(
+        f"""select *, day_of(submit_time) as day from {source}
+        where day in (select unnest($days::varchar[])) order by day, {", ".join(schema.STORED[table].key)}""",
+        days=days,
+    )
+    of_rows = rows["day"].to_numpy()
+    for day in days:
+        first, last = of_rows.searchsorted(day), of_rows.searchsorted(day, "right")
+        transaction.put(table, day, rows[first:last].drop_columns("day").cast(schema.TABLES[table]))
