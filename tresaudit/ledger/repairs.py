@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks.status import save_changed_days
+from tresaudit.checks.stored_findings import save_changed_days
 from tresaudit.common.text import identifier
 from tresaudit.ledger.adjusting import register_weights, with_adjustments
 from tresaudit.loading.load import Loaded
