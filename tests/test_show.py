@@ -1,6 +1,8 @@
 import re
 
+from tests.benchmarks import shapes
 from tests.support import NEWEST, answer, refusal, run
+from tresaudit.tasks import show
 
 RAW = NEWEST / "sacct-raw.txt.zst"
 
@@ -51,3 +53,28 @@ def test_a_job_that_is_not_there_is_an_error():
 
 def test_components_are_not_called_runs():
     assert "run 1 of" not in run("show", "122", "--from", NEWEST / "sacct-wide.psv").stdout
+
+
+def array_with_a_fault(write):
+    """30 tasks. Two are flagged: 28 for its batch step, and 30 since only its steps are recorded."""
+    lines = [line for line in shapes.lines("array", 30) if not line.startswith("1_30|")]
+    return write("array.psv", "".join(x.replace("cpu=8", "cpu=11") if x.startswith("1_28.b") else x for x in lines))
+
+
+def test_of_a_big_array_only_the_shown_runs_are_read_and_flagged_ones_first(write, monkeypatch):
+    read, cells = [], show._cells
+    monkeypatch.setattr(show, "_cells", lambda *run: read.append(run[1][0]["job_id"]) or cells(*run))
+    text = shown("1", "--from", array_with_a_fault(write))
+    expected = [f"1_{n}" for n in (*range(1, 19), 28, 30)]
+    assert re.findall(r"^(?:Job|Steps of job) (\w+)", text, re.MULTILINE) == read == expected
+    assert "10 more runs" in text
+
+
+def test_json_has_every_run_however_many_are_read_at_once(write, monkeypatch):
+    path = array_with_a_fault(write)
+    whole = answer("show", "1", "--from", path, "--as-of", "2025-02-01")
+    monkeypatch.setattr(show, "_RUNS_READ_AT_ONCE", 12)
+    in_parts = answer("show", "1", "--from", path, "--as-of", "2025-02-01")
+    assert [run["steps"][0]["job_id"] for run in in_parts] == [f"1_{n}" for n in range(1, 31)]
+    for key in "cells", "charges", "efficiency":
+        assert [run[key] for run in in_parts] == [run[key] for run in whole]

@@ -54,29 +54,29 @@ class Charges:
     """In closed periods."""
 
 
-def charges_of_runs(db: Database, request: Request, store: Path | None) -> dict[str, Charges]:
-    """For each of the few runs in `jobs`, whatever the period. A fault in the rates is only a warning here."""
+def charges_of_runs(db: Database, request: Request, store: Path | None, wanted: str) -> dict[str, Charges]:
+    """Whatever the period. `wanted` is a condition on `run_id`. A fault in the rates is only a warning here."""
     try:
-        return _charges(db, request, store)
+        return _charges(db, request, store, wanted)
     except TresauditError as error:
         warnings.warn(f"the charge is not shown: {error}", stacklevel=1)
         return {}
 
 
-def _charges(db: Database, request: Request, store: Path | None) -> dict[str, Charges]:
+def _charges(db: Database, request: Request, store: Path | None, wanted: str) -> dict[str, Charges]:
     books = Books.of(Store(store)) if store else Books()
     windows = [Window(*period) for period in open_periods(books.periods, *EVER)]
     windows += [Window(period.start, period.end, period.rates) for period in books.periods]
     tariff = Tariff(windows, dated_rates(request.config.rate, request.zone), request.zone)
     use_tariff(db, tariff)
     charges: dict[str, Charges] = defaultdict(lambda: Charges([], []))
-    for row in rated_rows(db, tariff, "part_charges where side = 'corrected'"):
+    for row in rated_rows(db, tariff, f"part_charges where side = 'corrected' and {wanted}"):
         charges[row["run_id"]].workings.append(working(row))
-    first = db.value("select min(submit_time) from jobs") or EVER[0]
+    first = db.value(f"select min(submit_time) from jobs where {wanted}") or EVER[0]
     lines = books.lines(db, [period for period in books.periods if period.end > first])
     for row in db.rows(
         f"""select run_id, period_start, unit, sum(amount) as amount, carried_from is not null as is_carried
-        from {lines} where run_id in (select run_id from jobs) group by all order by all"""
+        from {lines} where {wanted} group by all order by all"""
     ):
         charges[row.pop("run_id")].billed.append(Billed(**row))
     return dict(charges)

@@ -9,7 +9,7 @@ from tresaudit.cli import results
 from tresaudit.cli.charge_view import print_charges
 from tresaudit.cli.efficiency_view import efficiency_lines
 from tresaudit.common.text import counted, printable, shortened
-from tresaudit.tasks.show import JOB, REQUESTED, Cell, Row, Run, like_steps
+from tresaudit.tasks.show import JOB, REQUESTED, Cell, JobRuns, Row, Run, like_steps
 
 WIDTH = 80
 _RUNS_SHOWN, _STEP_COLUMNS_SHOWN, _FINDINGS_SHOWN, _WIDEST_NAME = 20, 24, 20, 26
@@ -17,15 +17,12 @@ _RUNS_SHOWN, _STEP_COLUMNS_SHOWN, _FINDINGS_SHOWN, _WIDEST_NAME = 20, 24, 20, 26
 say = partial(results.say, width=WIDTH)
 
 
-def print_runs(runs: Sequence[Run], zone: tzinfo) -> None:
-    kept = sorted(sorted(range(len(runs)), key=lambda index: not runs[index].findings)[:_RUNS_SHOWN])
-    jobs = [run.job and (run.job["cluster"], run.job["job_id"]) for run in runs]
-    for index in kept:
-        if index != kept[0]:
+def print_runs(runs: JobRuns, zone: tzinfo) -> None:
+    kept = runs.foremost(_RUNS_SHOWN)
+    for index, (run, place) in enumerate(kept):
+        if index:
             say()
-        run = runs[index]
-        own = [other for other in range(len(runs)) if jobs[other] == jobs[index]]
-        _print_heading(run, f", run {own.index(index) + 1} of {len(own)}" if len(own) > 1 else "", zone)
+        _print_heading(run, f", run {place.number} of {place.runs}" if place.runs > 1 else "", zone)
         _print_counts(run)
         _print_ledger(run, zone)
         print_charges(run.charges, zone)
@@ -34,9 +31,9 @@ def print_runs(runs: Sequence[Run], zone: tzinfo) -> None:
             for line in lines:
                 say(line, 2)
         _print_findings(run.findings)
-    if len(runs) > len(kept):
+    if runs.count > len(kept):
         say()
-        say(f"{counted(len(runs) - len(kept), 'more run')}: name one task, or use --format json.")
+        say(f"{counted(runs.count - len(kept), 'more run')}: name one task, or use --format json.")
 
 
 def _print_heading(run: Run, place: str, zone: tzinfo) -> None:

@@ -1,17 +1,19 @@
 """One job: its runs, with the counts of job and steps side by side, and its findings."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from tresaudit.billing.workings import Charges
+from tresaudit.billing.workings import Charges, charges_of_runs
 from tresaudit.checks.catalogue import load_catalogue
+from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.ledger.diagnoses import remedy_of
 from tresaudit.loading.request import Request
-from tresaudit.site.expectations import read_expectations
+from tresaudit.site.expectations import Expectation, read_expectations
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.slurm.request import gres_asked, read_submit_line
 from tresaudit.slurm.tres import canonical_counts, canonical_tres_name
@@ -21,9 +23,13 @@ from tresaudit.workspace import Database
 Row = dict[str, Any]
 Counts = dict[str, int | None]
 REQUESTED, JOB = "requested", "job"
+_RUNS_READ_AT_ONCE = 5000
+_RUN_ORDER = "is_orphan, cluster, submit_time, job_id_raw, run_id"
 _STEP_ORDER = (
     """list_position(['batch', 'interactive', 'extern'], step), try_cast(split_part(step, '+', 1) as bigint), step"""
 )
+_FINDING_ORDER = """status = 'resolved', min(severity_rank(severity)) over (partition by run_id, cause, status),
+    cause, status, severity_rank(severity), check_id, step nulls first, tres"""
 
 
 @dataclass(frozen=True)
@@ -55,28 +61,84 @@ class Run:
     """Its row of that view."""
 
 
-def show_job(db: Database, request: Request, snapshots: Sequence[Snapshot] = ()) -> list[Run]:
-    """The runs among the database's tables, which the request has selected."""
-    jobs = {job["run_id"]: job for job in db.rows("from jobs order by cluster, submit_time, job_id_raw")}
-    steps = _by_run(db.rows(f"from steps order by {_STEP_ORDER}"))
-    if not jobs and not steps:
-        raise TresauditError(f"there is no job {request.inputs.jobs} in these records; check the id, -M and the period")
-    remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
-    order = """status = 'resolved', min(severity_rank(severity)) over (partition by run_id, cause, status),
-        cause, status, severity_rank(severity), check_id, step nulls first, tres"""
-    rows = db.rows(f"from findings where run_id is not null order by {order}")
-    findings = _by_run([row | {"remedy": remedy_of(row["cause_id"], remedies.get(row["check_id"]))} for row in rows])
-    corrections = _by_run(db.rows("from corrections order by tres"))
-    releases = _by_run(db.rows(db.build_for("from job_releases order by release")))
-    expected = _expected(db, request, jobs)
-    runs = []
-    for run in dict.fromkeys([*jobs, *steps]):
-        job = jobs.get(run)
-        held = _held(job, corrections[run]) if job else {}
-        cells = _cells(job, steps[run], expected[run], findings[run], held)
-        billing = billing_in_words(job, held, snapshots) if job else None
-        runs.append(Run(job, steps[run], cells, findings[run], corrections[run], releases[run], billing))
-    return runs
+class Place(NamedTuple):
+    """Run `number` of a job that has `runs`."""
+
+    number: int
+    runs: int
+
+
+class JobRuns:
+    """The runs that the request has selected. An array can have very many, so they are read only as needed."""
+
+    def __init__(
+        self,
+        db: Database,
+        request: Request,
+        snapshots: Sequence[Snapshot] = (),
+        store: Path | None = None,
+        with_charges: bool = False,
+    ) -> None:
+        self._db, self._request, self._snapshots = db, request, snapshots
+        self._store, self._with_charges = store, with_charges
+        self.count: int = db.value(db.build_for("select count(*) from selected_runs"))
+        if not self.count:
+            given = request.inputs.jobs
+            raise TresauditError(f"there is no job {given} in these records; check the id, -M and the period")
+        self._remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
+        path = request.inputs.expect
+        self._expectations = [*request.config.expect, *(read_expectations(path) if path else ())]
+
+    def __iter__(self) -> Iterator[Run]:
+        run_ids = self._db.table(f"select run_id from selected_runs order by {_RUN_ORDER}")["run_id"]
+        for first in range(0, self.count, _RUNS_READ_AT_ONCE):
+            yield from self._read(run_ids.slice(first, _RUNS_READ_AT_ONCE).to_pylist())
+
+    def foremost(self, most: int) -> list[tuple[Run, Place]]:
+        """In order. Runs that have findings are taken first."""
+        rows = self._db.rows(
+            f"""with taken as (
+                from selected_runs order by run_id in (select run_id from findings) is not true, {_RUN_ORDER}
+                limit {most}
+            ), placed as (
+                select *, row_number() over (of_job order by {_RUN_ORDER}) as number, count(*) over of_job as runs
+                from selected_runs where is_orphan or job_id in (select job_id from taken)
+                window of_job as (partition by cluster, job_id)
+            )
+            select run_id, number, runs from placed semi join taken using (run_id) order by {_RUN_ORDER}"""
+        )
+        runs = self._read([row["run_id"] for row in rows])
+        return [(run, Place(row["number"], row["runs"])) for run, row in zip(runs, rows, strict=True)]
+
+    def _read(self, run_ids: list[str]) -> Iterator[Run]:
+        db, wanted = self._db, f"run_id in ({', '.join(map(literal, run_ids))})"
+
+        def by_run(relation: str, order: str) -> defaultdict[str, list[Row]]:
+            return _by_run(db.rows(db.build_for(f"from {relation} where {wanted} order by {order}")))
+
+        jobs = {job["run_id"]: job for job in db.rows(f"from jobs where {wanted}")}
+        steps, findings = by_run("steps", _STEP_ORDER), by_run("findings", _FINDING_ORDER)
+        corrections, releases = by_run("corrections", "tres"), by_run("job_releases", "release")
+        used = {row["run_id"]: row for row in db.rows(db.build_for(f"from efficiency where {wanted}"))}
+        charges = charges_of_runs(db, self._request, self._store, wanted) if self._with_charges else {}
+        expected = _expected(db, self._expectations, jobs, wanted)
+        for run in run_ids:
+            job, own = jobs.get(run), [self._with_remedy(finding) for finding in findings[run]]
+            held = _held(job, corrections[run]) if job else {}
+            yield Run(
+                job,
+                steps[run],
+                _cells(job, steps[run], expected[run], own, held),
+                own,
+                corrections[run],
+                releases[run],
+                billing_in_words(job, held, self._snapshots) if job else None,
+                charges.get(run),
+                used.get(run),
+            )
+
+    def _with_remedy(self, finding: Row) -> Row:
+        return finding | {"remedy": remedy_of(finding["cause_id"], self._remedies.get(finding["check_id"]))}
 
 
 def _held(job: Row, corrections: list[Row]) -> Counts:
@@ -101,7 +163,9 @@ def _by_run(rows: list[Row]) -> defaultdict[str, list[Row]]:
     return grouped
 
 
-def _expected(db: Database, request: Request, jobs: dict[str, Row]) -> defaultdict[str, dict[tuple[str, str], int]]:
+def _expected(
+    db: Database, expectations: Sequence[Expectation], jobs: dict[str, Row], wanted: str
+) -> defaultdict[str, dict[tuple[str, str], int]]:
     """By run, record and TRES: what the command line bears out, and over that what the site expects."""
     expected: defaultdict[str, dict[tuple[str, str], int]] = defaultdict(dict)
     for run, job in jobs.items():
@@ -110,9 +174,8 @@ def _expected(db: Database, request: Request, jobs: dict[str, Row]) -> defaultdi
             asked = gres_asked(line.components[0], job["nodes"], None)
             # A whole node or an update rightly gives another count. Where that is wrong, a finding says so.
             expected[run] = {(JOB, tres): n for tres, n in canonical_counts(job["alloc_tres"]).items() & asked.items()}
-    path = request.inputs.expect
-    for each in (*request.config.expect, *(read_expectations(path) if path else ())):
-        for run in db.column(f"select run_id from jobs where {each.sql()}"):
+    for each in expectations:
+        for run in db.column(f"select run_id from jobs where {wanted} and ({each.sql()})"):
             for side, step, count in each.counts():
                 expected[run][REQUESTED if side == "requested" else step or JOB, each.tres_name or ""] = count
     return expected

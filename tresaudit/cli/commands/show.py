@@ -1,4 +1,4 @@
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -25,28 +25,21 @@ def show(
       tresaudit show 48 --from jobs.psv --expect counts.toml
       tresaudit show 4711_3 --sacct --format json
     """
-    from tresaudit.billing.workings import charges_of_runs
     from tresaudit.cli.job_view import print_runs
     from tresaudit.loading.request import Request
     from tresaudit.outputs.tables import opened
     from tresaudit.tasks.descriptions import read_descriptions
-    from tresaudit.tasks.show import show_job
+    from tresaudit.tasks.show import JobRuns
 
     request = Request.of(replace(inputs, jobs=job_id))
-    with opened(request, store, anonymize) as db:
-        runs = show_job(db, request, read_descriptions(request, store, is_live=not (store or inputs.files)))
-        used = {row["run_id"]: row for row in db.rows(db.build_for("from efficiency"))}
+    with opened(request, store, anonymize) as db, reader_may_leave():
+        snapshots = read_descriptions(request, store, is_live=not (store or inputs.files))
         # A rate cannot select by a pseudonym, and its formula can have names in it.
-        charges = {} if anonymize else charges_of_runs(db, request, store)
-    ids = [run.job["run_id"] if run.job else "" for run in runs]
-    runs = [
-        replace(run, charges=charges.get(key), efficiency=used.get(key)) for run, key in zip(runs, ids, strict=True)
-    ]
-    with reader_may_leave():
+        runs = JobRuns(db, request, snapshots, store, with_charges=not anonymize)
         if form is Format.table:
             print_runs(runs, request.zone)
         elif form is Format.json:
-            write_json_list(map(asdict, runs))
+            write_json_list(map(vars, runs))
             print()
         else:
             columns = ("run_id", "record", "tres", "count", "expected", "differs", "corrected")

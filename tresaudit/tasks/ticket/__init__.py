@@ -17,7 +17,7 @@ from tresaudit.site.config import CheckSettings
 from tresaudit.site.inventory import Inventory
 from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.tasks.descriptions import described_at, read_descriptions
-from tresaudit.tasks.show import Row, Run, show_job
+from tresaudit.tasks.show import JobRuns, Row, Run
 from tresaudit.tasks.ticket.cluster import node_lines, partition_lines, setting_lines
 from tresaudit.tasks.ticket.privacy import Names
 from tresaudit.tasks.ticket.reproducer import reproducer
@@ -36,9 +36,10 @@ def write_ticket(request: Request, store: Path | None) -> str:
     """Of the job that the request selects."""
     checks = load_catalogue(CheckSettings())
     with opened(request, store) as db:
-        runs = [replace(run, findings=list(_for_schedmd(run.findings, checks))) for run in show_job(db, request)]
+        selected = JobRuns(db, request)
+        _require_one_job(db.rows("select cluster, job_id from jobs order by cluster, submit_time, job_id_raw"), request)
+        runs = [replace(run, findings=list(_for_schedmd(run.findings, checks))) for run in selected]
     jobs = [run.job for run in runs if run.job]
-    _require_one_job(jobs, request)
     names, findings = Names(jobs), [finding for run in runs for finding in run.findings]
     first = next((run.job for run in runs if run.job and run.findings), jobs[-1])
     snapshots = read_descriptions(request, store, is_live=not request.inputs.files)
