@@ -1,6 +1,9 @@
 import shlex
+from collections import Counter
 
+from tests.report.pages import text_of
 from tests.support import NEWEST, ROOT, audited, blamed, queried, refusal, run, slurm_errors
+from tresaudit.tasks.demo.simulation import simulated_jobs
 
 
 def test_the_demo_finds_slurms_errors_whatever_the_config_and_again(write, tmp_path, monkeypatch):
@@ -17,7 +20,30 @@ def test_the_demo_finds_slurms_errors_whatever_the_config_and_again(write, tmp_p
     suggested = [
         shlex.split(line)[1:] for line in first.stdout.partition("Try next:")[2].splitlines() if "--store" in line
     ]
-    assert [run(*words).returncode for words in suggested] == [0, 0]
+    assert [run(*words).returncode for words in suggested] == [0, 0, 0]
+    assert f"Simulated report: {tmp_path / 'tresaudit-demo/simulated/report.html'}\n" in first.stdout
+
+    faults = Counter(job.fault for job in simulated_jobs())
+    by_cause = "select cause_id, count(distinct job_id) from findings where status <> 'resolved' group by all"
+    assert dict(queried(by_cause, store=tmp_path / "tresaudit-demo/simulated")) == {
+        "untyped-gres-undercount": faults["undercount"],
+        "het-job-not-billed": faults["heterogeneous"],
+        "resize-overwrites-allocation": faults["resize"],
+        "records-lost": faults["lost start"],
+        "runaway": faults["runaway"],
+    }
+    page = (tmp_path / "tresaudit-demo/simulated/report.html").read_text()
+    assert "This is a simulated month" in text_of(page, "verdict")
+    assert all(f'id="{part}"' in page for part in ("largest-corrections", "bill", "by-capacity"))
+    assert f"Corrected hours {true_gpu_hours():,.0f} " in text_of(page, "corrected")
+
+
+def true_gpu_hours():
+    def held(job):
+        share = 0.875 if job.fault == "resize" else 1  # Half the nodes for the last quarter.
+        return share * job.slot.quarters * len(job.slot.nodes) * (job.end - job.start) / 3600
+
+    return sum(held(job) for job in simulated_jobs() if job.slot.partition != "cpu")
 
 
 def test_the_demo_keeps_out_of_a_real_store(tmp_path):

@@ -1,20 +1,20 @@
--- The findings to list. Where not all fit, every cause gets its turn, and every job one finding before any gets two.
-with of_jobs as (
-    select finding_id, check_id, tres, cause, rank, status, hours_at_stake, occurred_at, status in ('new', 'known') as is_open,
-        starts_with(tres, 'gres/') as is_gres,
-        row_number() over (partition by cause, is_open, coalesce(run_id, finding_id)
-            order by rank, status <> 'new', is_gres desc, hours_at_stake desc, step is null, tres, check_id, finding_id) as nth_of_job
-    from covered
-), chosen as (
-    select finding_id, is_open, nth_of_job,
-        row_number() over (partition by cause, is_open
-            order by nth_of_job, rank, status <> 'new', is_gres desc, hours_at_stake desc, occurred_at desc, finding_id) as turn
-    from of_jobs
-    order by is_open desc, turn > $examples, status <> 'new', rank, nth_of_job, turn, finding_id
-    limit $most
+-- The faults to list, each with its most telling findings.
+with chosen as (
+    from report_queue where in_line <= $most
+), telling as (
+    select *, row_number() over (partition by cause, holder, standing
+        order by rank, status <> 'new', tres_priority(tres) desc, hours_at_stake desc, step is null, tres, finding_id
+    ) as nth
+    from report_covered semi join chosen using (cause, holder, standing)
+), evidence as (
+    select cause, holder, standing, any_value(cluster) as cluster, any_value(job_id) as job_id,
+        any_value(job_name) as job_name, any_value(node) as node,
+        list({finding_id: finding_id, check_id: check_id, message: message, expected: expected, actual: actual,
+            expected_from: expected_from, waiver: waiver} order by nth) as evidence
+    from telling where nth <= $most_evidence group by all
 )
-select finding_id, check_id, cause, severity, covered.rank, status, cluster, job_id, job_name, step, node, tres, expected,
-    expected_from, actual, message, hours_at_stake, occurred_at, waiver, "user", account, place,
-    is_open and nth_of_job = 1 and turn <= $examples as is_example
-from chosen join covered using (finding_id) left join (select cause, place from report_causes) using (cause)
-order by is_open desc, place, cause, try_cast(job_number(job_id) as bigint), job_id, occurred_at, nth_of_job, finding_id
+select cause, cause_id, place, turn, is_example, status, rank, ['error', 'warning', 'info'][rank] as severity,
+    "user", account, checks, findings, occurred_at, stake, is_unknown, cluster, job_id, job_name, node, evidence
+from chosen join report_faults using (cause, holder, standing) join evidence using (cause, holder, standing)
+left join (select cause, place from report_causes) using (cause)
+order by not is_open, status <> 'new', place, cause, standing, turn

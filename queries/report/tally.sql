@@ -1,11 +1,21 @@
-with graded as (select *, status in ('new', 'known') as is_open, coalesce(run_id, job_id) as job from covered)
-select count(*) as findings,
-    count(*) filter (is_open and severity = 'error') as errors,
-    count(*) filter (is_open and severity = 'warning') as warnings,
-    count(*) filter (is_open and severity = 'info') as infos,
-    count(distinct job) filter (is_open and severity = 'error') as wrong_jobs,
-    count(distinct job) filter (is_open and severity <> 'info') as flagged_jobs,
-    count(*) filter (status = 'new' and severity <> 'info') as new,
-    count(*) filter (status = 'waived') as waived,
-    count(*) filter (status = 'resolved') as resolved
-from graded
+with of_faults as (
+    select count(*) as faults, count(*) filter (status = 'waived') as waived,
+        count(*) filter (status = 'resolved') as resolved,
+        count(*) filter (is_open and rank = 1) as errors, count(*) filter (is_open and rank = 2) as warnings,
+        count(*) filter (status = 'new' and rank < 3) as new,
+        coalesce(bool_or(stake.tres = 'gres/gpu'), false) as concerns_gpus
+    from report_faults
+), jobs as (
+    select min(rank) as rank, bool_or(is_unknown) as is_unknown
+    from report_faults where is_open and is_of_job and rank < 3 group by holder
+), of_jobs as (
+    select count(*) as flagged_jobs, count(*) filter (rank = 1) as wrong_jobs,
+        count(*) filter (is_unknown) as unknown_jobs
+    from jobs
+), outside as (
+    select min(rank) as rank from report_findings
+    where not is_wanted and coalesce(run_id not in (select run_id from report_changes), true) group by cause, holder
+), of_outside as (
+    select count(*) filter (rank = 1) as errors_outside, count(*) filter (rank = 2) as warnings_outside from outside
+)
+from of_faults, of_jobs, of_outside

@@ -14,11 +14,11 @@ from tresaudit.store import Store
 HEADER = "JobID|Cluster|User|Account|Partition|State|Submit|Start|End|AllocTRES|JobName\n"
 
 
-def job(number, day="2025-03-01", gpus=1, step_gpus=None, account="physics", name="train", until=None):
+def job(number, day="2025-03-01", gpus=1, step_gpus=None, account="physics", name="train", until=None, user="alice"):
     """Two hours and a step, which is a fault if it has more GPUs than the job."""
     times = f"{day}T10:00:00|{day}T10:00:00|{until or f'{day}T12:00:00'}"
     return (
-        f"{number}|lab|alice|{account}|gpu|COMPLETED|{times}|cpu=4,gres/gpu={gpus},node=1|{name}\n"
+        f"{number}|lab|{user}|{account}|gpu|COMPLETED|{times}|cpu=4,gres/gpu={gpus},node=1|{name}\n"
         f"{number}.0|lab||{account}||COMPLETED|{times}|cpu=4,gres/gpu={step_gpus or gpus},node=1|x\n"
     )
 
@@ -44,4 +44,9 @@ def text_of(page, element_id):
 
 
 def listed_jobs(page):
-    return re.findall(r'<tr id="(\w+)".*?<a href="#\1">(\d+)', page, re.DOTALL)
+    """The job of each row of the table of faults."""
+    return re.findall(r'<tr data-cause=[^>]*>\n.*\n<td><a href="#\w+">(\d+)', page)
+
+
+def verdict_of(page):
+    return re.search(r'<body data-verdict="(\w+)"', page)[1]

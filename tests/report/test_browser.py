@@ -1,20 +1,11 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 
 from tests.report.pages import HEADER, job, published
-from tests.support import NEWEST, require
+from tests.support import NEWEST
 
 MARKUP = "</script></svg><img src=x onerror=alert(1)>{{7*7}}"
 ROWS = ".findings tbody tr:visible"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture(scope="module")
@@ -22,26 +13,6 @@ def report(tmp_path_factory):
     store = tmp_path_factory.mktemp("browser") / "store"
     published(NEWEST / "sacct-raw.txt.zst", store=store)
     return store / "report.html"
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file, and fails the test on any request, dialog or error."""
-    troubles, pages = [], []
-
-    def visit(path, fragment="", **options):
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.on("request", lambda request: request.url.startswith(path.as_uri()) or troubles.append(request.url))
-        for event in "console", "pageerror", "dialog":
-            page.on(event, lambda what: troubles.append(what))
-        page.goto(path.as_uri() + fragment)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert not troubles
 
 
 def test_the_answers_are_on_the_first_screen_without_javascript(visit, report):
@@ -53,25 +24,33 @@ def test_the_answers_are_on_the_first_screen_without_javascript(visit, report):
     assert "mixed-typed-and-untyped-nodes" in page.inner_text(".findings")
 
 
-def test_tables_sort_and_filter(visit, report):
+def test_the_stake_sorts_by_kind_and_then_by_hours(visit, report):
     page = visit(report)
-    for descending in True, False:
-        page.click(".findings th:has-text('At stake') button")
-        hours = page.locator(f"{ROWS} td:last-child").evaluate_all("cells => cells.map(c => +c.dataset.key)")
-        assert hours == sorted(hours, reverse=descending) != hours[::-1]
+    page.click(".findings th:has-text('At stake') button")
+    stakes = [text.split() for text in page.locator(f"{ROWS} td:last-child").all_inner_texts() if text]
+    assert list(dict.fromkeys(unit for _, unit in stakes)) == ["GPU-hours", "MPS-hours", "billing-hours"]
+    of_gpus = [float(hours) for hours, unit in stakes if unit == "GPU-hours"]
+    assert of_gpus == sorted(of_gpus, reverse=True) != of_gpus[::-1]
+
+
+def test_words_filter(visit, report):
+    page = visit(report)
     page.fill("#findings input", "BOB mixed-typed")
-    assert {text.split(".")[0] for text in page.locator(f"{ROWS} a").all_inner_texts()} == {"48"}
+    assert page.locator(f"{ROWS} a").all_inner_texts() == ["48"]
 
 
-def test_a_cause_leads_to_its_findings_and_a_link_to_one(visit, report):
+def test_a_link_reaches_a_finding_that_is_filtered_out_and_folded_away(visit, report):
     page = visit(report)
-    link = page.locator("#cause-1 a[data-cause]")
-    link.click()
-    assert link.inner_text() == f"{page.locator(ROWS).count()} findings"
-    example = page.locator("#cause-2 .evidence a").first
-    example.click()
-    assert page.locator("tr:target").is_visible()
-    assert 0 <= visit(report, example.get_attribute("href")).locator("tr:target").bounding_box()["y"] < 720
+    folded = page.locator(".findings details p").last.get_attribute("id")
+    page.select_option("[name=status]", "resolved")
+    page.evaluate(f"location.hash = '{folded}'")
+    expect(page.locator(":target")).to_be_in_viewport()
+    expect(visit(report, f"#{folded}").locator(":target")).to_be_in_viewport()
+
+
+def test_on_a_phone_the_stake_has_its_label(visit, report):
+    cell = visit(report, viewport={"width": 360, "height": 800}).locator(f"{ROWS} td:last-child").first
+    assert "At stake" in cell.evaluate("cell => getComputedStyle(cell, '::before').content")
 
 
 def test_dark_is_dark_and_print_is_light(visit, report):
@@ -86,7 +65,7 @@ def test_dark_is_dark_and_print_is_light(visit, report):
 @pytest.mark.parametrize("width", [360, 768])
 def test_nothing_is_wider_than_a_phone_or_tablet(visit, report, width):
     page = visit(report, viewport={"width": width, "height": 800})
-    page.click("#checks summary")
+    page.click("#skipped summary")
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 

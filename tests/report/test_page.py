@@ -5,28 +5,42 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.report.pages import HEADER, job, listed_jobs, published, reported, text_of
+from tests.report.pages import HEADER, job, listed_jobs, published, reported, text_of, verdict_of
 from tests.support import NEWEST, audited, partly_covered, queried, refusal, run, slurm_errors
 from tresaudit.report.numbers import amount, percent
 from tresaudit.report.timeline import Timeline
 
 CAPTURE = NEWEST / "sacct-raw.txt.zst"
+REQUESTS = "JobID|Account|State|Submit|Start|End|ReqTRES|AllocTRES\n"
+LOST_START = "9|ml|COMPLETED|2025-03-01T09:00:00|None|2025-03-01T12:00:00|cpu=4,gres/gpu=8,node=1|\n"
+
+
+def witnessed(number, recorded, held, account="physics", kind="a100"):
+    """Two hours, in which the request and every step say `held` GPUs."""
+    times = "COMPLETED|2025-03-01T10:00:00|2025-03-01T10:00:00|2025-03-01T12:00:00"
+    alloc, true = (f"cpu=4,gres/gpu:{kind}={count},gres/gpu={count},node=1" for count in (recorded, held))
+    steps = "".join(f"{number}.{step}|{account}|{times}||{true}\n" for step in ("batch", "extern", 0))
+    return f"{number}|{account}|{times}|{true}|{alloc}\n{steps}"
+
+
+CORRECTED = REQUESTS + witnessed(1, 1, 4) + witnessed(2, 4, 3, kind="h100") + witnessed(3, 2, 2, "ml") + LOST_START
 
 
 def jobs_in(page):
-    return {number for _, number in listed_jobs(page)}
+    return set(listed_jobs(page))
 
 
 def test_it_names_each_flagged_job_and_links_each_finding(tmp_path):
     page = published(CAPTURE, page=tmp_path / "r.html")
     assert jobs_in(page) >= slurm_errors(NEWEST)
-    assert {name for name, _ in listed_jobs(page)} == {f["finding_id"] for f in audited(CAPTURE)["findings"]}
+    assert set(re.findall(r'<p id="(\w{20})"', page)) == {f["finding_id"] for f in audited(CAPTURE)["findings"]}
     assert set(re.findall(r'href="#([^"]*)"', page)) <= set(re.findall(r' id="([^"]*)"', page))
     assert (tmp_path / "r.html").stat().st_mode & 0o777 == 0o640
 
 
-def test_a_remedy_has_its_commands_as_code(tmp_path):
-    assert "with <code>sacctmgr modify job</code>." in published(CAPTURE, page=tmp_path / "r.html")
+def test_a_remedy_has_its_commands_as_code(write, tmp_path):
+    page = published(write("1.psv", REQUESTS + LOST_START), page=tmp_path / "r.html")
+    assert "Look for an outage of slurmdbd, and for <code>MaxDBDMsgs</code>" in page
 
 
 def test_hours_by_type_and_account_equal_the_queries(tmp_path):
@@ -47,25 +61,29 @@ def test_the_first_screen_has_the_verdict_the_news_and_the_stake(write, tmp_path
     page = published(write("2.psv", HEADER + job(3, "2025-03-02", step_gpus=2) + job(4, "2025-03-02")), store=store)
     assert text_of(page, "verdict").startswith("Some of this accounting is wrong 2 jobs are recorded wrongly")
     assert text_of(page, "flagged").startswith("Jobs flagged 2 of 4 (50%)")
-    assert text_of(page, "new").startswith("New findings 1 in the latest audit")
+    assert text_of(page, "new").startswith("New faults 1 of 2 open; audited")
     assert text_of(page, "stake") == "GPU-hours at stake 6 against 8 allocated (75%)"
-    assert "What to do. Bill the step's count" in text_of(page, "cause-1")
+    assert "1 new of 2 jobs" in text_of(page, "cause-1")
+    assert verdict_of(page) == "error"
 
 
 def test_a_clean_audit_says_what_it_skipped(write, tmp_path):
     page = published(write("1.psv", HEADER + job(1)), page=tmp_path / "r.html")
-    assert re.match(r"No fault was found by the checks that could run .* checks could not", text_of(page, "verdict"))
-    assert "expectation-unmet no counts are expected; give --expect" in text_of(page, "checks")
+    assert re.match(r"No fault was found by the checks that could run .* could not run", text_of(page, "verdict"))
+    assert verdict_of(page) == "clean"
+    assert re.search(r"expectation-unmet [A-Z][^.]+\. no counts are expected; give --expect", text_of(page, "skipped"))
 
 
 @partly_covered
 @pytest.mark.filterwarnings("ignore:no job that was read has the account")
 def test_no_jobs_is_not_all_clear(write, tmp_path):
-    published(write("1.psv", HEADER + job(1)), store=tmp_path / "store")
+    waiting = "2|lab|bob|ml|gpu|PENDING|2025-03-01T11:00:00|Unknown|Unknown||waits\n"
+    published(write("1.psv", HEADER + job(1) + waiting), store=tmp_path / "store")
     for options in {"starttime": "2026-01-01"}, {"endtime": "2020-01-01"}, {"accounts": "nobody"}, {"jobs": "9"}:
         page = reported(tmp_path / "store", **options)
-        assert text_of(page, "verdict").startswith("There are no jobs to judge")
-        assert "verdict clean" not in page
+        assert "There are no jobs to judge" in text_of(page, "verdict")
+        assert verdict_of(page) == "empty"
+        assert "<time>" not in page
 
 
 @partly_covered
@@ -96,7 +114,7 @@ def test_a_store_shows_30_days_and_whatever_is_new(write, tmp_path):
     assert text_of(first, "flagged").startswith("Jobs flagged 2 of 12")
     late = published(write("2.psv", HEADER + job(3, "2024-12-01", step_gpus=2)), store=store)
     assert jobs_in(late) == {"2", "3"}
-    assert "1 open finding from outside this period is not shown" in text_of(late, "verdict")
+    assert "Open outside this period, and not shown: 1 error" in text_of(late, "verdict")
     assert jobs_in(reported(store, starttime="2025-01-01", endtime="2025-02-01")) == {"1"}
     assert jobs_in(reported(store, jobs="1")) == {"1"}
 
@@ -164,9 +182,72 @@ def test_many_long_findings_stay_under_2_mb_and_the_cut_is_said(write, tmp_path)
     jobs = "".join(job(n, step_gpus=2, name=long, account=f"{n}{long}") for n in range(1, 3001))
     page = published(write("1.psv", HEADER + jobs), page=tmp_path / "r.html")
     assert 500_000 < len(page.encode()) < 2_000_000
-    assert f"lists {len(listed_jobs(page)):,} of 3,000 findings" in text_of(page, "findings")
+    assert f"lists {len(listed_jobs(page)):,} of 3,000 faults" in text_of(page, "findings")
     assert "--format csv" in text_of(page, "findings")
     assert text_of(page, "flagged").startswith("Jobs flagged 3,000 of 3,000")
+
+
+def test_hours_that_were_lost_are_unknown_and_not_0(write, tmp_path):
+    alone = published(write("1.psv", REQUESTS + witnessed(1, 2, 2) + LOST_START), page=tmp_path / "r.html")
+    assert text_of(alone, "stake") == "GPU-hours at stake unknown for 1 job without recorded hours"
+    assert "1 job hours unknown" in text_of(alone, "cause-1")
+    among_others = published(write("2.psv", CORRECTED), page=tmp_path / "r.html")
+    assert text_of(among_others, "stake") == "GPU-hours at stake 8 and more for 1 job without recorded hours"
+
+
+def test_usage_has_the_ledgers_figures_with_both_directions_and_totals(write, tmp_path):
+    page = published(write("1.psv", CORRECTED), page=tmp_path / "r.html")
+    under, over = "+6", "\N{MINUS SIGN}2"
+    assert text_of(page, "corrected") == "Corrected hours 18 6 GPU-hours undercharged, 2 overcharged; 1 run unknown"
+    assert f"physics 10 14 +4 {under} {over} 16 0 ml 4 4 0 8 1 Total of all 14 18 +4" in text_of(page, "by-account")
+    assert f"a100 6 12 {under} 0 h100 8 6 {over} 0" in text_of(page, "by-type")
+    assert f"physics 2 8 ({under}) 8 6 ({over}) 10 14 (+4) ml 4 0 4" in text_of(page, "by-account-and-type")
+    largest = rf"1 physics proven gres/gpu=4 by .* \+6 GPU-hours 2 physics .* {over} GPU-hours 9 ml unknown"
+    assert re.search(largest, text_of(page, "largest-corrections"))
+    assert "6 GPU-hours undercharged, 2 GPU-hours overcharged" in text_of(page, "causes")
+
+
+def test_a_cause_stands_once_for_a_job_with_its_checks_as_evidence(write, tmp_path):
+    page = published(write("1.psv", REQUESTS + witnessed(1, 1, 4)), page=tmp_path / "r.html")
+    assert text_of(page, "flagged").endswith("1 error, 0 warnings")
+    assert "2 more findings; seen by extern-differs-from-job, step-exceeds-job" in text_of(page, "findings")
+    assert "What to do. Bill from the ledger" in text_of(page, "cause-1")
+
+
+def test_a_wrong_step_ranks_below_a_wrong_charge(write, tmp_path):
+    wrong_step = witnessed(2, 2, 2).replace("2,node=1\n2.extern", "50,node=1\n2.extern")
+    page = published(write("1.psv", REQUESTS + witnessed(1, 1, 2) + wrong_step), page=tmp_path / "r.html")
+    assert "2 GPU-hours undercharged" in text_of(page, "cause-1")
+    assert "the charge stands" in text_of(page, "cause-2")
+
+
+def test_a_bill_is_shown_where_there_are_rates_and_real_names(write, tmp_path):
+    records, page = write("1.psv", CORRECTED), tmp_path / "r.html"
+    config = write("c.toml", '[[rate]]\nunit = "EUR"\ncharge = "3 * gpus * hours"\n')
+    priced = published(records, page=page, config=config)
+    assert text_of(priced, "charge") == "Charge, EUR 54 with +12 of corrections; 1 not priced"
+    assert "physics 30.00 +12.00 0.00 42.00 0" in text_of(priced, "bill")
+    for options in {}, {"config": config, "anonymize": True}:
+        assert 'id="bill"' not in published(records, page=page, **options)
+    misspelt = write("d.toml", '[[rate]]\nunit = "EUR"\ncharge = "3 * gpsu"\n')
+    assert re.search("nothing could be priced.*gpsu", text_of(published(records, page=page, config=misspelt), "bill"))
+
+
+def test_an_anonymized_cause_is_in_words(write, tmp_path):
+    expect = write("e.toml", '[[expect]]\nname = "cure"\ntres = "gres/gpu"\nallocated = 2\n')
+    records = write("1.psv", HEADER + job(1, name="cure"))
+    page = published(records, page=tmp_path / "r.html", expect=expect, anonymize=True)
+    assert re.match(r"error [A-Z][\w ,']+ \(group \w{6}\)", text_of(page, "cause-1"))
+    assert not re.search("cure|expectation-unmet-", page)
+
+
+def test_a_selection_in_the_stores_own_report_draws_a_note(stored, tmp_path):
+    store = stored(HEADER + job(1, step_gpus=2) + job(2, account="ml"), tmp_path / "store")
+    assert "shows only this selection" in run("report", "--store", store, "-A", "ml").stderr
+    page = (store / "report.html").read_text()
+    assert (verdict_of(page), text_of(page, "verdict")[:25]) == ("clean", "Only account ml: No fault")
+    assert not run("report", "--store", store).stderr
+    assert not run("report", "--store", store, "-A", "ml", "--html", tmp_path / "r.html").stderr
 
 
 def test_a_bad_output_path_fails_before_anything_is_stored(write, tmp_path):

@@ -25,4 +25,18 @@ def pseudonym_columns(table: str) -> Iterator[str]:
         impersonal = ", ".join(map(literal, impersonal_checks()))
         for name in map(identifier, texts):
             is_safe = f"check_id in ({impersonal}) or try_cast({name} as double) is not null"
-            yield f"if({is_safe}, {name}, pseudonym(check_id, {name})) as {name}"
+            hidden = _readable_cause() if name == '"cause"' else f"pseudonym(check_id, {name})"
+            yield f"if({is_safe}, {name}, {hidden}) as {name}"
+
+
+def _readable_cause() -> str:
+    """A diagnosis quotes no user. Another cause becomes its check's summary, and a tag that keeps causes apart."""
+    from tresaudit.checks.catalogue import load_catalogue
+    from tresaudit.ledger.diagnoses import diagnoses
+    from tresaudit.site.config import CheckSettings
+
+    quoting = (check for check in load_catalogue(CheckSettings()).values() if check.manual.quotes_users)
+    summaries = " ".join(f"when {literal(c.id)} then {literal(c.manual.summary.rstrip('.'))}" for c in quoting)
+    summary = f"case check_id {summaries} else 'Found by the check ' || check_id end"
+    is_diagnosed = f"cause_id <> check_id and cause_id in ({', '.join(map(literal, diagnoses()))})"
+    return f"if({is_diagnosed}, cause, {summary} || ' (group ' || right(pseudonym(check_id, cause), 6) || ')')"

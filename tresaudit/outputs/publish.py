@@ -9,12 +9,13 @@ from tresaudit.audit import Audit
 from tresaudit.common import files
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
-from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.coverage import uncovered, warn_if_uncovered
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
+from tresaudit.outputs.report_scope import scope_of
 from tresaudit.outputs.tables import present_store
-from tresaudit.report.content import Scope, cover_findings
-from tresaudit.schema.results import Summary
+from tresaudit.report.content import Row, Scope
+from tresaudit.report.faults import cover_findings
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.store.layout import REPORT
@@ -73,21 +74,20 @@ def _write_store_report(
     request = _without_node_filters(request) if is_whole else request
     selection = selection or request.selection(request.now)
     warn_if_uncovered(store, selection, request)
+    scope = scope_of(request, selection, store, store.manifest.last_summary, anonymize)
+    scope = replace(scope, gaps=[gap[1:] for gap in uncovered(store, selection, request)])
     is_recent = not (selection.start or selection.end or selection.jobs)
     if is_recent:
         selection = replace(selection, start=_recent_start(store, request))
     happened, bounds = "coalesce(occurred_at, first_seen)", ((selection.start, ">="), (selection.end, "<"))
     tests = [f"{happened} {test} {literal(bound.isoformat())}" for bound, test in bounds if bound]
-    is_covered = " and ".join(tests or ["true"]) + (" or status = 'new'" if is_recent else "")
 
+    # No model is built in between, since it would keep the rows of this first presentation.
     present_store(db, store, request, replace(selection, start=None, end=None), anonymize, findings_only=True)
-    cover_findings(db, is_covered)
-    is_alarm = "status in ('new', 'known') and severity <> 'info'"
-    elsewhere = db.value(f"select count(*) from findings where {is_alarm} and not ({is_covered})")
+    cover_findings(db, " and ".join(tests or ["true"]), with_all_new=is_recent)
     present_store(db, store, request, selection, anonymize)
-    scope = _scope(request, selection, store.manifest.last_summary, anonymize)
-    scope = replace(scope, checks=store.manifest.last_checks, open_elsewhere=elsewhere, is_recent=is_recent)
-    _write(db, replace(scope, has_history=True, is_of_store=True), path, store)
+    scope = replace(scope, checks=store.manifest.last_checks, start=selection.start, is_recent=is_recent)
+    _write(db, replace(scope, is_of_store=True), request, selection, path, store)
 
 
 def _without_node_filters(request: Request) -> Request:
@@ -110,45 +110,39 @@ def _recent_start(store: Store, request: Request) -> datetime | None:
 
 
 def _write_audit_report(audit: Audit, path: Path, anonymize: bool) -> None:
-    loaded, summary = audit.loaded, audit.summary
-    scope = _scope(loaded.request, loaded.selection, summary, anonymize)
-    scope = replace(scope, checks=audit.checks, has_history=loaded.store is not None)
-    if loaded.windows and not loaded.selection.jobs:
-        scope = replace(scope, start=summary.period_start, end=summary.period_end)
+    loaded, summary, selection = audit.loaded, audit.summary, audit.loaded.selection
+    if loaded.windows and not selection.jobs:
+        selection = replace(selection, start=summary.period_start, end=summary.period_end)
+    scope = scope_of(loaded.request, selection, loaded.store, summary, anonymize)
+    scope = replace(scope, checks=audit.checks, gaps=[gap[1:] for gap in uncovered(loaded, selection, loaded.request)])
     cover_findings(audit.db)
-    _write(audit.db, scope, path, loaded.store)
+    _write(audit.db, scope, loaded.request, selection, path, loaded.store)
 
 
-def _write(db: Database, scope: Scope, path: Path, store: Store | None) -> None:
+def _write(db: Database, scope: Scope, request: Request, selection: Selection, path: Path, store: Store | None) -> None:
     from tresaudit.report.page import render_report
 
-    files.write_whole(path, render_report(db, scope), owner=_owner_for(path, store))
+    # Rates select by real names, and price whole runs on any node.
+    is_priced = request.config.rate and not scope.is_anonymized and not any(request.inputs.node_filters)
+    page = render_report(db, scope, lambda: _read_bill(db, request, selection) if is_priced else None)
+    files.write_whole(path, page, owner=_owner_for(path, store))
+
+
+def _read_bill(db: Database, request: Request, selection: Selection) -> Row:
+    """A rate that cannot be used is told on the page, which the nightly audit must still write."""
+    from tresaudit.billing.pricing import price
+
+    try:
+        bill = price(db, request, selection)
+        totals = [total for total in bill.totals() if total["unit"]]
+        accounts = bill.rows("account").read_all().to_pylist()
+        return {"totals": totals, "accounts": accounts, "unpriced": bill.unpriced(), "doubts": bill.doubts()}
+    except TresauditError as error:
+        return {"totals": [], "accounts": [], "unpriced": 0, "doubts": [f"nothing could be priced: {error}"]}
 
 
 def _owner_for(path: Path, store: Store | None) -> files.Owner | None:
     return owner_of(store.path) if store and path.parent.resolve() == store.path.resolve() else None
-
-
-def _scope(request: Request, selection: Selection, summary: Summary | None, anonymize: bool) -> Scope:
-    lists = {
-        "jobs": selection.jobs,
-        "users": ("withheld",) if anonymize and selection.users else selection.users,
-        "accounts and those below" if selection.with_sub_accounts else "accounts": ("withheld",)
-        if anonymize and selection.accounts
-        else selection.accounts,
-        "partitions": selection.partitions,
-        "QOS": ("withheld",) if anonymize and selection.qos else selection.qos,
-        "clusters": selection.clusters,
-        "nodes": request.inputs.include,
-        "not only on nodes": request.inputs.exclude,
-    }
-    filters = [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
-    scope = Scope(request.zone, request.clock, (), selection.start, selection.end, filters, is_anonymized=anonymize)
-    scope = replace(scope, is_partial=bool(summary and summary.hidden))
-    if summary and not anonymize:
-        notes = [*filter(None, [summary.hidden]), *summary.notes]
-        return replace(scope, sources=summary.sources, notes=notes)
-    return scope
 
 
 def _windows(audit: Audit) -> dict[str, tuple[datetime, datetime]]:

@@ -12,8 +12,14 @@ from tresaudit.report.numbers import amount, compact
 _MOST_LABELS = 5
 
 
-def bar_chart(title: str, labels: Sequence[str], series: Mapping[str, Sequence[float]], whole: bool = False) -> Markup:
-    """The series are stacked. `whole` keeps fractions off the axis."""
+def bar_chart(
+    title: str,
+    labels: Sequence[str],
+    partial: Sequence[bool],
+    series: Mapping[str, Sequence[float]],
+    whole: bool = False,
+) -> Markup:
+    """The series are stacked, and `partial` bars are outlined. `whole` keeps fractions off the axis."""
     chart = pygal.StackedBar(
         width=480,
         height=190,
@@ -39,6 +45,9 @@ def bar_chart(title: str, labels: Sequence[str], series: Mapping[str, Sequence[f
     # pygal builds with lxml where that is installed.
     drawn = ElementTree.fromstring(pygal.etree.etree.tostring(chart.render_tree().find("g")))
     _keep_only_the_picture(drawn)
+    for bar, is_partial in zip(drawn.iter("rect"), list(partial) * len(series), strict=True):
+        if is_partial and float(bar.get("height", 0)):
+            bar.set("data-partial", "")
     svg = ElementTree.Element("svg", {"viewBox": "0 0 480 190", "role": "img", "aria-label": title})
     svg.append(drawn)
     return Markup(ElementTree.tostring(svg, encoding="unicode"))

@@ -30,6 +30,10 @@ def billed(value: Decimal | float | None, signed: bool = False) -> str:
     return f"{'+' if signed and exact > 0 else ''}{shown if shown or not exact else exact.normalize():,f}"
 
 
+def signed(value: float) -> str:
+    return ("+" if value > 0 else "\N{MINUS SIGN}" if value < 0 else "") + amount(abs(value))
+
+
 def compact(value: float) -> str:
     """For an axis."""
     for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):

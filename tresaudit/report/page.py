@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, tzinfo
 from typing import Any
@@ -15,34 +16,29 @@ from tresaudit.common import resources
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
-from tresaudit.report.content import RESOURCES, Row, Scope, read_findings, read_overview, read_series
+from tresaudit.report.content import Row, Scope
+from tresaudit.report.faults import read_listed, read_tally
 from tresaudit.report.timeline import Timeline
+from tresaudit.report.usage import CHARTED, RESOURCES, read_series, read_usage
+from tresaudit.report.verdict import verdict_of
 from tresaudit.version import __version__
 from tresaudit.workspace import Database
 
 MOST_BYTES = 1_900_000
-_MOST_CAUSES, _MOST_FINDINGS, _MOST_GROUPS = 60, 1500, 200
+_MOST_GROUPS = 200
 _LONGEST_TEXT = 600
 
 
-def render_report(db: Database, scope: Scope) -> bytes:
-    """Needs the public views, and `content.cover_findings` to have run."""
+def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None]) -> bytes:
+    """Needs the public views, and `faults.cover_findings` to have run."""
     for name, bound in ("period_start", scope.start), ("period_end", scope.end):
         db.execute(f"set variable {name} = $bound::timestamptz", bound=bound and bound.isoformat())
     environment = environment_for(scope.zone)
     with ThreadPoolExecutor(1) as pool:  # The templates compile while DuckDB works.
         pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
-        overview = read_overview(db)
-    start, end = scope.start or overview["first"], scope.end or overview["last"]
-    if scope.is_recent and start:
-        start = max(start, overview["first"] or start)
+        context = _read_overview(db, scope) | occupancy.read_section(db, scope) | {"bill": read_bill()}
     script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
-    context = overview | {
-        **occupancy.read_section(db, scope),
-        "scope": scope,
-        "start": start,
-        "end": end,
-        "charts": _charts(db, Timeline.of(start, end, scope.zone)) if start and end and start < end else [],
+    context |= {
         "styles": Markup((resources.REPORTS / "report.css").read_text(encoding="utf-8")),
         "script": Markup(script),
         "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
@@ -50,24 +46,54 @@ def render_report(db: Database, scope: Scope) -> bytes:
     template = environment.get_template("report.html")
     share = 1.0
     while True:
-        listed = read_findings(db, round(_MOST_CAUSES * share), round(_MOST_FINDINGS * share))
+        listed = read_listed(db, scope, share)
         page = template.render(context | listed, most_groups=round(_MOST_GROUPS * share)).encode()
-        if len(page) <= MOST_BYTES or not listed["findings"]:
+        if len(page) <= MOST_BYTES or not listed["faults"]:
             return page
         share *= 0.9 * MOST_BYTES / len(page)
 
 
-def _charts(db: Database, timeline: Timeline) -> list[Row]:
-    series = read_series(db, timeline)
-    kinds = {"Open findings": {name: series[name] for name in schema.SEVERITIES}}
-    kinds |= {unit: {unit: series[name]} for name, unit in RESOURCES.items()}
+def _read_overview(db: Database, scope: Scope) -> Row:
+    """All that does not depend on how much room the page has."""
+    (extent,) = db.rows(resources.sql("report/extent"))
+    found = extent | read_usage(db) | read_tally(db)
+    audits = db.rows("from audits order by audit desc limit 10")
+    start, end = _period(scope, extent)
+    has_gpus = "gpus" in found["used"] or found["tally"]["concerns_gpus"] or "cpus" not in found["used"]
+    reached = max(filter(None, (extent["last"], *(audit["window_end"] for audit in audits))), default=None)
+    return found | {
+        **(_charts(db, scope, start, end, min(end, reached or end)) if start and end else {"charts": []}),
+        "scope": scope,
+        "start": start,
+        "end": end,
+        "audits": audits,
+        "main": "gpus" if has_gpus else "cpus",
+        "verdict": verdict_of(scope, extent["jobs"], found["tally"]),
+        "listing": " ".join(["tresaudit findings", *filter(None, scope.options.values())]),
+    }
+
+
+def _period(scope: Scope, extent: Row) -> tuple[datetime | None, datetime | None]:
+    """An edge that nobody gave is the records', unless that would turn the period round."""
+    start, end = scope.start or extent["first"], scope.end or extent["last"]
+    if scope.is_recent and start:
+        start = max(start, extent["first"] or start)
+    return (scope.start, scope.end) if start and end and start >= end else (start, end)
+
+
+def _charts(db: Database, scope: Scope, start: datetime, end: datetime, reached: datetime) -> Row:
+    timeline = Timeline.of(start, end, scope.zone)
+    series, partial = read_series(db, timeline), timeline.partial(start, reached)
+    kinds = {"Open faults": {name: series[name] for name in schema.SEVERITIES}}
+    kinds |= {unit: {unit: series[name]} for name in CHARTED for unit in [numbers.hours_unit(RESOURCES[name])]}
     charts = []
     for name, values in kinds.items():
-        if any(map(any, values.values())):
-            title, of_findings = f"{name[0].upper()}{name[1:]} by {timeline.unit}", len(values) > 1
-            svg = bar_chart(title, timeline.labels, values, whole=of_findings)
-            charts.append({"title": title, "of_findings": of_findings, "svg": svg})
-    return charts
+        if any(sums := list(map(sum, zip(*values.values(), strict=True)))):
+            title, of_faults = f"{name[0].upper()}{name[1:]} by {timeline.unit}", len(values) > 1
+            svg = bar_chart(title, timeline.labels, partial, values, whole=of_faults)
+            charts.append({"name": name, "title": title, "of_faults": of_faults, "sums": sums, "svg": svg})
+    bars = {"unit": timeline.unit, "labels": timeline.labels, "partial": partial, "start": start, "end": reached}
+    return {"charts": charts, "bars": bars}
 
 
 def environment_for(zone: tzinfo) -> jinja2.Environment:
@@ -84,7 +110,7 @@ def environment_for(zone: tzinfo) -> jinja2.Environment:
     )
     environment.filters |= {"amount": numbers.amount, "unit": numbers.hours_unit, "when": when, "counted": counted}
     environment.filters |= {"percent_of": numbers.percent, "short": shortened, "number": "{:,}".format}
-    environment.filters["prose"] = _prose
+    environment.filters |= {"prose": _prose, "signed": numbers.signed, "billed": numbers.billed}
     environment.globals |= {"version": __version__, "resources": RESOURCES}
     return environment
 

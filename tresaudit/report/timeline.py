@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
 _MOST_BARS = 93
+_NEARLY_WHOLE = 0.97
 _LABELS = {
     "minute": "%H:%M",
     "hour": "%a %H:%M",
@@ -35,6 +36,14 @@ class Timeline:
     @property
     def labels(self) -> list[str]:
         return [edge.strftime(_LABELS[self.unit]) for edge in self.edges[:-1]]
+
+    def partial(self, start: datetime, end: datetime) -> list[bool]:
+        """For each bar, whether only a part of it lies between `start` and `end`."""
+        bars = pairwise(edge.timestamp() for edge in self.edges)
+        return [
+            min(last, end.timestamp()) - max(first, start.timestamp()) < _NEARLY_WHOLE * (last - first)
+            for first, last in bars
+        ]
 
 
 def _edges(start: datetime, end: datetime, unit: str) -> Iterator[datetime]:

@@ -12,7 +12,9 @@ with sides as (
 ), started_runs as (
     -- Up to 21.08, a job that never started is listed as started at its end, with nothing allocated.
     select *, coalesce(first_s, epoch(end_time) - ran_s, epoch(submit_time)) as placed_s
-    from sides where ran_s > 0 or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
+    from sides
+    where ran_s > 0 or is_time_unknown
+        or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
 ), factor_periods as (
     select qos as factor_qos, usage_factor,
         if(row_number() over in_order = 1, '-infinity'::double, epoch(since)) as factor_since_s,

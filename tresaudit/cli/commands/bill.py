@@ -39,15 +39,15 @@ def bill(
       tresaudit bill --store DIR -S last-month -E this-month --close --format csv > bill.csv
       tresaudit bill --store DIR -S last-month -E this-month -A physics --with-sub-accounts --html physics.html
     """
-    from tresaudit.billing.periods import close_period, opened_bill
     from tresaudit.cli.bill_view import print_bill
     from tresaudit.loading.request import Request
+    from tresaudit.outputs.bills import close_period, opened_bill
 
     request = Request.of(inputs)
     if form == "parquet" and sys.stdout.isatty():
         raise TresauditError("--format parquet needs its output sent to a file with > FILE")
     if html:
-        from tresaudit.billing.statement import require_statement, write_statement
+        from tresaudit.outputs.statement import require_statement, write_statement
 
         require_statement(request, html)
     if close:

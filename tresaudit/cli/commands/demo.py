@@ -12,11 +12,11 @@ _TWO_GPUS_BOOKED_AS_ONE = 48
 
 
 def demo(
-    store: Annotated[Path, typer.Option(metavar="DIR", help="Write the store and the report here.")] = Path(
+    store: Annotated[Path, typer.Option(metavar="DIR", help="Write the stores and reports here.")] = Path(
         "tresaudit-demo"
     ),
 ) -> None:
-    """Audit bundled records from a real Slurm, and write the report. It needs no Slurm and reads no config.
+    """Audit records of a real Slurm and a simulated month, and write their reports. It needs no Slurm or config.
 
     \b
     Examples:
@@ -25,14 +25,23 @@ def demo(
     """
     from tresaudit.cli.results import print_audit, say
     from tresaudit.outputs.publish import STORE_REPORT
-    from tresaudit.tasks.demo import demonstrating
+    from tresaudit.tasks.demo import SIMULATED_CONFIG, demonstrating, simulate_month
 
-    folder = printable(shlex.quote(str(store)))
+    month = store / "simulated"
     with demonstrating(store) as done, reader_may_leave():
         print_audit(done, Format.table)
         say()
         say("These records are unedited, from a correctly configured test cluster: Slurm itself made the errors.")
-        print(f"\nReport: {printable(str(store.absolute() / STORE_REPORT))}\n\nTry next:")
-        print(f"  tresaudit show {_TWO_GPUS_BOOKED_AS_ONE} --store {folder}")
-        print(f"  tresaudit query usage-by-account --store {folder}")
+        print(f"\nReport: {printable(str(store.absolute() / STORE_REPORT))}\n", flush=True)
+    jobs = simulate_month(month)
+    with reader_may_leave():
+        say(f"What such errors cost at a real site's scale, in a simulated month of {jobs:,} made-up jobs:")
+        print(f"\nSimulated report: {printable(str(month.absolute() / STORE_REPORT))}\n\nTry next:")
+        print(f"  tresaudit show {_TWO_GPUS_BOOKED_AS_ONE} --store {_quoted(store)}")
+        print(f"  tresaudit query usage-by-account --store {_quoted(month)}")
+        print(f"  tresaudit bill --store {_quoted(month)} --config {_quoted(SIMULATED_CONFIG)}")
         print("  tresaudit audit --sacct -S now-7days --html week.html    # on your own cluster")
+
+
+def _quoted(path: Path) -> str:
+    return printable(shlex.quote(str(path)))

@@ -5,6 +5,7 @@ import typer
 
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption
+from tresaudit.cli.output import warn
 from tresaudit.common.text import printable
 from tresaudit.loading.inputs import Inputs
 
@@ -32,5 +33,9 @@ def report(
     request, opened, path = Request.of(inputs), Store(store), html or store / STORE_REPORT
     require_writable("--html", path, request)
     write_store_report(opened, request, path, anonymize=anonymize)
+    selection = request.selection(request.now)
+    is_narrowed = selection.is_filtered or selection.clusters or selection.start or selection.end
+    if (is_narrowed or any(inputs.node_filters)) and path.resolve() == (store / STORE_REPORT).resolve():
+        warn(f"tresaudit: note: {path} shows only this selection until the next audit; --html FILE keeps them apart")
     if path.is_file():
         print(printable(f"Report: {path.absolute()}"))

@@ -1,0 +1,14 @@
+-- How many faults are not listed, by all that the page filters on. Small groups past $most_groups lose their owner.
+with groups as (
+    select if(place <= $most_causes, place, null) as place, status, checks, "user", account, count(*) as faults
+    from report_faults anti join (from report_queue where in_line <= $most) using (cause, holder, standing)
+    left join (select cause, place from report_causes) using (cause)
+    group by all
+), sized as (
+    select *, row_number() over (order by faults desc, "user", account, place, status) <= $most_groups as has_owner
+    from groups
+)
+select place::varchar as cause, status, array_to_string(checks, ' ') as check_ids,
+    if(has_owner, "user", null) as owner, if(has_owner, account, null) as owning_account, has_owner,
+    sum(faults)::bigint as faults
+from sized group by all order by all

@@ -1,0 +1,100 @@
+"""The report's findings, gathered into faults and those into causes."""
+
+import re
+
+from tresaudit import schema
+from tresaudit.common import resources
+from tresaudit.common.text import literal, printable, shortened
+from tresaudit.report.content import Row, Scope
+from tresaudit.workspace import Database
+
+_MOST_CAUSES, _MOST_FAULTS, _MOST_GROUPS_LEFT_OUT = 60, 1000, 2500
+_EXAMPLES_OF_A_CAUSE, _MOST_EVIDENCE = 3, 12
+_STAKES = """select tres, sum(hours) as hours from stakes_of('report_covered')
+    where hours > 0 group by tres order by tres_priority(tres) desc, tres"""
+_STAKES_BY_CAUSE = """select account as cause, tres, sum(hours) as hours from stakes_of('report_covered_by_cause')
+    where hours > 0 and account in (select cause from report_causes where place <= $most)
+    group by account, tres order by tres_priority(tres) desc, tres"""
+_PSEUDONYM = re.compile(r"[\w-]+-[0-9a-f]{10}")
+
+
+def cover_findings(db: Database, is_in_period: str = "true", with_all_new: bool = False) -> None:
+    """Takes the report's findings from the view `findings`, and those that are open outside the period."""
+    db.execute(
+        f"""create or replace table report_findings as
+        select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in, submit_time)
+            replace (if(cause = {literal(schema.ERASED)}, coalesce(cause_id, check_id), cause) as cause),
+            severity_rank(severity) as rank, status in ('new', 'known') as is_open,
+            if(is_open, 'open', status) as standing,
+            coalesce(run_id, cluster || ':' || job_id, job_id, finding_id) as holder,
+            {is_in_period} as is_in_period, is_in_period or {with_all_new} and status = 'new' as is_wanted
+        from findings where is_wanted or is_open and severity <> 'info'"""
+    )
+
+
+def read_tally(db: Database) -> Row:
+    """Needs `usage.read_usage` to have run."""
+    db.build("stakes_of")
+    for name in "covered", "faults", "causes":
+        db.run(f"report/{name}")
+    db.run("report/queue", most=_MOST_FAULTS, examples=_EXAMPLES_OF_A_CAUSE)
+    (tally,) = db.rows(resources.sql("report/tally"))
+    (causes,) = db.rows("select count(*) as causes, count(*) filter (new > 0) as new_causes from report_causes")
+    by_check = db.rows(
+        """select check_id, count(*) as faults
+        from (select unnest(checks) as check_id from report_faults where is_open) group by check_id"""
+    )
+    return {
+        "tally": tally | causes,
+        "stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)},
+        "open_by_check": {row["check_id"]: row["faults"] for row in by_check},
+    }
+
+
+def read_listed(db: Database, scope: Scope, share: float) -> Row:
+    """The causes and faults that are on the page, which is `share` of the most that can be."""
+    most, most_causes = round(_MOST_FAULTS * share), round(_MOST_CAUSES * share)
+    faults = db.rows(resources.sql("report/listed"), most=most, most_evidence=_MOST_EVIDENCE)
+    if scope.is_anonymized:
+        _blank_pseudonyms(faults)
+    left_out = db.rows(
+        resources.sql("report/left_out"),
+        most=most,
+        most_causes=most_causes,
+        most_groups=round(_MOST_GROUPS_LEFT_OUT * share),
+    )
+    causes = _read_causes(db, scope, faults, most_causes)
+    return {
+        "faults": faults,
+        "causes": causes,
+        "left_out": [list(group.values()) for group in left_out],
+        "cause_options": {cause["place"]: _as_filter(cause) for cause in causes},
+    }
+
+
+def _as_filter(cause: Row) -> Row:
+    option = ["--cause", cause["cause_id"]] if cause["cause_id"] else ["--check", cause["check_id"]]
+    return {"text": printable(shortened(cause["cause"], 200)), "option": option}
+
+
+def _read_causes(db: Database, scope: Scope, faults: list[Row], most: int) -> list[Row]:
+    rows = db.rows("from report_causes order by place limit $most", most=most)
+    causes: dict[str, Row] = {row["cause"]: row | {"examples": [], "stakes": {}} for row in rows}
+    for row in db.rows(_STAKES_BY_CAUSE, most=most):
+        causes[row["cause"]]["stakes"][row["tres"]] = row["hours"]
+    for fault in faults:
+        if fault["is_example"] and fault["cause"] in causes:
+            causes[fault["cause"]]["examples"].append(fault)
+    remedies = {check.check_id: check.remedy for check in scope.checks}
+    for cause in causes.values():
+        check_id = cause["cause_id"] if cause["cause_id"] in cause["checks"] else cause["checks"][0]
+        cause |= {"check_id": check_id, "remedy": scope.remedy_of(cause["cause_id"], remedies.get(check_id))}
+    return list(causes.values())
+
+
+def _blank_pseudonyms(faults: list[Row]) -> None:
+    """The pseudonym of a sentence tells the reader nothing."""
+    for finding in (finding for fault in faults for finding in fault["evidence"]):
+        for key in "message", "expected", "expected_from", "actual", "waiver":
+            if _PSEUDONYM.fullmatch(finding[key] or ""):
+                finding[key] = "(withheld)"

@@ -1,0 +1,84 @@
+"""The report's hours, as recorded and as corrected."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.common import resources
+from tresaudit.report.content import Row
+from tresaudit.report.timeline import Timeline
+from tresaudit.slurm.tres import parse_tres, split_tres_name
+from tresaudit.workspace import Database
+
+RESOURCES = {"gpus": "gres/gpu", "mps": "gres/mps", "shards": "gres/shard", "cpus": "cpu", "billing": "billing"}
+CHARTED = ("gpus", "mps", "shards", "cpus")
+_GRES = ("gres/gpu", "gres/mps", "gres/shard")
+_LARGEST_CORRECTIONS = 12
+_BARS = pa.schema({"bar": "int64", "since": "float64", "until": "float64"})
+_GRES_PARTS = pa.schema({"gres": "string", "type": "string", "gpus": "int64", "mps": "int64", "shards": "int64"})
+_NOTHING = {"recorded": None, "corrected": None, "undercharged": 0, "overcharged": 0}
+_TOTALS = """set variable report_totals = (
+    select {gpus: sum(gpus), cpus: sum(cpus), billing: sum(billing)} from report_allocations)"""
+
+
+def read_usage(db: Database) -> Row:
+    """Leaves `report_changes`, by which findings are weighed."""
+    db.build("bookings", "changed_jobs")
+    for name in "macros", "runs", "allocations":
+        db.run(f"report/{name}")
+    db.execute(_TOTALS)
+    db.run("report/changes")
+    held = db.column("select distinct gres from report_allocations where gres <> ''")
+    db.create_from_rows("gres_parts", _GRES_PARTS, [part for gres in held for part in _parts_by_type(gres)])
+    usage = defaultdict(list)
+    for row in db.rows(resources.sql("report/usage_by")):
+        usage[row["kind"]].append(row)
+    (total,) = usage["all"] or [{"unknown_runs": 0, **dict.fromkeys(RESOURCES, _NOTHING)}]
+    return {
+        "usage": usage,
+        "total": total,
+        "used": [name for name in RESOURCES if total[name]["recorded"] or total[name]["corrected"]],
+        "gpus_of": {(row["name"], row["type"]): row["gpus"] for row in usage["account and type"]},
+        "corrections": db.rows(resources.sql("report/largest_changes"), most=_LARGEST_CORRECTIONS),
+        "corrected_runs": db.value("select count(*) from report_changes where not is_unknown"),
+    }
+
+
+def _parts_by_type(gres: str) -> Iterator[tuple[object, ...]]:
+    """The type None has what no typed entry accounts for."""
+    counts = {split_tres_name(tres): count for tres, count in parse_tres(gres).items()}
+    for (name, kind), count in counts.items():
+        typed = 0 if kind else sum(n for (other, its_kind), n in counts.items() if other == name and its_kind)
+        if count > typed:
+            yield gres, kind, *(count - typed if name == each else 0 for each in _GRES)
+
+
+def read_series(db: Database, timeline: Timeline) -> dict[str, list[float]]:
+    """For each resource its corrected hours in each bar, and for each severity its open faults."""
+    edges = [edge.timestamp() for edge in timeline.edges]
+    bars = [(bar, *bounds) for bar, bounds in enumerate(pairwise(edges))]
+    db.create_from_rows("bars", _BARS, bars)
+    db.execute(f"create or replace macro bar_of(moment) as {_search(edges, 0, len(bars))}")
+    series = {name: [0.0] * len(bars) for name in (*CHARTED, *schema.SEVERITIES)}
+    for row in db.rows(resources.sql("report/usage_over_time")):
+        for name in CHARTED:
+            series[name][row["bar"]] = max(0, round(row[name] or 0, 9))
+    for row in db.rows(
+        f"""select bar_of(epoch(occurred_at)) as bar, rank, count(*) as faults from report_faults
+        where is_open and epoch(occurred_at) >= {edges[0]} and epoch(occurred_at) < {edges[-1]} group by all"""
+    ):
+        series[schema.SEVERITIES[row["rank"] - 1]][row["bar"]] = row["faults"]
+    return series
+
+
+def _search(edges: Sequence[float], low: int, high: int) -> str:
+    """A binary search as SQL, which is several times faster than a join on ranges."""
+    if high - low == 1:
+        return str(low)
+    middle = (low + high) // 2
+    return (
+        f"case when moment < {edges[middle]} then {_search(edges, low, middle)} else {_search(edges, middle, high)} end"
+    )

@@ -1,0 +1,32 @@
+"""The answer at the top of the page."""
+
+from typing import Literal, NamedTuple
+
+from tresaudit.report.content import Row, Scope
+
+
+class Verdict(NamedTuple):
+    state: Literal["clean", "warning", "error", "empty"]
+    headline: str
+
+
+def verdict_of(scope: Scope, jobs: int, tally: Row) -> Verdict:
+    """Clean takes jobs in the period, none hidden, and no open error or warning at any time."""
+    skipped = sum(check.status == "skipped" for check in scope.checks)
+    if tally["errors"]:
+        return Verdict("error", "Some of this accounting is wrong")
+    if scope.is_recent and tally["errors_outside"]:
+        return Verdict("error", "Older errors are still open")
+    if not jobs:
+        return Verdict("empty", "There are no jobs to judge")
+    if tally["warnings"]:
+        return Verdict("warning", "Some of this accounting needs a look")
+    if scope.is_partial:
+        return Verdict("warning", "Only part of the accounting could be read")
+    if skipped == len(scope.checks):
+        return Verdict("warning", "No check has run")
+    if tally["errors_outside"] or tally["warnings_outside"]:
+        return Verdict("warning", "No fault was found in this period, but others are open")
+    if tally["waived"]:
+        return Verdict("clean", "No fault was found that is not waived")
+    return Verdict("clean", "No fault was found" + (" by the checks that could run" if skipped else ""))
