@@ -221,6 +221,12 @@ def test_a_wrong_step_ranks_below_a_wrong_charge(write, tmp_path):
     assert "the charge stands" in text_of(page, "cause-2")
 
 
+def test_a_cause_counts_the_jobs_that_its_corrected_hours_leave_out(write, tmp_path):
+    step = "8.batch|ml|COMPLETED|2025-03-01T10:00:00|2025-03-01T10:00:00|2025-03-01T12:00:00||cpu=4,gres/gpu=8,node=1\n"
+    page = published(write("1.psv", REQUESTS + "8" + LOST_START[1:] + step + LOST_START), page=tmp_path / "r.html")
+    assert "2 jobs 16 GPU-hours undercharged; 1 job not settled" in text_of(page, "cause-1")
+
+
 def test_a_bill_is_shown_where_there_are_rates_and_real_names(write, tmp_path):
     records, page = write("1.psv", CORRECTED), tmp_path / "r.html"
     config = write("c.toml", '[[rate]]\nunit = "EUR"\ncharge = "3 * gpus * hours"\n')
@@ -248,6 +254,16 @@ def test_a_selection_in_the_stores_own_report_draws_a_note(stored, tmp_path):
     assert (verdict_of(page), text_of(page, "verdict")[:25]) == ("clean", "Only account ml: No fault")
     assert not run("report", "--store", store).stderr
     assert not run("report", "--store", store, "-A", "ml", "--html", tmp_path / "r.html").stderr
+
+
+@partly_covered
+def test_a_runaway_from_before_the_period_is_shown_with_the_hours_that_it_adds(write, tmp_path):
+    header = HEADER.replace("\n", "|Timelimit\n")
+    runaway = "1|lab|bob|ml|gpu|RUNNING|2025-01-01T00:00:00|2025-01-01T00:00:00|Unknown|gres/gpu=1,node=1|x|01:00:00\n"
+    published(write("1.psv", header + runaway + job(2).replace("\n", "|\n")), store=tmp_path / "store")
+    page = reported(tmp_path / "store", starttime="2025-03-01T00:00", endtime="2025-03-01T12:00")
+    assert jobs_in(page) == {"1"}
+    assert "12 GPU-hours overcharged" in text_of(page, "cause-1")
 
 
 def test_a_bad_output_path_fails_before_anything_is_stored(write, tmp_path):

@@ -22,7 +22,8 @@ def scope_of(
     bounds = {"-S": selection.start, "-E": selection.end}
     period = [f"{option} {time.astimezone(request.zone).isoformat()}" for option, time in bounds.items() if time]
     folder = printable(shlex.quote(str(store.path.absolute()))) if store and not anonymize else "DIR"
-    source = (f"--store {folder}" if store else "SOURCE") + " --anonymize" * anonymize
+    read = "--from FILE" if request.inputs.files else "--sacct" if request.inputs.sacct else "SOURCE"
+    source = (f"--store {folder}" if store else read) + " --anonymize" * anonymize
     scope = Scope(
         request.zone,
         request.clock,
