@@ -11,12 +11,12 @@ remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log
 */
 -- Few jobs lack a batch step, and only their submit lines need matching.
 with suspects as materialized (
-    select run from job_rows where run not in (select run from step_kinds where has_batch)
+    select run, submit_line as line from job_rows anti join (from step_kinds where has_batch) using (run)
 )
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
     'the job was submitted with sbatch and ran, but has no batch step' as message
 from job_rows join suspects using (run) left join step_kinds using (run)
-where steps_listed and command_of(submit_line) = 'sbatch'
+where steps_listed and command_of(line) = 'sbatch'
     and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY')
             and (start_time is not null or node_list is not null or submit_time is null)
         or numbered_steps > 0)

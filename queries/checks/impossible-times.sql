@@ -54,7 +54,7 @@ with jobs_out_of_order as (
     -- The start of a job that waits, and the end of one that runs, can be forecasts.
     select run_id, observed_at, greatest(submit_time, if(state = 'PENDING', null, start_time),
         if(has_finished(state, end_time) and times_exact, end_time, null)) as latest
-    from job_rows where not is_placeholder
+    from job_rows where not is_placeholder and greatest(submit_time, start_time, end_time) > now()
 )
 select run_id, step, rule, bound as expected, 'the order of events' as expected_from, time as actual,
     case

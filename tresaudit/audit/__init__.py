@@ -16,7 +16,7 @@ from tresaudit.checks.runner import run_checks
 from tresaudit.checks.stored_findings import COLUMNS, with_stored_findings
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
-from tresaudit.ledger.corrections import create_corrections
+from tresaudit.ledger.corrections import offer_corrections
 from tresaudit.ledger.diagnoses import diagnose
 from tresaudit.ledger.releases import create_releases
 from tresaudit.ledger.repairs import recognize_repairs
@@ -99,7 +99,7 @@ def auditing(
             checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
             create_releases(loaded)
             diagnose(db)
-            create_corrections(loaded)
+        offer_corrections(db)
         db.execute(
             f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
             create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""

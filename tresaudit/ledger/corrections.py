@@ -1,18 +1,27 @@
 """The corrections of an audit's runs, and their place in the store."""
 
+from functools import partial
+
 from tresaudit import schema
 from tresaudit.checks.stored_findings import save_changed_days
 from tresaudit.loading.load import Loaded
 from tresaudit.store import Transaction
+from tresaudit.workspace import Database, Supply
 
 _WEIGHED_RUNS = """select run_id, submit_time from job_rows
     where selected or not was_read and run_id in (select run_id from all_findings where in_this_audit)"""
 """A stored run that this audit has not read can still be blamed by one that it has."""
 
 
-def create_corrections(loaded: Loaded) -> None:
-    """Creates `new_corrections`. The models of the weighing are built only if something is in doubt."""
-    db = loaded.db
+WEIGHED = Supply({"new_corrections": "A row of `corrections` for a run that this audit has weighed."})
+
+
+def offer_corrections(db: Database) -> None:
+    """They are worked out only for a store, a total or a report."""
+    db.models.register(WEIGHED, partial(_create_corrections, db))
+
+
+def _create_corrections(db: Database) -> None:
     db.create_empty("new_corrections", schema.CORRECTIONS)
     if db.value(
         """select exists (from open_findings where doubts is not null)
@@ -28,6 +37,7 @@ def create_corrections(loaded: Loaded) -> None:
 
 def save_corrections(loaded: Loaded, transaction: Transaction) -> None:
     db = loaded.db
+    db.build("new_corrections")
     days = db.column(f"select distinct day_of(submit_time) from ({_WEIGHED_RUNS})")
     db.execute(
         f"""create table corrections_before as from {transaction.store.scan(db, "corrections", days)};

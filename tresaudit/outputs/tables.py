@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from tresaudit import schema
 from tresaudit.common.text import counted, literal
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import (
@@ -145,20 +146,28 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
 
     sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
     sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
-    sources["corrections"] = "from new_corrections where run_id in (select run_id from job_rows where selected)"
     sources["repairs"] = SELECTED_REPAIRS
-    if (request := audit.loaded.request).config.adjust:
-        sources["corrections"] = with_adjustments(audit.db, sources["jobs"], sources["corrections"], request, anonymize)
+    request = audit.loaded.request
     key = (
         anonymizing_key(audit.loaded.store.manifest.salt if audit.loaded.store else secrets.token_hex(16))
         if anonymize
         else None
     )
     _present(audit.db, sources, request, audit.loaded.selection, key)
+    corrections = Supply({"corrections": schema.STORED["corrections"].row})
+    audit.db.models.register(corrections, partial(_present_corrections, audit, sources["jobs"], anonymize))
     _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
     offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
     _offer_closed_tables(audit.db, audit.loaded.store, audit.loaded.selection, anonymize)
     _create_view(audit.db, "every_finding", "findings", "from findings_now", anonymize)
+
+
+def _present_corrections(audit: "Audit", jobs: str, anonymize: bool) -> None:
+    db, request = audit.db, audit.loaded.request
+    rows = db.build_for("from new_corrections where run_id in (select run_id from job_rows where selected)")
+    if request.config.adjust:
+        rows = with_adjustments(db, jobs, rows, request, anonymize)
+    _create_view(db, "corrections", "corrections", rows, anonymize)
 
 
 def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:

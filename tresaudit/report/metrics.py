@@ -111,7 +111,7 @@ def _set_corrections(gauges: Mapping[str, Gauge], db: Database, windows: Windows
         gauges["unknown_runs"].labels(cluster).set(0)
         for direction in "up", "down":
             gauges["corrected_tres_seconds"].labels(cluster, "gres/gpu", direction).set(0)
-    if not db.value("select exists (from corrections)"):
+    if not db.value(db.build_for("select exists (from corrections)")):
         return
     for row in db.rows(db.build_for(resources.sql("report/corrected_seconds"))):
         if row["tres"] in _TRES:
