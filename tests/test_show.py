@@ -17,9 +17,8 @@ def shown(*arguments):
 def test_the_differing_cell_is_marked_and_the_remedy_follows():
     text = shown("48", "--from", RAW)
     assert re.search(
-        r"requested +allocated +expected +corrected +batch +extern\n +gres/gpu +2 +1\* +2 +2 +1\*? +1\n", text
+        r"requested +allocated +corrected +batch +extern +step 0\n +gres/gpu +2 +1\* +2 +1\*? +1 +2\n", text
     )
-    assert re.search(r"step 0\n +gres/gpu +2\n", text)
     assert "Give the GRES a Type" in text.partition("step-exceeds-job")[2]
 
 

@@ -18,4 +18,6 @@ explains = [
     "tres-per-differs",
 ]
 */
-select finding_id from open_findings semi join shrunk_records using (run)
+select finding_id from open_findings join flagged_runs using (run)
+where run in (select run from shrunk_records)
+    or state = 'RESIZING' and run in (select run from flagged_counts where tres = 'node' and extern > job)

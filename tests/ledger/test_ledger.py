@@ -201,7 +201,7 @@ def test_findings_of_a_released_store_are_unknown_until_audited_again(tmp_path):
 def test_show_has_the_corrected_count_and_how_billing_comes_about(write):
     source = "--from", write("sacct", HEADER + UNDERCOUNT), "--scontrol", write("scontrol", CLUSTER)
     text = " ".join(run("show", 1, *source).stdout.split())
-    assert "requested allocated expected corrected gres/gpu 2 1* 2 2 " in text
+    assert "requested allocated corrected gres/gpu 2 1* 2 " in text
     assert "elapsed=10:00:00" in text
     assert "Billing: cpu 2 x 1 + gres/gpu 2 x 10 = 22" in text
 

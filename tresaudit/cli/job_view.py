@@ -82,6 +82,8 @@ def _print_counts(run: Run) -> None:
             unknown = {(row["tres"] or "").lower() for row in run.corrections if row["basis"] == "unknown"}
             held = [cell.corrected if (cell := cells.get((JOB, tres))) else None for tres in names]
             texts = ("?" if tres in unknown else "-" if n is None else n for tres, n in zip(names, held, strict=True))
+            if all(count in (None, true) for count, true in zip(expected, held, strict=True)):
+                columns.pop()  # It says nothing that the corrected counts do not, and the steps need the room.
             columns += [["corrected ", *(f"{text} " for text in texts)]]
     groups = like_steps(run)
     flagged = {cell.record for cell in run.cells if cell.differs}
