@@ -26,6 +26,8 @@ def test_after_the_repair_of_a_resize_sreport_equals_the_ledger(lab, lab_env, tm
         moved = ", ".join(f"time_{name} = if(time_{name}, time_{name} - {shift}, 0)" for name in names.split())
         lab.out(["mariadb", *client, "-e", f"update lab_{table}_table set {moved}"])
     lab.out(f"sacctmgr -i rollup uts{first}")
+    lab.wait_done(lab.submit("recent", "sbatch -p cpu", "true"))  # It moves the nightly window past the resized job.
+    lab.settle()
 
     def sreport():
         """From the monthly table, and from the hourly one."""
@@ -38,7 +40,7 @@ def test_after_the_repair_of_a_resize_sreport_equals_the_ledger(lab, lab_env, tm
 
     def ledger(side):
         total = f"select tres, sum({side}_count * {side}_s) from ledger where tres in ('cpu', 'gres/gpu') group by 1"
-        return sorted(queried(total, store=store))
+        return sorted(queried(total, store=store, jobs=job))
 
     def audit(*period):
         findings = answer("audit", "--sacct", "--store", store, *period, env=lab_env)["findings"]
@@ -50,7 +52,7 @@ def test_after_the_repair_of_a_resize_sreport_equals_the_ledger(lab, lab_env, tm
 
     assert "Changed 1 of 1" in lab.out(["sh", "-s", "--", *client], stdin=printed("--store", store))
     assert sreport() == corrected
-    assert audit("-j", job) == set()
+    assert audit() == set()
     assert ledger("recorded") == corrected
 
     lab.out(["sh", "-s", "--", *client], stdin=printed("--store", store, "--undo"))

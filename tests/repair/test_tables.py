@@ -34,21 +34,21 @@ def test_sql_from_a_store_of_text_repairs_the_tables_and_is_undone_after_the_nex
     dump, store = mariadb.load(capture), tmp_path / "store"
     before = checksums(dump)
     audited(capture / "sacct-text.psv", store=store, **evidence(capture))
-    proven = "select run_id from corrections group by 1 having bool_and(basis = 'proven')"
-    wanted = queried(
-        f"select run_id, tres, corrected_count * corrected_s from ledger where run_id in ({proven})", store=store
-    )
-    script, runs = printed("--store", store, "--format", "sql"), {run_id for run_id, *_ in wanted}
-    assert runs
-    assert apply(dump, script) == f"Changed {len(runs)} of {len(runs)} by SQL."
-    assert apply(dump, script).startswith(f"Changed 0 of {len(runs)} by SQL. Not found with the old values: job ")
+    held = """select run_id, tres, corrected_count * corrected_s from ledger
+        where corrected_count > 0 and run_id in (select run_id from jobs where end_time is not null)"""
+    wanted, script = queried(held, store=store), printed("--store", store, "--format", "sql")
+    runs = script.count("-- Job ")
+    assert apply(dump, script) == f"Changed {runs} of {runs} by SQL."
+    assert apply(dump, script).startswith(f"Changed 0 of {runs} by SQL. Not found with the old values: job ")
 
     findings = alarms(audited(store=store, **dump.options, **evidence(capture))["findings"])
     assert [f["message"] for f in findings if f["check_id"] == "record-changed"] == []
-    assert set(wanted) <= set(queried("select run_id, tres, recorded_count * recorded_s from ledger", store=store))
-    if capture.name != "20.11-healthy":  # Some of its corrections are only estimated.
+    assert set(wanted) <= set(queried(held, store=store))
+    if "Left out" not in script:
+        assert queried("from corrections", store=store) == []
         assert not blamed(findings) & wrongly_charged(capture)
         assert queried("from stakes where hours > 0", store=store) == []
+    assert ("Left out" in script) == (capture.name == "20.11-healthy")
     assert "nothing to repair" in printed("--store", store)
 
     apply(dump, printed("--store", store, "--format", "sql", "--undo"))
@@ -135,4 +135,6 @@ def test_old_jobs_with_findings_take_turns_until_all_are_resolved(mariadb, tmp_p
 
     apply(dump, printed("--store", store, "--format", "sql", "--undo", "-j", "13"))
     told = run("audit", "--store", store, "--db", dump.url, "--as-of", night["as_of"], "--quiet")
-    assert "gres/mps in AllocTRES of the job was 60 and is now 30" in told.stdout
+    assert "record-changed" in told.stdout
+    changed = "select job_id, expected, actual from findings where check_id = 'record-changed' and step is null"
+    assert queried(changed, store=store) == [("13", "60", "30")]

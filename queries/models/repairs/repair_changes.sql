@@ -1,7 +1,7 @@
 /*
 row = """
 A value that `repair` would change or has changed, with what finds its run. `obstacle` says why it is left out. \
-A run's counts go together or not at all, and so do its times."""
+A job's counts go together or not at all, and so do a run's times."""
 kind = "view"
 */
 with pending as (
@@ -13,7 +13,8 @@ with pending as (
             when field <> 'AllocTRES' and start_time is null then 'unstarted'
         end as obstacle
     from corrected_values v join jobs using (run_id)
-    window part as (partition by run_id, field = 'AllocTRES')
+    -- One record of a resized job can be the only evidence against the next.
+    window part as (partition by v.cluster, v.job_id, if(field = 'AllocTRES', null, run_id))
 ), changes as (
     from pending where obstacle in ('unknown', 'estimated') or coalesce(old_value, 0) <> new_value
     union all by name
