@@ -1,20 +1,17 @@
 """Rows as a terminal table, JSON or CSV. Users' text stays text in each."""
 
 import csv
-import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import is_dataclass
-from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
 from tresaudit.cli.options import Format, RowsFormat
+from tresaudit.cli.spelling import as_text, csv_cell, is_number, to_json
 from tresaudit.common.text import printable
 
 if TYPE_CHECKING:
@@ -22,7 +19,6 @@ if TYPE_CHECKING:
 
 Row = Mapping[str, Any]
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _ROWS_THAT_SET_WIDTHS = 1000
 
 
@@ -33,22 +29,30 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: Format) -> Non
         print()
     elif form is Format.csv:
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_csv_cell, columns))
-        writer.writerows([_csv_cell(row[column]) for column in columns] for row in rows)
+        writer.writerow(map(csv_cell, columns))
+        writer.writerows([csv_cell(row[column]) for column in columns] for row in rows)
     else:
         print_table(columns, rows)
 
 
 def print_batches(batches: "pa.RecordBatchReader", form: RowsFormat) -> None:
+    from tresaudit.cli.columns import csv_lines, json_objects
+
     if form is RowsFormat.parquet:
         from pyarrow import parquet
 
         with parquet.ParquetWriter(sys.stdout.buffer, batches.schema, compression="zstd") as writer:
             for batch in batches:
                 writer.write_batch(batch)
+    elif form is RowsFormat.csv:
+        print_rows(batches.schema.names, (), Format.csv)
+        sys.stdout.writelines(map(csv_lines, filter(len, batches)))
+    elif form is RowsFormat.json:
+        _write_list(map(json_objects, filter(len, batches)))
+        print()
     else:
         rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
-        print_rows(batches.schema.names, rows, Format(form))
+        print_table(batches.schema.names, rows)
 
 
 @contextmanager
@@ -61,17 +65,14 @@ def reader_may_leave() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def to_json(value: object) -> str:
-    try:
-        return json.dumps(value, default=_plain, allow_nan=False)
-    except ValueError:  # JSON has no NaN or infinity.
-        return json.dumps(json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None))
-
-
 def write_json_list(rows: Iterable[Row]) -> None:
+    _write_list(map(to_json, rows))
+
+
+def _write_list(items: Iterable[str]) -> None:
     sys.stdout.write("[")
-    for index, row in enumerate(rows):
-        sys.stdout.write(("," if index else "") + "\n" + to_json(row))
+    for index, item in enumerate(items):
+        sys.stdout.write(("," if index else "") + "\n" + item)
     sys.stdout.write("\n]")
 
 
@@ -79,46 +80,10 @@ def warn(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def _plain(value: object) -> object:
-    if is_dataclass(value):
-        return vars(value)
-    if isinstance(value, datetime) and value.tzinfo:
-        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, timedelta):
-        return _plain(Decimal(str(value.total_seconds())))
-    if isinstance(value, Decimal):
-        return int(value) if value == value.to_integral_value() else float(value)
-    return str(value)
-
-
-def _text(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, Mapping):
-        return ",".join(f"{key}={_text(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        return ",".join(map(_text, value))
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value if isinstance(value, str | int | float) else _plain(value))
-
-
-def _csv_cell(value: object) -> str:
-    text = "\n".join(map(printable, _text(value).split("\n")))
-    is_formula = not _is_number(value) and text.lstrip().startswith(_FORMULA_STARTS)
-    return "'" + text if is_formula else text
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Decimal | timedelta) and not isinstance(value, bool)
-
-
 def _table_cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.2f}" if abs(value) >= 1 else f"{value:.3g}"
-    return printable(_text(value))
+    return printable(as_text(value))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Row], spell: Callable[[Any], str] = _table_cell) -> None:
@@ -126,7 +91,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Row], spell: Callable[[An
     first = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
     header = dict(zip(columns, columns, strict=True))
     widths = {column: max(cell_len(spell(row[column])) for row in [header, *first]) for column in columns}
-    numeric = {column for column in columns if any(_is_number(row[column]) for row in first)}
+    numeric = {column for column in columns if any(is_number(row[column]) for row in first)}
 
     def padded(row: Row, column: str) -> str:
         text = spell(row[column])

@@ -14,7 +14,8 @@ from rich.text import Text
 
 from tresaudit import schema
 from tresaudit.cli.options import Format
-from tresaudit.cli.output import print_rows, to_json, warn, write_json_list
+from tresaudit.cli.output import print_rows, warn, write_json_list
+from tresaudit.cli.spelling import to_json
 from tresaudit.common import resources
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.ledger.diagnoses import remedy_of

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from tresaudit.cli.options import ConfigOption, Format, FormatOption, SacctmgrOption, ScontrolOption
-from tresaudit.cli.output import print_rows, to_json
+from tresaudit.cli.output import print_rows
+from tresaudit.cli.spelling import to_json
 from tresaudit.common.text import printable
 from tresaudit.errors import TresauditError
 

@@ -7,7 +7,8 @@ import typer
 
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import FailOnOption, Format, FormatOption, HtmlOption, Severity
-from tresaudit.cli.output import print_rows, reader_may_leave, to_json, warn
+from tresaudit.cli.output import print_rows, reader_may_leave, warn
+from tresaudit.cli.spelling import to_json
 from tresaudit.common.text import printable
 from tresaudit.loading.inputs import Inputs
 

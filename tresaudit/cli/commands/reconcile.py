@@ -7,7 +7,8 @@ import typer
 
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import Format, FormatOption
-from tresaudit.cli.output import Row, print_rows, reader_may_leave, to_json, write_json_list
+from tresaudit.cli.output import Row, print_rows, reader_may_leave, write_json_list
+from tresaudit.cli.spelling import to_json
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.loading.inputs import Inputs
 
