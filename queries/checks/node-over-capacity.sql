@@ -16,7 +16,7 @@ remedy = "Run `sacctmgr show runawayjobs`. If the jobs have all ended, compare t
 with blamed as (
     select x.* exclude (run, snapshot), x.snapshot as excess_snapshot, o.run is not null as is_open,
         coalesce(o.run, x.run) as run, coalesce(o.snapshot, x.snapshot) as snapshot
-    from node_excesses x left join (from node_holdings where is_open) o
+    from node_excesses x left join (from crowded_holdings where is_open) o
         on coalesce(o.cluster, '') = coalesce(x.cluster, '') and o.node = x.node and o.tres = x.tres
         and o.first <= moment and moment < o.last
     qualify row_number() over (partition by x.run, x.node, x.tres, moment order by o.first, o.submit_order) = 1

@@ -7,14 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tresaudit.slurm.hostlist import HostRange, host_ranges
+from tresaudit.slurm.hostlist import SEVERAL_BRACKETS, with_single_brackets
 from tresaudit.slurm.tres import Entry, parse_entry
 from tresaudit.workspace import Database
 
 _ENTRY = pa.schema(zip(Entry._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
-_RANGE = pa.schema(
-    zip(("node_set", *HostRange._fields), ["int32", "string", "int64", "int64", "int32", "string"], strict=True)
-)
+_LISTS_INSERTED_AT_ONCE = 10_000
 
 
 class Numbering:
@@ -38,10 +36,20 @@ def create_sets(db: Database, tres: list[str], node_lists: list[str]) -> pa.Arra
     """Creates the relations of the distinct strings, and returns each TRES string's map. Any thread may call it."""
     with db.beside() as own:
         maps = _create_tres_tables(own, tres)
-        ranges = [(number, *span) for number, text in enumerate(node_lists) for span in host_ranges(text)]
-        own.create_from_rows("host_ranges", _RANGE, ranges)
-        own.build("tres_sets", "set_differences", "node_sets", "node_hosts")
+        create_node_lists(own, node_lists)
+        own.build("tres_sets", "set_differences", "node_sets")
     return maps
+
+
+def create_node_lists(db: Database, texts: list[str]) -> None:
+    """Wide jobs' lists are long and nearly all distinct. So they stay text, and SQL spells out those that it needs."""
+    db.execute("create or replace table node_lists (node_set integer, text varchar)")
+    for first in range(0, len(texts), _LISTS_INSERTED_AT_ONCE):
+        lists = pa.array(texts[first : first + _LISTS_INSERTED_AT_ONCE], pa.large_string())
+        is_nested = pc.match_substring_regex(lists, SEVERAL_BRACKETS)
+        flat = pa.array([with_single_brackets(text) for text in lists.filter(is_nested).to_pylist()], lists.type)
+        numbers = np.arange(first, first + len(lists), dtype=np.int32)
+        db.insert("node_lists", pa.table({"node_set": numbers, "text": pc.replace_with_mask(lists, is_nested, flat)}))
 
 
 def _create_tres_tables(db: Database, texts: list[str]) -> pa.Array:

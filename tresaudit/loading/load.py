@@ -30,7 +30,7 @@ WORKING_TABLES = Supply(
         "step_rows": "A step of a loaded run.",
         "tres_texts": "A distinct TRES string. Its `set_id` is a record's `req_set` or `alloc_set`.",
         "tres_entries": "An entry of a distinct TRES string.",
-        "host_ranges": "A range of hosts in a distinct node list, which a record refers to as `node_set`.",
+        "node_lists": "A distinct node list, which a record refers to as `node_set`. No name has two brackets.",
         "problems": "A row that was rejected, or kept without some of its columns.",
         "changes": "A value of a finished record that a later reading has changed.",
         "steps_listed_twice": "A step that was read more than once, though its job was not.",

@@ -61,6 +61,7 @@ def require_cluster_names(db: Database) -> None:
 
 def keep_on_nodes(db: Database, nodes: NodeSelection, shown: Sequence[tuple[int, ShownJob]]) -> None:
     """By GPU index where scontrol shows it, else by node."""
+    db.build("node_hosts")
     hosts = [host for host in db.column("select distinct node from node_hosts") if nodes.touches(host)]
     lists = {row["run"]: row["node_list"] for row in db.rows(_NODE_LISTS, runs=[run for run, _ in shown])}
     on_other_gpus = [run for run, job in shown if run in lists and not _touches(job, lists[run], nodes)]

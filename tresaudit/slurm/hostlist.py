@@ -12,6 +12,8 @@ _MAX_BRACKETS_IN_A_NAME = 8
 
 _NAME = r"(?:[\w.:-]|\[\d{1,18}(?:-\d{1,18})?(?:,\d{1,18}(?:-\d{1,18})?)*+\])++"
 HOST_LIST = re.compile(rf"{_NAME}(?:,{_NAME})*+", re.ASCII)
+SEVERAL_BRACKETS = r"\][^,]*\["
+"""Found in a list that has a name such as `rack[1-2]n[1-4]`."""
 _PART = re.compile(_NAME, re.ASCII)
 
 
@@ -39,15 +41,22 @@ class HostRange(NamedTuple):
     suffix: str = ""
 
 
-def host_ranges(host_list: str) -> list[HostRange]:
-    """The list as ranges, which SQL can expand without Python for each host. Raises ValueError."""
+def _host_ranges(host_list: str) -> list[HostRange]:
     count_hosts(host_list)
     return [span for part in _PART.findall(host_list) for span in _ranges(part)]
 
 
 def expand_hosts(host_list: str) -> tuple[str, ...]:
     """The distinct names, in the list's order. Raises ValueError."""
-    return tuple(dict.fromkeys(host for span in host_ranges(host_list) for host in _hosts(span)))
+    return tuple(dict.fromkeys(host for span in _host_ranges(host_list) for host in _hosts(span)))
+
+
+def with_single_brackets(host_list: str) -> str:
+    """The same hosts in the same order, with at most one bracket in a name. Raises ValueError."""
+    return ",".join(
+        f"{prefix}[{low:0{digits}}-{high}]{suffix}" if digits else prefix
+        for prefix, low, high, digits, suffix in _host_ranges(host_list)
+    )
 
 
 def _ranges(part: str) -> list[HostRange]:

@@ -4,7 +4,7 @@ row = "A start that brings a node's devices in use above what it has, until `nex
 with starts_and_ends as (
     select run, snapshot, cluster, node, tres, capacity, submit_order, if(sign > 0, first, last) as moment,
         sign * held as change
-    from node_holdings, (values (-1), (1)) signs(sign)
+    from crowded_holdings, (values (-1), (1)) signs(sign)
 ), levels as (
     select *, sum(change) over so_far as in_use, lead(moment) over so_far as next_moment
     from starts_and_ends

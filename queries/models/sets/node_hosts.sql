@@ -1,8 +1,5 @@
 /*
-row = "A host of a distinct node list."
+row = "A host of a distinct node list. Reading it spells out every list."
 kind = "view"
 */
-with numbers as (select *, unnest(range(low, high + 1))::varchar as number from host_ranges)
-select node_set,
-    if(digits = 0, prefix, prefix || lpad(number, greatest(digits, length(number))::int, '0') || suffix) as node
-from numbers
+select node_set, node from hosts_of('node_sets')
