@@ -151,10 +151,10 @@ class Benchmark:
         self.compare(title, lambda: self.audit(long, start_from=store), lambda: self.audit(short), 1)
 
     def export(self):
-        self.audit(self.history(3 * self.rows // 2), store="export")
-        query = (*TRESAUDIT, "query", f"from steps limit {self.rows}", "--store", self.folder / "export", "--format")
+        self.audit(self.history(3 * self.rows // 2), store="export")  # Seven rows in ten are steps.
+        query = (*TRESAUDIT, "query", "from steps", "--store", self.folder / "export", "--format")
         for form in "CSV", "JSON":
-            title = f"`query` of {self.rows:,} rows as {form}, against Parquet"
+            title = f"`query` of some {self.rows:,} rows as {form}, against Parquet"
             self.compare(title, partial(self.timed, *query, form.lower()), partial(self.timed, *query, "parquet"))
 
     def slurm2sql(self):

@@ -23,15 +23,20 @@ def csv_lines(batch: pa.RecordBatch) -> str:
     cells = [_csv_cells(column) for column in batch.columns]
     if len(cells) == 1:  # An empty line would be no row.
         cells = [pc.if_else(pc.equal(cells[0], ""), _scalar('""'), cells[0])]
-    return _whole(pc.binary_join_element_wise(*cells, _scalar(",")), "\n") + "\n"
+    return _whole(pc.binary_join_element_wise(*cells[:-1], _joined(cells[-1], "\n"), _scalar(",")))
 
 
 def json_objects(batch: pa.RecordBatch) -> str:
     """One on each line, with commas between."""
-    parts = []
-    for place, name in enumerate(batch.schema.names):
-        parts += [f"{', ' if place else '{'}{to_json(name)}: ", _json(batch.column(place))]
-    return _whole(_joined(*parts, "}"), ",\n")
+    parts, constant = [], "{"
+    for place, (name, values) in enumerate(zip(batch.schema.names, batch.columns, strict=True)):
+        constant += f"{', ' if place else ''}{to_json(name)}: "
+        if place and values.null_count == len(values):  # Many columns are empty, and each part costs a copy a row.
+            constant += "null"
+        else:
+            parts += [constant, _json(values)]
+            constant = ""
+    return _whole(_joined(*parts, constant + "},\n"), without=len(",\n"))
 
 
 def _csv_cells(values: pa.Array) -> pa.Array:
@@ -210,5 +215,6 @@ def _joined(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*(_scalar(x) if isinstance(x, str) else x for x in parts), _scalar(""))
 
 
-def _whole(lines: pa.Array, separator: str) -> str:
-    return str(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), _scalar(separator))[0].as_py())
+def _whole(lines: pa.Array, without: int = 0) -> str:
+    """Lines that were just joined lie one after another in their buffer."""
+    return str(memoryview(lines.buffers()[2])[: pc.sum(pc.binary_length(lines)).as_py() - without], "utf-8")

@@ -72,7 +72,7 @@ def write_json_list(rows: Iterable[Row]) -> None:
 def _write_list(items: Iterable[str]) -> None:
     sys.stdout.write("[")
     for index, item in enumerate(items):
-        sys.stdout.write(("," if index else "") + "\n" + item)
+        sys.stdout.writelines([",\n" if index else "\n", item])
     sys.stdout.write("\n]")
 
 
