@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.store.kit import HEADER, contents, job, snapshot, synthetic
-from tests.support import DATA, NEWEST, audited, queried
+from tests.support import DATA, NEWEST, answer, audited, queried, run
 from tresaudit import schema
 from tresaudit.errors import TresauditError
 
@@ -183,3 +183,13 @@ def test_files_with_and_without_raw_ids_give_each_run_once(store):
     assert audited(files[0], store=store)["summary"]["new"] == 0
     with pytest.raises(TresauditError, match="--cluster-name"):
         audited(*files)
+
+
+def test_a_store_of_format_2_has_its_corrections_and_its_closed_bill(store):
+    shutil.copytree(DATA / "stores/format-2", store)
+    assert run("verify", "--store", store).returncode == 0
+    held = "select corrected_count, basis, release from ledger join job_releases using (run_id)"
+    assert queried(f"{held} where job_id = '48' and tres = 'gres/gpu'", store=store) == [(2, "proven", "26.05.3")]
+    audited(NEWEST / "sacct-raw.txt.zst", store=store)
+    billed = answer("bill", "--store", store, "-S", "2026-12-25", "-E", "2026-12-26")
+    assert {row["account"]: row["amount"] for row in billed} == {"biology": 0.005555, "physics": 0.005}
