@@ -217,3 +217,63 @@ def test_the_metrics_have_the_ledger(write, tmp_path):
     run("audit", write("sacct", HEADER + UNDERCOUNT), "--metrics", tmp_path / "audit.prom")
     series = 'tresaudit_corrected_tres_seconds{cluster="lab",direction="up",tres="gres/gpu"} 36000.0'
     assert series in (tmp_path / "audit.prom").read_text().splitlines()
+
+
+def typed(count, total=None, nodes=1):
+    return f"cpu=2,gres/gpu:a100={count},gres/gpu={total or count},node={nodes}"
+
+
+def test_a_lower_bound_that_the_record_meets_proves_nothing(ask):
+    asked = "cpu=1,node=1"
+    records = record(1, "cpu=2,node=1", asked) + record("1.extern", asked) + record("1.0", asked)
+    assert ask(CHANGED, records) == [("cpu", 2, 1, "estimated")]
+
+
+def test_a_small_step_does_not_bear_out_a_job_below_its_request(ask):
+    assert ask(CHANGED, job_with(request=4, batch=None, extern=None)) == [("gres/gpu", 2, 2, "estimated")]
+
+
+@pytest.mark.parametrize(
+    ("job", "batch", "corrections"),
+    [
+        (typed(3), typed(2), [("gres/gpu", 3, 2, "proven"), ("gres/gpu:a100", 3, 2, "estimated")]),
+        (typed(4, total=2), typed(2), [("gres/gpu:a100", 4, 2, "estimated")]),
+        (typed(2), typed(1), []),
+    ],
+)
+def test_the_only_type_follows_its_total(ask, job, batch, corrections):
+    assert ask(CHANGED, record(1, job, gpus(2)) + record("1.batch", batch)) == corrections
+
+
+@pytest.mark.parametrize(
+    ("job", "asked", "step"),
+    [
+        pytest.param(typed(4, 3, nodes=2), "cpu=2,gres/gpu=4,node=2", None, id="the sum is not the request"),
+        pytest.param(typed(2, nodes=2), typed(4, nodes=2), None, id="the request names its type"),
+        pytest.param(typed(2, nodes=2), "cpu=2,gres/gpu=4,node=2", typed(4, nodes=2), id="a step is all typed"),
+    ],
+)
+def test_other_faults_are_not_taken_for_the_undercount(ask, job, asked, step):
+    records = record(1, job, asked, "g[1-2]") + (record("1.0", step, nodes="g[1-2]") if step else "")
+    assert ask("select distinct bug_id from findings", records) == [(None,)]
+    assert ask("select gpus, alloc_tres['gres/gpu:a100'] from corrected_jobs", records) == [(4, 4)]
+
+
+def test_one_step_does_not_prove_the_undercount(ask):
+    records = record(1, typed(2, nodes=2), "cpu=2,node=2", "g[1-2]") + record("1.0", typed(2, 4, 2), nodes="g[1-2]")
+    assert ask(CHANGED, records) == [("gres/gpu", 2, 4, "estimated")]
+
+
+@pytest.mark.parametrize(
+    ("tres", "count", "held"), [("gpu", 3, (3, 1)), ("gpu:a100", 2, (3, 2)), ("gpu", 0, (None, None))]
+)
+def test_an_adjustment_builds_on_the_corrected_counts(ask, tres, count, held):
+    config = f'[[adjust]]\njob = 1\ntres = "{tres}"\ncount = {count}\nreason = "log"'
+    sql = "select alloc_tres['gres/gpu'], alloc_tres['gres/gpu:a100'] from corrected_jobs"
+    assert ask(sql, UNDERCOUNT, CLUSTER, config) == [held]
+
+
+def test_hours_given_to_a_job_without_a_start_lead_up_to_its_end(ask):
+    lost, config = record(1, "", gpus(2), "", start=None, end="03T02"), '[[adjust]]\njob = 1\nhours = 5\nreason = "log"'
+    days = [ask(TIMES, lost, config=config, starttime=f"2025-01-0{n}", endtime=f"2025-01-0{n + 1}") for n in (1, 2, 3)]
+    assert [[row[1] / 3600 for row in rows] for rows in days] == [[], [3], [2]]

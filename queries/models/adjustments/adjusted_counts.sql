@@ -1,29 +1,37 @@
 /*
 row = """
 A count that an `[[adjust]]` sets, or that follows from one: the only type of an adjusted total, or the total of \
-an adjusted type."""
+an adjusted type. Both follow from the counts as the audit has corrected them."""
 kind = "view"
 */
-with given as (
-    select run_id, reason, count as corrected_count, alloc_tres,
-        coalesce(list_filter(map_keys(alloc_tres), lambda key: lower(key) = lower(tres))[1], tres) as own_entry
-    from adjusted_runs where tres is not null
+with audited as (
+    select run_id, map_from_entries(list({key: tres, value: corrected_count})) as changes
+    from audited_corrections semi join adjusted_runs using (run_id)
+    where tres is not null and corrected_count is not null group by run_id
+), given as (
+    select run_id, reason, count as corrected_count, with_counts(alloc_tres, changes) as held,
+        coalesce(list_filter(map_keys(held), lambda key: lower(key) = lower(tres))[1], tres) as own_entry
+    from adjusted_runs left join audited using (run_id) where tres is not null
     qualify row_number() over (partition by run_id, lower(tres) order by adjustment) = 1
 ), only_types as (
     select run_id, reason, corrected_count,
-        own_entry || ':' || by_type(alloc_tres, own_entry)[1].type as typed_entry
-    from given where len(by_type(alloc_tres, own_entry)) = 1 and typed_entry is not null
+        own_entry || ':' || by_type(held, own_entry)[1].type as typed_entry
+    from given where len(by_type(held, own_entry)) = 1 and typed_entry is not null
+), emptied_types as (
+    select run_id, reason, corrected_count,
+        unnest(list_filter(map_keys(held), lambda key: starts_with(key, own_entry || ':'))) as typed_entry
+    from given where corrected_count = 0
 ), totals as (
     select run_id, min(reason) as reason, tres_name(own_entry) as total_entry,
-        greatest(0, coalesce(total_of(any_value(alloc_tres), total_entry), 0)
-            + sum(corrected_count - coalesce(alloc_tres[own_entry], 0)))::bigint as corrected_count
+        greatest(0, coalesce(total_of(any_value(held), total_entry), 0)
+            + sum(corrected_count - coalesce(held[own_entry], 0)))::bigint as corrected_count
     from given where tres_type(own_entry) is not null group by run_id, total_entry
 )
 select distinct on (run_id, tres) run_id, tres, corrected_count, reason
 from (
     select run_id, own_entry as tres, corrected_count, reason, 1 as precedence from given
     union all
-    select run_id, typed_entry, corrected_count, reason, 2 from only_types
+    select run_id, typed_entry, corrected_count, reason, 2 from (from only_types union from emptied_types)
     union all
     select run_id, total_entry, corrected_count, reason, 2 from totals
 )

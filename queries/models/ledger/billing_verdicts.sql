@@ -15,7 +15,7 @@ select run, 'billing' as tres, recorded,
         when count is null then 'unknown'
         when counts_basis = 'unknown' and not doubts_have_no_weight then 'unknown'
         when count = recorded and (is_settled or objecting = []) then 'recorded'
-        when is_settled and list_has_all(['AllocTRES'], objecting) and not is_unchanged_since_start
+        when is_settled and is_decisive and list_has_all(['AllocTRES'], objecting) and not is_unchanged_since_start
             then weaker_basis('proven', counts_basis)
         else 'estimated'
     end as basis,

@@ -7,7 +7,7 @@ with diagnosed as (
     select distinct run, bug_id from open_findings where bug_id is not null
 ), undercounts as (
     select run, tres, 'the typed and untyped counts together' as witness, job + typed as says, false as discredits_job,
-        job + typed as at_least, run not in (from jobs_with_option(['exclusive'])) as is_exact
+        job + typed as at_least, not rests_on_a_step and run not in (from jobs_with_option(['exclusive'])) as is_exact
     from undercounted_totals join diagnosed using (run)
     where bug_id = 'untyped-gres-undercount' and typed > 0
 ), extern_nodes as (

@@ -3,16 +3,13 @@ row = "What one of a run's own records says of a disputed count. A copy of anoth
 */
 with disputed as (
     select c.*, node_count,
-        -- Whole cores double the CPUs at most. More may be a whole node, which comes with GRES that nobody asked for.
-        coalesce(req.nodes = node_count and r.cpus <= 2 * req.cpus, false) and starts_with(tres, 'gres/')
-            and run not in (from jobs_with_option(['exclusive']))
+        run in (from runs_sized_as_asked) and starts_with(tres, 'gres/')
             and (type is null or run not in (
                 select run from flagged_counts where type is null and request > typed)) as got_its_request,
         run in (select run from flagged_records where record = 'extern') as has_extern,
         -- With this option a job can really get fewer GPUs than its request has, or more.
         name = 'gres/gpu' and run in (from jobs_with_option(['gpus-per-socket'])) as is_by_socket
-    from disputed_counts join flagged_counts c using (run, tres) join flagged_runs r using (run)
-    left join tres_sets req on req.set_id = req_set
+    from disputed_counts join flagged_counts c using (run, tres) join flagged_runs using (run)
     where tres <> 'billing'
 ), claims as (
     select run, tres, rounding, unnest([

@@ -6,7 +6,8 @@ with both_spans as (
     select recorded.*, coalesce(corrected.seconds, 0) as corrected_seconds, corrected.alloc_tres as held,
         unknown_tres, is_time_unknown
     from spans_of('replaced_jobs') recorded join spans_of('changed_jobs') corrected using (run_id)
-    where recorded.is_in_period
+    -- A record without a start is in every period, until a correction places it.
+    where corrected.is_in_period or recorded.is_in_period and (recorded.first_s is not null or recorded.seconds > 0)
 ), entries as (
     select *, unnest(list_distinct(list_concat(map_keys(alloc_tres), map_keys(held), unknown_tres))) as tres
     from both_spans
