@@ -230,7 +230,8 @@ def test_a_lower_bound_that_the_record_meets_proves_nothing(ask):
 
 
 def test_a_small_step_does_not_bear_out_a_job_below_its_request(ask):
-    assert ask(CHANGED, job_with(request=4, batch=None, extern=None)) == [("gres/gpu", 2, 2, "estimated")]
+    records = record(1, gpus(2), gpus(4), line="sbatch --gres=gpu:4 job.sh") + record("1.0", gpus(2))
+    assert ask(CHANGED, records) == [("gres/gpu", 2, 2, "estimated")]
 
 
 @pytest.mark.parametrize(
@@ -254,7 +255,8 @@ def test_the_only_type_follows_its_total(ask, job, batch, corrections):
     ],
 )
 def test_other_faults_are_not_taken_for_the_undercount(ask, job, asked, step):
-    records = record(1, job, asked, "g[1-2]") + (record("1.0", step, nodes="g[1-2]") if step else "")
+    records = record(1, job, asked, "g[1-2]", "sbatch -N2 --gpus=4 job.sh")
+    records += record("1.0", step, nodes="g[1-2]") if step else ""
     assert ask("select distinct bug_id from findings", records) == [(None,)]
     assert ask("select gpus, alloc_tres['gres/gpu:a100'] from corrected_jobs", records) == [(4, 4)]
 

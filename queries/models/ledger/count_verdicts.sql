@@ -5,11 +5,12 @@ is all of its GRES has the count of the total."""
 */
 with following as (
     select run, sole.tres, total.corrected, own.recorded,
-        if(total.corrected = own.recorded, 'recorded', 'estimated') as basis,
+        if(total.corrected = own.recorded and total.basis <> 'estimated', 'recorded', 'estimated') as basis,
         format('{}={}, since it is the job''s only type.', sole.tres, total.corrected) as reason
     from sole_types sole join entry_verdicts own using (run, tres)
     join (select * rename (tres as name) from entry_verdicts) total using (run, name)
-    where total.corrected <> own.corrected and total.corrected <= coalesce(capacity, total.corrected)
+    where (total.corrected <> own.corrected or total.basis = 'recorded' and total.corrected = own.recorded)
+        and total.corrected <= coalesce(capacity, total.corrected)
         and (fills_total or largest_in_a_step = total.corrected)
 )
 from entry_verdicts anti join following using (run, tres)
