@@ -67,7 +67,7 @@ SLURM_VERSION = {release}
         (None, ("untyped-gres-undercount", "untyped-gres-undercount", True)),
         (config("24.11.7"), ("untyped-gres-undercount", "untyped-gres-undercount", False)),
         (config("24.11.7", booted="2025-01-03"), ("untyped-gres-undercount", "untyped-gres-undercount", True)),
-        (config("22.05.8"), ("gres-below-request", None, False)),
+        (config("22.05.8"), ("job-count-wrong", None, False)),
     ],
     ids=["unknown", "affected", "seen only later", "not affected"],
 )
