@@ -69,6 +69,13 @@ def test_of_a_big_array_only_the_shown_runs_are_read_and_flagged_ones_first(writ
     assert "10 more runs" in text
 
 
+def test_a_very_big_array_is_shown_as_a_small_one_is(write, stored, tmp_path, monkeypatch):
+    store = stored(array_with_a_fault(write), tmp_path / "store")
+    small = shown("1", "--store", store)
+    monkeypatch.setattr(show, "_RUNS_READ_AT_ONCE", 12)
+    assert shown("1", "--store", store) == small
+
+
 def test_json_has_every_run_however_many_are_read_at_once(write, monkeypatch):
     path = array_with_a_fault(write)
     whole = answer("show", "1", "--from", path, "--as-of", "2025-02-01")

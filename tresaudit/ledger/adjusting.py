@@ -6,8 +6,6 @@ from functools import cache
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks.evidence import inventory
-from tresaudit.checks.snapshots import snapshot_periods
 from tresaudit.common import resources
 from tresaudit.common.text import identifier
 from tresaudit.loading.descriptions import read_described
@@ -58,6 +56,8 @@ def stored_corrections(db: Database, store: Store, days: Collection[str]) -> str
 
 def register_weights(db: Database, request: Request, store: Store) -> None:
     """For a database that no audit has given the descriptions."""
+    from tresaudit.checks.evidence import inventory  # A query without adjustments needs nothing of the checks.
+    from tresaudit.checks.snapshots import snapshot_periods
 
     @cache
     def periods() -> list[SnapshotPeriod]:

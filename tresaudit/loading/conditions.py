@@ -22,13 +22,13 @@ def period_sql(start: datetime | None, end: datetime | None) -> str:
 def filters_sql(selection: Selection) -> str:
     """A condition on a row of jobs: all of the selection but its period. Without `qos`, it suits steps too."""
     filters = {
-        "[job_id, job_number(job_id), job_id_raw::varchar]": selection.jobs,
-        "[lower(cluster)]": selection.clusters,
-        '["user"]': selection.users,
-        "[lower(qos)]": tuple(map(str.lower, selection.qos)),
-        """string_split("partition", ',')""": selection.partitions,
+        "(job_number(job_id) in ({0}) or job_id in ({0}) or job_id_raw::varchar in ({0}))": selection.jobs,
+        "lower(cluster) in ({0})": selection.clusters,
+        '"user" in ({0})': selection.users,
+        "lower(qos) in ({0})": tuple(map(str.lower, selection.qos)),
+        """list_has_any(string_split("partition", ','), [{0}])""": selection.partitions,
     }
-    tests = [f"list_has_any({own}, [{', '.join(map(literal, wanted))}])" for own, wanted in filters.items() if wanted]
+    tests = [test.format(", ".join(map(literal, wanted))) for test, wanted in filters.items() if wanted]
     return " and ".join([*tests, *([_accounts_sql(selection)] if selection.accounts else [])]) or "true"
 
 

@@ -95,7 +95,7 @@ class JobRuns:
             yield from self._read(run_ids.slice(first, _RUNS_READ_AT_ONCE).to_pylist())
 
     def foremost(self, most: int) -> list[tuple[Run, Place]]:
-        """In order. Runs that have findings are taken first."""
+        """In order. Runs that have findings are taken first. The other jobs can no longer be read afterwards."""
         rows = self._db.rows(
             f"""with taken as (
                 from selected_runs order by run_id in (select run_id from findings) is not true, {_RUN_ORDER}
@@ -105,10 +105,22 @@ class JobRuns:
                 from selected_runs where is_orphan or job_id in (select job_id from taken)
                 window of_job as (partition by cluster, job_id)
             )
-            select run_id, number, runs from placed semi join taken using (run_id) order by {_RUN_ORDER}"""
+            select run_id, job_id, number, runs from placed semi join taken using (run_id) order by {_RUN_ORDER}"""
         )
-        runs = self._read([row["run_id"] for row in rows])
+        run_ids = [row["run_id"] for row in rows]
+        if self.count > _RUNS_READ_AT_ONCE:
+            self._forget_all_but(run_ids, [row["job_id"] for row in rows if row["job_id"]])
+        runs = self._read(run_ids)
         return [(run, Place(row["number"], row["runs"])) for run, row in zip(runs, rows, strict=True)]
+
+    def _forget_all_but(self, run_ids: list[str], job_ids: list[str]) -> None:
+        """Each view that is read would go through the whole array again. A resized run needs its job's other runs."""
+        for table, column, kept in ("jobs", "job_id", job_ids), ("steps", "run_id", run_ids):
+            self._db.execute(
+                f"""create table foremost_{table} as
+                from {table} where {column} in ({", ".join(map(literal, ["", *kept]))});
+                create or replace view {table} as from foremost_{table}"""
+            )
 
     def _read(self, run_ids: list[str]) -> Iterator[Run]:
         db, wanted = self._db, f"run_id in ({', '.join(map(literal, run_ids))})"
