@@ -168,11 +168,20 @@ def test_an_adjustment_that_matches_nothing_is_reported(write, tmp_path):
     store, sacct = tmp_path / "store", write("sacct", HEADER + UNDERCOUNT)
     config = write("config", "".join(f'[[adjust]]\njob = {job}\nhours = 1\nreason = "log"\n' for job in (1, 7)))
     notes = answer("audit", sacct, "--store", store, "--config", config)["summary"]["notes"]
-    assert [note for note in notes if "adjust" in note] == ["The [[adjust]] for job=7 matches no job."]
+    assert [note for note in notes if "adjust" in note] == ["[[adjust]] number 2, for job=7, matches no job."]
     for source in ["--from", sacct], ["--store", store, "-S", "2025-01-02"]:
         said = run("query", "usage-by-user", *source, "--config", config).stderr
-        assert "job=7 matches no job" in said
+        assert "job=7, matches no job" in said
         assert "job=1" not in said
+
+
+@pytest.mark.parametrize("command", [["audit"], ["audit", "--format", "json"], ["query", "usage-by-user", "--from"]])
+def test_the_report_of_an_adjustment_names_nobody(write, command):
+    selectors = 'user = "alice"\naccount = "alice-lab"\nname = "alice.sh"'
+    config = write("config", f'[[adjust]]\n{selectors}\nhours = 1\nreason = "log"')
+    done = run(*command, write("sacct", HEADER + UNDERCOUNT), "--config", config, "--anonymize")
+    assert "[[adjust]] number 1" in done.stdout + done.stderr
+    assert "alice" not in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(

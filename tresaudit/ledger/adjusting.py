@@ -77,10 +77,11 @@ def doubtful_adjustments(db: Database, every_job: str, request: Request) -> Iter
     )
     has_several_runs = {use["adjustment"]: use["has_several_runs"] for use in uses}
     for number, adjustment in enumerate(adjustments):
+        which = f"[[adjust]] number {number + 1}, for {adjustment.title},"
         if number not in has_several_runs:
-            yield f"The [[adjust]] for {adjustment.title} matches no job."
+            yield f"{which} matches no job."
         elif has_several_runs[number] and adjustment.hours is not None:
-            yield f"The [[adjust]] for {adjustment.title} gives its hours to each run of a job; name one with `run`."
+            yield f"{which} gives its hours to each run of a job; name one with `run`."
 
 
 def stored_jobs_named(db: Database, store: Store, adjustments: Sequence[Adjustment]) -> str:

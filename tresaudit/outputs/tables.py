@@ -56,7 +56,7 @@ def opened(
             stored, selection = Store(store), request.selection(request.now)
             present_store(db, stored, request, selection, anonymize)
             warn_if_uncovered(stored, selection, request)
-            if with_findings and request.config.adjust and not anonymize:
+            if with_findings and request.config.adjust:
                 _tell_of_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
             yield db
         return
@@ -66,7 +66,7 @@ def opened(
         present_audit(audit, anonymize)
         _tell_of_missing_rows(audit, anonymize)
         warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
-        if with_findings and request.config.adjust and request.inputs.files and not anonymize:
+        if with_findings and request.config.adjust and request.inputs.files:
             _tell_of_adjustments(audit.db, "from runs", request)
         yield audit.db
 

@@ -10,6 +10,7 @@ from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
 from tresaudit.slurm.tres import parse_tres
 
 _DEVICES = ("gpu", "mps", "shard")
+_PERSONAL = ("name", "account", "user")
 
 
 class Adjustment(Selectors, frozen=True, kw_only=True):
@@ -42,7 +43,9 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        return self.label if self.run is None else f"run={','.join(as_globs(self.run))}"
+        """Without the selectors that name people, since notes are printed under --anonymize too."""
+        selectors = self.globs() if self.run is None else {"run": as_globs(self.run)}
+        return " ".join(f"{key}={'...' if key in _PERSONAL else ','.join(globs)}" for key, globs in selectors.items())
 
     def covers_sql(self, zone: tzinfo) -> str:
         """A condition on a row of jobs. A run that is still waiting has held nothing."""
