@@ -19,7 +19,7 @@ from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.store.coverage import joined
 from tresaudit.workspace import Database
 
-_DAYS_LOADED_AT_ONCE = 8
+_DAYS_LOADED_AT_ONCE = 4
 _FIRST_SEQ, _SEQS_IN_A_LOAD = -(1 << 62), 1 << 36
 _WIDEST_ZONE_GAP = timedelta(hours=26)
 _AMBIGUOUS_MATCHES = {

@@ -21,7 +21,6 @@ from tresaudit.ledger.adjusting import (
     stored_jobs_named,
     with_adjustments,
 )
-from tresaudit.ledger.repairs import SELECTED_REPAIRS
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.conditions import billed_sql, filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered
@@ -142,6 +141,7 @@ def _days_of(store: Store, selection: Selection) -> set[str]:
 
 
 def present_audit(audit: "Audit", anonymize: bool = False) -> None:
+    from tresaudit.ledger.repairs import SELECTED_REPAIRS
     from tresaudit.loading.load import records_sql
 
     sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
