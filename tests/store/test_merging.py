@@ -154,6 +154,15 @@ def test_a_night_rewrites_only_its_own_days(write, store):
     }
 
 
+def test_stored_runs_are_looked_for_by_the_day_and_not_job_by_job(write, store, monkeypatch):
+    export = write("jobs", HEADER + "".join(job(hour, hours=(hour, 20, 21)) for hour in range(1, 20)))
+    audited(export, store=store)
+    asked = []
+    monkeypatch.setattr("tresaudit.loading.stored.joined", lambda periods: asked.extend(periods) or periods)
+    audited(export, store=store)
+    assert [(f"{start:%d %H}", f"{end:%d %H}") for start, end in asked] == [("27 22", "03 02"), ("01 20", "01 22")]
+
+
 def test_a_newer_format_is_refused_untouched(write, store):
     file = write("jobs", HEADER + job(1))
     audited(file, store=store)

@@ -19,7 +19,7 @@ from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.store.coverage import joined
 from tresaudit.workspace import Database
 
-_DAYS_LOADED_AT_ONCE = 4
+_DAYS_LOADED_AT_ONCE = 8
 _FIRST_SEQ, _SEQS_IN_A_LOAD = -(1 << 62), 1 << 36
 _WIDEST_ZONE_GAP = timedelta(hours=26)
 _AMBIGUOUS_MATCHES = {
@@ -60,7 +60,7 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Sel
     spans = db.table(resources.sql("load/stored_periods"), revisited=selection.revisited_runs, **latest)
     db.insert("context_periods", spans)
     submitted = db.column(
-        "select distinct to_timestamp(epoch(submit_time) // 86400 * 86400) from job_rows where selected"
+        "select distinct to_timestamp(floor(epoch(submit_time) / 86400) * 86400) from job_rows where selected"
     )
     periods = [(day - _WIDEST_ZONE_GAP, day + timedelta(days=1) + _WIDEST_ZONE_GAP) for day in submitted if day]
     periods += [(row["period_start"], row["period_end"]) for row in db.rows("from context_periods")]
