@@ -50,13 +50,12 @@ class Traits(NamedTuple):
     """It is read while Slurm writes, so the records of the last seconds may still be on their way."""
     may_be_cut_by_window: bool
     """A window that is not ours may have cut its steps, its times or a job's earlier runs."""
-    shows_what_sacct_hides: bool
 
 
 TRAITS: dict[Kind, Traits] = {
-    "file": Traits(is_live=False, may_be_cut_by_window=True, shows_what_sacct_hides=False),
-    "sacct": Traits(is_live=True, may_be_cut_by_window=False, shows_what_sacct_hides=False),
-    "db": Traits(is_live=True, may_be_cut_by_window=False, shows_what_sacct_hides=True),
+    "file": Traits(is_live=False, may_be_cut_by_window=True),
+    "sacct": Traits(is_live=True, may_be_cut_by_window=False),
+    "db": Traits(is_live=True, may_be_cut_by_window=False),
 }
 
 
