@@ -31,4 +31,6 @@ setup: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	# As pip does for a wheel. Without it, each run under PYTHONDONTWRITEBYTECODE compiles the whole package again.
+	$(BIN)/python -m compileall -q tresaudit
 	touch $@

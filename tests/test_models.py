@@ -13,7 +13,8 @@ from tresaudit.checks.needs import NEEDS
 from tresaudit.outputs.query import PUBLIC_MODELS
 from tresaudit.site.config import CheckSettings
 from tresaudit.workspace import Database
-from tresaudit.workspace.models import Model, Models, model_files, names_read, read_model
+from tresaudit.workspace.models import Model, Models, model_files, read_model
+from tresaudit.workspace.names import names_read, relations_in_own
 
 CHECKS = load_catalogue(CheckSettings())
 EXPORT = NEWEST / "sacct-text.psv"
@@ -81,6 +82,22 @@ def test_checks_and_models_read_only_documented_relations():
         assert reads.relations, f"{name} does not parse"
         unknown[name] = reads.relations - {*relations(), *reads.ctes, *functions, *parameters}
     assert {name: names for name, names in unknown.items() if names} == {}
+
+
+def test_the_quick_reading_of_our_own_sql_finds_what_the_parser_finds():
+    """A relation after a comma, or after FROM in capitals, would not be built."""
+    selects = {path.name: path.read_text() for path in (ROOT / "queries").rglob("*.sql")}
+    selects |= {f"{check.id}: rechecked": f"select {check.manual.rechecked}\n" for check in CHECKS.values()}
+    selects |= {name: f"select {need.of_run or need.fact or 1}" for name, need in NEEDS.items()}
+    parsed = {name: names_read(sql) for name, sql in selects.items()}
+    wanted = {name: (each.relations - each.ctes) & set(relations()) for name, each in parsed.items() if each.relations}
+    assert len(wanted) > 300
+    assert {name: relations_in_own(selects[name]) & set(relations()) for name in wanted} == wanted
+
+
+def test_text_and_comments_name_no_relation():
+    sql = """/* from a */ select 'it''s from b', "from c" from d -- join e\n join f('g') on true"""
+    assert relations_in_own(sql) == {"d", "f", "g"}
 
 
 def test_no_two_macros_share_a_name():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tresaudit import schema
-from tresaudit.audit.commit import commit_audit
+from tresaudit.audit.commit import commit_audit, stage_results
 from tresaudit.audit.controller import ask_for_runaways
 from tresaudit.audit.summary import audit_row, summarize
 from tresaudit.checks.catalogue import load_catalogue
@@ -92,22 +92,22 @@ def auditing(
         wants_runaways = run_the_checks and not catalogue["runaway-job"].is_disabled
         answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
         recognize_repairs(loaded)
-        with (
-            saving_records(loaded, transaction) if transaction else nullcontext(),
-            with_stored_findings(loaded, transaction),
-        ):
-            checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
-            create_releases(loaded)
-            diagnose(db)
-        offer_corrections(db)
-        db.execute(
-            f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
-            create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""
-        )
-        if transaction:
-            loaded.site_tables.keep(transaction)
-        summary = summarize(loaded)
-        db.create("this_audit", audit_row(loaded, summary))
+        with saving_records(loaded, transaction) if transaction else nullcontext():
+            with with_stored_findings(loaded, transaction):
+                checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
+                create_releases(loaded)
+                diagnose(db)
+            offer_corrections(db)
+            db.execute(
+                f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
+                create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""
+            )
+            if transaction:
+                loaded.site_tables.keep(transaction)
+            summary = summarize(loaded)
+            db.create("this_audit", audit_row(loaded, summary))
+            if transaction:
+                stage_results(loaded, transaction)
         if transaction:
             commit_audit(loaded, summary, checks, transaction)
         yield Audit(loaded, summary, checks, transaction)

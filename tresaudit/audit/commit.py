@@ -16,9 +16,7 @@ from tresaudit.store import UNKNOWN_DAY, Transaction
 from tresaudit.store.coverage import combined, covered_periods
 
 
-def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], transaction: Transaction) -> None:
-    store = transaction.store
-    covered_before = covered_periods(store)
+def stage_results(loaded: Loaded, transaction: Transaction) -> None:
     save_findings(loaded.db, transaction)
     save_corrections(loaded, transaction)
     save_repairs(loaded, transaction)
@@ -26,6 +24,11 @@ def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], tr
     keep_snapshots(loaded.described, transaction)
     row = loaded.db.table("from this_audit").cast(schema.AUDITS)
     transaction.put("audits", UNKNOWN_DAY, pa.concat_tables([transaction.rows_so_far("audits", UNKNOWN_DAY), row]))
+
+
+def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], transaction: Transaction) -> None:
+    store = transaction.store
+    covered_before = covered_periods(store)
     move_positions(loaded, store.manifest)
     store.manifest.covered = combined(covered_before, covered_by(loaded))
     store.manifest.audits += 1

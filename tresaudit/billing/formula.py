@@ -12,7 +12,7 @@ import duckdb
 from tresaudit.common.text import identifier, literal
 from tresaudit.slurm.tres import canonical_tres_name
 from tresaudit.workspace import first_line
-from tresaudit.workspace.models import parse_tree
+from tresaudit.workspace.names import parse_tree
 
 
 class Term(NamedTuple):

@@ -1,6 +1,7 @@
 """Runs the catalogue over loaded records."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import duckdb
 
@@ -30,9 +31,9 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: Controlle
     # The checks of the waivers themselves must see what the others found.
     of_waivers = [check for check in ready if "waivers" in check.manual.needs]
     with progress.task("Checking", len(ready)) as report:
-        for done, check in enumerate(check for check in ready if check not in of_waivers):
-            _run(db, check)
-            report(done + 1)
+        others = [check for check in ready if check not in of_waivers]
+        for done, _ in enumerate(db.side_by_side(partial(_run, db), others), 1):
+            report(done)
     db.run("findings/repaired")
     status.decide_statuses(loaded, ready)
     if sum(_run(db, check) for check in of_waivers):
@@ -48,8 +49,8 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: Controlle
 def _run(db: Database, check: Check) -> int:
     """Adds the check's rows to `found`, and returns their number."""
     try:
-        db.execute(f"create or replace table returned as\n{db.build_for(db.one_select(check.sql))}\n")
-        if not (rows := db.value("select count(*) from returned")):
+        select = db.build_for(check.sql) if check.is_built_in else db.build_for_site(db.one_select(check.sql))
+        if not (rows := db.rows_written(f"create or replace temp table returned as\n{select}\n")):
             return 0
         values = _found_columns(db, check)
         db.execute(
@@ -62,11 +63,12 @@ def _run(db: Database, check: Check) -> int:
         raise
     except (duckdb.Error, ValueError) as error:
         raise TresauditError(f"{check.path}: {first_line(error)}") from error
-    if odd := db.value("select severity from found where severity not in (select unnest($all))", all=schema.SEVERITIES):
+    unknown = "select {0} from found where check_id = $id and {0} not in (select unnest($known))"
+    if odd := db.value(unknown.format("severity"), id=check.id, known=schema.SEVERITIES):
         raise TresauditError(f"{check.path}: returns the severity {odd!r}, which is not error, warning or info")
-    if odd := db.value("select doubts from found where doubts not in (select unnest($all))", all=DOUBTS):
+    if odd := db.value(unknown.format("doubts"), id=check.id, known=DOUBTS):
         raise TresauditError(f"{check.path}: doubts {odd!r}, which is not one of {', '.join(DOUBTS)}")
-    return int(rows)
+    return rows
 
 
 def _found_columns(db: Database, check: Check) -> dict[str, str]:

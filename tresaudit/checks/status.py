@@ -48,7 +48,7 @@ def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
     for check in (check for check in checks if check.id in silent):
         in_context = "exists (from context_periods where finding.occurred_at between period_start and period_end)"
         try:
-            db.build_for(f"select {check.manual.rechecked}\n")
+            (db.build_for if check.is_built_in else db.build_for_site)(f"select {check.manual.rechecked}\n")
             db.execute(
                 f"""insert into resolvable select finding_id from silent finding
                 where check_id = $id and ({check.manual.rechecked}\n) and (run_id is null

@@ -1,12 +1,13 @@
 """The store's findings during an audit. Only the days that it can change are loaded, and the others rest."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import pyarrow.compute as pc
 
 from tresaudit import schema
+from tresaudit.common.background import in_background
 from tresaudit.common.text import identifier, literal
 from tresaudit.loading.load import Loaded
 from tresaudit.store import UNKNOWN_DAY, Transaction
@@ -44,14 +45,8 @@ def with_stored_findings(loaded: Loaded, transaction: Transaction | None) -> Ite
         create view resting_findings as
         select * replace (if(status = 'new', 'known', status) as status) from {store.scan(db, "findings", resting)}"""
     )
-    pool = ThreadPoolExecutor(1)
-    try:
-        writes = [pool.submit(_make_known, transaction, day) for day in sorted(with_new_ones)]
+    with in_background("Storing findings", partial(_make_known, transaction), sorted(with_new_ones), threads=1):
         yield
-        for write in writes:
-            write.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _is_changed_by_the_config(loaded: Loaded) -> str:

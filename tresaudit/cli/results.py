@@ -9,8 +9,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from rich.console import Console
-from rich.text import Text
 
 from tresaudit import schema
 from tresaudit.cli.options import Format
@@ -38,12 +36,15 @@ def say(text: str = "", indent: int = 0, label: str = "", style: str = "", width
         subsequent_indent=" " * (indent + 2),
         break_on_hyphens=False,
     )
+    if not sys.stdout.isatty():
+        print("\n".join(lines))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
     styled = Text("\n".join(lines))
     styled.stylize(style, indent, indent + len(label))
-    if sys.stdout.isatty():
-        Console().print(styled, soft_wrap=True)
-    else:
-        print(styled.plain)
+    Console().print(styled, soft_wrap=True)
 
 
 def print_audit(audit: "Audit", form: Format, table: str = "findings", show_skipped: bool = False) -> None:

@@ -25,5 +25,5 @@ def tune_process() -> None:
     # The threads make many short calls into Arrow and DuckDB, and wait for the interpreter after each.
     sys.setswitchinterval(0.0005)
     # Nearly every object comes from an import, and lives to the end.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)

@@ -33,11 +33,10 @@ class Numbering:
 
 
 def create_sets(db: Database, tres: list[str], node_lists: list[str]) -> pa.Array:
-    """Creates the relations of the distinct strings, and returns each TRES string's map. Any thread may call it."""
-    with db.beside() as own:
-        maps = _create_tres_tables(own, tres)
-        create_node_lists(own, node_lists)
-        own.build("tres_sets", "set_differences", "node_sets")
+    """Creates the relations of the distinct strings, and returns each TRES string's map."""
+    maps = _create_tres_tables(db, tres)
+    create_node_lists(db, node_lists)
+    db.build("tres_sets", "set_differences", "node_sets")
     return maps
 
 

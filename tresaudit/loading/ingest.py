@@ -43,17 +43,15 @@ class Ingestion:
         return latest_credible(self._as_of)
 
     def add(self, number: int, listing: Listing) -> None:
-        self._db.execute("begin")
-        with ThreadPoolExecutor(1) as pool:  # One batch is inserted while the next is read.
-            inserted: Future[pa.Table | None] = pool.submit(lambda: None)
+        with ThreadPoolExecutor(1) as inserter:  # One batch is inserted while the next is read.
+            inserter.submit(self._db.execute, "begin")
+            inserted: Future[pa.Table | None] = inserter.submit(lambda: None)
             for count, batch in enumerate(_gathered(listing.batches), 1):
                 self.rows_read += len(batch)
-                above = inserted.result()
-                if not count % _BATCHES_IN_A_TRANSACTION:
-                    self._db.execute("commit; begin")
-                inserted = pool.submit(self._add_batch, number, listing, batch, above)
+                inserted = inserter.submit(self._add_batch, number, listing, batch, inserted.result(), count)
             inserted.result()
-        self._db.execute("commit")
+            inserter.submit(self._db.execute, "commit").result()
+        self._db.expect_rows(self.rows_read)
         self._db.run(
             "load/listing",
             listing=number,
@@ -78,8 +76,12 @@ class Ingestion:
             batch = batch.append_column(_SET_OF_TEXT[text], numbers)
         return batch.drop_columns(texts).append_column("node_set", *self.node_lists.number(batch["node_list"]))
 
-    def _add_batch(self, number: int, listing: Listing, batch: pa.Table, above: pa.Table | None) -> pa.Table | None:
+    def _add_batch(
+        self, number: int, listing: Listing, batch: pa.Table, above: pa.Table | None, count: int
+    ) -> pa.Table | None:
         """Returns the last job row so far, whose steps may go on in the next batch."""
+        if not count % _BATCHES_IN_A_TRANSACTION:
+            self._db.execute("commit; begin")
         batch = batch.append_column("seq", pc.add(batch["line"], number * _LINES_IN_A_LISTING)).drop_columns("line")
         batch = self.numbered(batch)
         is_job = batch["step"].is_null()

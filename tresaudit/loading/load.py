@@ -107,6 +107,7 @@ def load(
     selecting.mark_selected(db, selection, listings)
     if store:
         stored.load_stored(db, store, ingestion, selection)
+        db.expect_rows(db.value("select (select count(*) from job_rows) + (select count(*) from step_rows)"))
     else:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
     with ThreadPoolExecutor(1) as pool:
@@ -131,7 +132,7 @@ def load(
     db.run("load/finish")
     db.build("runs", "run_steps")
     set_ids = pa.array(range(len(tres_maps)), pa.int32())
-    db.connection.register("tres_maps", pa.table({"set_id": set_ids, "counts": tres_maps}))
+    db.share("tres_maps", pa.table({"set_id": set_ids, "counts": tres_maps}))
     return Loaded(
         db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now, site_tables
     )

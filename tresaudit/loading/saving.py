@@ -1,8 +1,7 @@
 """Stages the selected runs in the store, day by day, while the checks run."""
 
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit import schema
-from tresaudit.common import progress
+from tresaudit.common.background import in_background
 from tresaudit.common.text import literal
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.declaring import Origin
@@ -20,29 +19,21 @@ from tresaudit.store import UNKNOWN_DAY, Transaction
 Columns = dict[str, pa.ChunkedArray]
 
 _RUNS_FETCHED_AT_ONCE = 30_000
-_WRITERS = 2
+_MOST_WRITERS = 2
 _ALLOCATED = {"alloc_tres": "counts", "alloc_tres_text": "text"}
 _ALLOCATED |= {name: name for name in ("cpus", "mem_mib", "nodes", "gpus", "gpu_type", "mps", "shards", "billing")}
 _DAYS = """select day_of(submit_time) as day, count(*) as runs, min(run) as first, max(run) as last
     from job_rows where selected group by all order by day"""
 
 
-@contextmanager
-def saving_records(loaded: Loaded, transaction: Transaction) -> Iterator[None]:
+def saving_records(loaded: Loaded, transaction: Transaction) -> AbstractContextManager[None]:
     """The records are staged when the block ends. It must not change them."""
     days, writer = loaded.db.rows(_DAYS), _Writer(loaded, transaction)
     if len(writer.adopted) and not any(day["day"] == UNKNOWN_DAY for day in days):
         days.append({"day": UNKNOWN_DAY, "runs": 0, "first": 0, "last": 0})
-    pool = ThreadPoolExecutor(min(_WRITERS, pa.cpu_count()))
-    try:
-        writes = [pool.submit(writer.save, group) for group in _groups(days)]
-        yield
-        with progress.task("Storing", len(writes)) as report:
-            for done, write in enumerate(as_completed(writes), 1):
-                write.result()
-                report(done)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return in_background(
+        "Storing", writer.save, list(_groups(days)), min(_MOST_WRITERS, max(1, loaded.db.threads // 2))
+    )
 
 
 def _groups(days: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
@@ -69,10 +60,9 @@ class _Writer:
         # The range lets DuckDB skip the other days' rows.
         in_range = f"run between {min(day['first'] for day in days)} and {max(day['last'] for day in days)}"
         place = f"list_position([{', '.join(map(literal, names))}], day_of(submit_time)) - 1"
-        with self._loaded.db.beside() as db:
-            chosen = f"from job_rows where {in_range} and selected and {place} is not null"
-            jobs = db.table(f"select *, {place} as place {chosen}").combine_chunks()
-            steps = db.table(f"from step_rows where {in_range} and run in (select run {chosen})")
+        db, chosen = self._loaded.db, f"from job_rows where {in_range} and selected and {place} is not null"
+        jobs = db.table(f"select *, {place} as place {chosen}").combine_chunks()
+        steps = db.table(f"from step_rows where {in_range} and run in (select run {chosen})")
         owners = pc.index_in(steps["run"], jobs["run"].combine_chunks())
         steps = steps.append_column("job", owners).append_column("place", jobs["place"].take(owners)).combine_chunks()
         replaced = pa.concat_arrays([jobs["run_id"].combine_chunks(), self.adopted])

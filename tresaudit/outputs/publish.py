@@ -79,6 +79,7 @@ def _write_store_report(
     is_recent = not (selection.start or selection.end or selection.jobs)
     if is_recent:
         selection = replace(selection, start=_recent_start(store, request))
+    db.expect_rows(sum(file.rows or 0 for file in store.manifest.files.values()))
     happened, bounds = "coalesce(occurred_at, first_seen)", ((selection.start, ">="), (selection.end, "<"))
     tests = [f"{happened} {test} {literal(bound.isoformat())}" for bound, test in bounds if bound]
 

@@ -25,7 +25,8 @@ from tresaudit.site.toml import Settings, read_sql_file
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.store.folder import Store, as_pattern
 from tresaudit.workspace import Database, first_line
-from tresaudit.workspace.models import all_read, model_files, names_read
+from tresaudit.workspace.models import all_read, model_files
+from tresaudit.workspace.names import names_read
 
 PUBLIC_MODELS = tuple(name for name, path in model_files().items() if path.parent.name == "public")
 VIEWS = (*schema.TABLES, *PUBLIC_MODELS)

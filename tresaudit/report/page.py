@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from tresaudit import schema
 from tresaudit.common import resources
-from tresaudit.common.text import counted, printable, shortened
+from tresaudit.common.text import counted, literal, printable, shortened
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
@@ -32,11 +32,12 @@ _LONGEST_TEXT = 600
 def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None]) -> bytes:
     """Needs the public views, and `faults.cover_findings` to have run."""
     for name, bound in ("period_start", scope.start), ("period_end", scope.end):
-        db.execute(f"set variable {name} = $bound::timestamptz", bound=bound and bound.isoformat())
+        db.set(f"set variable {name} = {literal(bound.isoformat()) if bound else 'null'}::timestamptz")
     environment = environment_for(scope.zone)
     with ThreadPoolExecutor(1) as pool:  # The templates compile while DuckDB works.
         pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
-        context = _read_overview(db, scope) | occupancy.read_section(db, scope) | {"bill": read_bill()}
+        overview, queues = db.side_by_side(lambda read: read(db, scope), (_read_overview, occupancy.read_section))
+        context = overview | queues | {"bill": read_bill()}
     script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
     context |= {
         "styles": Markup((resources.REPORTS / "report.css").read_text(encoding="utf-8")),

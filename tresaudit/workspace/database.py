@@ -4,20 +4,28 @@ import copy
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import duckdb
 import pyarrow as pa
 
 from tresaudit.common import resources
 from tresaudit.errors import TresauditError
-from tresaudit.workspace.models import Models, names_read
+from tresaudit.workspace.models import Models
+from tresaudit.workspace.names import names_read, relations_in_own
 
 _MOST_THREADS_BY_DEFAULT = 4
+_ROW_GROUP = 122_880
+"""What DuckDB gives to one thread."""
 _SESSION = "set TimeZone = 'UTC'; set enable_progress_bar = false"
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -33,17 +41,19 @@ def first_line(error: Exception) -> str:
 
 
 class Database:
+    """Any thread may use it, and gets a connection of its own."""
+
     def __init__(self, limits: Limits | None = None) -> None:
         limits = limits or Limits()
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = limits.threads or min(cores, _MOST_THREADS_BY_DEFAULT)
-        pa.set_cpu_count(threads)
+        self.threads = limits.threads or min(cores, _MOST_THREADS_BY_DEFAULT)
+        pa.set_cpu_count(self.threads)
         self.cleanup = ExitStack()
         """For what must outlive the queries, such as a store's open files."""
         self._spill = tempfile.TemporaryDirectory(prefix="tresaudit-")
-        self.connection = duckdb.connect(
+        self._instance = duckdb.connect(
             config={
-                "threads": threads,
+                "threads": self.threads,
                 "memory_limit": f"{limits.memory_mib}MiB",
                 "temp_directory": self._spill.name,
                 "preserve_insertion_order": False,
@@ -56,7 +66,9 @@ class Database:
                 "disabled_optimizers": "common_subplan",
             }
         )
-        self.execute(_SESSION)
+        self._of_thread = threading.local()
+        self._settings: list[Callable[[duckdb.DuckDBPyConnection], object]] = []
+        self.set(_SESSION)
         self.run("macros/records")
         self.models = Models()
 
@@ -64,7 +76,7 @@ class Database:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self.connection.close()
+        self._instance.close()
         self._spill.cleanup()
         self.cleanup.close()
         if isinstance(error, duckdb.OutOfMemoryException):
@@ -74,21 +86,45 @@ class Database:
         if isinstance(error, duckdb.IOException):
             raise TresauditError(first_line(error)) from error
 
-    @contextmanager
-    def beside(self) -> Iterator[Self]:
-        """The same database, for another thread."""
-        other = copy.copy(self)
-        with self.connection.cursor() as other.connection:
-            other.execute(_SESSION)
-            yield other
+    @property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        own = self._of_thread
+        if not hasattr(own, "connection"):
+            own.connection, own.settings_made = self._instance.cursor(), 0
+        for make in self._settings[own.settings_made :]:
+            own.settings_made += 1
+            make(own.connection)
+        return own.connection  # type: ignore[no-any-return]
+
+    def set(self, sql: str) -> None:
+        """Runs SET statements for every thread."""
+        self._settings.append(lambda connection: connection.execute(sql))
+
+    def share(self, name: str, rows: pa.Table) -> None:
+        """Lets every thread read the Arrow data, without a copy."""
+        self._settings.append(lambda connection: connection.register(name, rows))
 
     @contextmanager
     def in_schema(self, name: str) -> Iterator[Self]:
         """A second set of tables and models in the same database, so that one limit bounds the memory of both."""
-        with self.beside() as other:
-            other.execute(f"create schema {name}; set search_path = '{name},main'")
-            other.models = Models()
+        self.execute(f"create schema {name}")
+        other = copy.copy(self)
+        other._of_thread, other._settings, other.models = threading.local(), [], Models()
+        other.set(f"{_SESSION}; set search_path = '{name},main'")
+        with other.connection:
             yield other
+
+    def expect_rows(self, rows: int) -> None:
+        """Handing few rows from thread to thread takes longer than the work on them."""
+        self.execute(f"set threads = {1 if rows < _ROW_GROUP else self.threads}")
+
+    def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """The results in order. DuckDB plans a statement on one thread, and for most that is the larger part."""
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            yield from pool.map(work, items)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def build(self, *names: str) -> None:
         """Creates these models and what they read, unless that has been done."""
@@ -96,12 +132,21 @@ class Database:
             self.models.build(name, self.execute)
 
     def build_for(self, select: str) -> str:
-        """Builds what the SELECT reads, and returns it."""
+        """Builds what a SELECT of tresaudit's own reads, and returns it."""
+        self.build(*sorted(relations_in_own(select)))
+        return select
+
+    def build_for_site(self, select: str) -> str:
+        """The same for one that a site has written, in any style."""
         self.build(*sorted(names_read(select).relations))
         return select
 
     def execute(self, sql: str, /, **parameters: object) -> None:
         self.connection.execute(sql, parameters or None)
+
+    def rows_written(self, sql: str, /, **parameters: object) -> int:
+        ((rows,),) = self.connection.execute(sql, parameters or None).fetchall()
+        return int(rows)
 
     def run(self, name: str, /, **parameters: object) -> None:
         """Runs `queries/<name>.sql`. Each statement gets the `$parameters` that it names."""
@@ -119,7 +164,7 @@ class Database:
         return re.sub(r";\s*(?:--[^\n']*\s*)*\Z", "", statements[0].query.strip())
 
     def table(self, sql: str, /, **parameters: object) -> pa.Table:
-        return self.connection.sql(sql, params=parameters or None).to_arrow_table()
+        return self.reader(sql, parameters, 1_000_000).read_all()  # DuckDB's own `to_arrow_table` plans twice.
 
     def rows(self, sql: str, /, **parameters: object) -> list[dict[str, Any]]:
         return list(self.stream(sql, **parameters))
@@ -129,8 +174,8 @@ class Database:
         for batch in self.reader(sql, parameters):
             yield from batch.to_pylist(maps_as_pydicts="lossy")
 
-    def reader(self, sql: str, parameters: Mapping[str, object]) -> pa.RecordBatchReader:
-        return self.connection.sql(sql, params=parameters or None).to_arrow_reader(10_000)
+    def reader(self, sql: str, parameters: Mapping[str, object], rows_at_once: int = 10_000) -> pa.RecordBatchReader:
+        return self.connection.sql(sql, params=parameters or None).to_arrow_reader(rows_at_once)
 
     def value(self, sql: str, /, **parameters: object) -> Any:
         """The first column of the first row, or None."""

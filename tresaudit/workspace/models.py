@@ -1,18 +1,18 @@
 """A model is one relation in one file under queries/models. It is built when something reads it, once."""
 
-import json
 import re
+import threading
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
-import duckdb
 import msgspec
 
 from tresaudit.common import resources
+from tresaudit.workspace.names import names_read, relations_in_own
 
 
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,8 +26,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def reads(self) -> frozenset[str]:
         """A CTE hides the model of its name, so that a new model cannot change what an older one builds."""
-        named = names_read(self.sql)
-        return named.relations - named.ctes - {self.name}
+        return relations_in_own(self.sql) - {self.name}
 
     @property
     def definition(self) -> str:
@@ -45,13 +44,6 @@ class Supply:
     reads: tuple[str, ...] = ()
 
 
-class Reads(NamedTuple):
-    relations: frozenset[str]
-    """With table functions, and the statement's own CTEs: one can read the relation whose name it takes."""
-    functions: frozenset[str]
-    ctes: frozenset[str]
-
-
 @cache
 def model_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted((resources.QUERIES / "models").glob("*/*.sql"))}
@@ -63,52 +55,13 @@ def read_model(name: str) -> Model:
     return msgspec.convert(tomllib.loads(header.removeprefix("/*")) | {"name": name, "sql": sql}, Model)
 
 
-@cache
-def names_read(sql: str) -> Reads:
-    """What a SELECT names, by DuckDB's parser. A relation that is handed to a table function as text counts too."""
-    relations: set[str] = set()
-    functions: set[str] = set()
-    ctes: set[str] = set()
-
-    def note(node: dict[str, Any]) -> dict[str, Any]:
-        if "table_name" in node:
-            relations.add(node["table_name"].lower())
-        elif "function_name" in node:
-            functions.add(node["function_name"].lower())
-        elif node.get("type") == "TABLE_FUNCTION":
-            relations.update(name.lower() for name in _table_function_names(node["function"]))
-        ctes.update(cte["key"].lower() for cte in node.get("cte_map", {}).get("map", ()))
-        return node
-
-    json.loads(parse_tree(sql), object_hook=note)
-    return Reads(frozenset(relations), frozenset(functions), frozenset(ctes))
-
-
-def parse_tree(sql: str) -> str:
-    """As JSON."""
-    with _parser().cursor() as parser:
-        ((tree,),) = parser.execute("select json_serialize_sql(?, skip_null := true)", [sql]).fetchall()
-    return str(tree)
-
-
-@cache
-def _parser() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"threads": 1, "enable_external_access": False})
-
-
-def _table_function_names(call: Mapping[str, Any]) -> Iterator[str]:
-    yield call["function_name"]
-    for argument in call.get("arguments", ()):
-        if (value := argument["expression"].get("literal", {})).get("kind") == "STRING":
-            yield value["text"]
-
-
 class Models:
-    """What one schema of a database has built so far."""
+    """What one schema of a database has built so far. Several threads may build at once."""
 
     def __init__(self) -> None:
         self.built: set[str] = set()
         self._suppliers: dict[str, tuple[Supply, Callable[[], None]]] = {}
+        self._locks: dict[str, threading.Lock] = {}
 
     def register(self, supply: Supply, create: Callable[[], None]) -> None:
         self._suppliers |= dict.fromkeys(supply.rows, (supply, create))
@@ -121,14 +74,18 @@ class Models:
             supply, create = self._suppliers[name]
             for source in supply.reads:
                 self.build(source, execute)
-            create()
-            self.built.update(supply.rows)
+            self._create_once(supply.rows, create)
         elif name in model_files():
             model = read_model(name)
             for source in sorted(model.reads):
                 self.build(source, execute)
-            execute(model.definition)
-            self.built.add(name)
+            self._create_once([name], lambda: execute(model.definition))
+
+    def _create_once(self, names: Collection[str], create: Callable[[], None]) -> None:
+        with self._locks.setdefault(min(names), threading.Lock()):
+            if not self.built.issuperset(names):
+                create()
+                self.built.update(names)
 
 
 def all_read(sql: str) -> set[str]:

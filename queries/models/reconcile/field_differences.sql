@@ -5,7 +5,7 @@ kind = "view"
 with runs_without_association as (
     select run_id from tables_after where list_contains(table_notes, 'no-association')
 ), steps_ended_since_listing as (
-    select run_id, step from tables_after, sacct_reading where step is not null and end_time > listed_at
+    select run_id, step from tables_after cross join sacct_reading where step is not null and end_time > listed_at
 ), judged as (
     select run_id, step, cluster, job_id, account, field, f.listed, f.tables, changed_meanwhile, is_saved,
         listed_end is null
@@ -13,7 +13,7 @@ with runs_without_association as (
             as was_unfinished,
         -- The TRES of a job that was running then and still is should not have changed.
         end_time is not null or field not in ('ReqTRES', 'AllocTRES') or r.listed.State = 'PENDING' as can_have_moved_on
-    from unequal_fields f join unequal_records r using (run_id, step), sacct_reading
+    from unequal_fields f join unequal_records r using (run_id, step) cross join sacct_reading
 )
 select 'records' as comparison, cluster, job_id, nullif(step, '') as step, account, field, listed, tables,
     case

@@ -1,0 +1,61 @@
+"""What several threads do with one database, or beside the main work."""
+
+import threading
+
+import pyarrow as pa
+import pytest
+
+from tresaudit.common.background import in_background
+from tresaudit.workspace import Database, Limits, Supply
+
+
+def test_every_thread_sees_the_settings_and_the_shared_rows():
+    both_there = threading.Barrier(2)
+
+    def read(_):
+        both_there.wait(60)
+        return db.value("select getvariable('factor') * sum(n) from numbers")
+
+    with Database(Limits(threads=2)) as db:
+        db.set("set variable factor = 10")
+        db.share("numbers", pa.table({"n": [1, 2]}))
+        assert list(db.side_by_side(read, "ab")) == [30, 30]
+
+
+def test_a_relation_that_two_threads_want_is_created_once():
+    both_there, created = threading.Barrier(2), []
+
+    def create():
+        created.append(True)
+        db.execute("create table wanted as from range(100000)")
+
+    def read(_):
+        both_there.wait(60)
+        return db.value(db.build_for("select count(*) from wanted"))
+
+    with Database(Limits(threads=2)) as db:
+        db.models.register(Supply({"wanted": "A number."}), create)
+        assert list(db.side_by_side(read, "ab")) == [100000, 100000]
+    assert len(created) == 1
+
+
+def test_the_caller_does_the_background_work_that_no_thread_has_begun():
+    has_begun, last_is_done, done_by = threading.Event(), threading.Event(), {}
+
+    def work(item):
+        if item == "first":
+            has_begun.set()
+            last_is_done.wait(60)
+        done_by[item] = threading.current_thread()
+        last_is_done.set()
+
+    with in_background("Working", work, ["first", "last"], threads=1):
+        has_begun.wait(60)
+    assert done_by["last"] is threading.current_thread()
+    assert done_by["first"] is not threading.current_thread()
+
+
+@pytest.mark.parametrize("items", [[0, 1, 2], [2, 1, 0]])
+def test_a_failure_in_the_background_reaches_the_caller(items):
+    with pytest.raises(ZeroDivisionError), in_background("Dividing", lambda item: 1 / item, items, threads=1):
+        pass

@@ -1,0 +1,28 @@
+"""Work that fills the cores which the main work leaves idle."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from tresaudit.common import progress
+
+Item = TypeVar("Item")
+
+
+@contextmanager
+def in_background(label: str, work: Callable[[Item], object], items: Sequence[Item], threads: int) -> Iterator[None]:
+    """Works on the items while the block runs. Then the caller joins in, until all are done."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        futures = [pool.submit(work, item) for item in items]
+        yield
+        with progress.task(label, len(items)) as report:
+            for item, future in reversed(list(zip(items, futures, strict=True))):
+                if future.cancel():
+                    work(item)
+                else:
+                    future.result()
+                report(sum(each.done() for each in futures))
+    finally:
+        pool.shutdown(cancel_futures=True)
