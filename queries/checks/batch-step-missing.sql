@@ -9,14 +9,11 @@ failed, AccountingStorageEnforce=nosteps, and jobs from before or after the step
 or a purge explains."""
 remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log."
 */
--- Few jobs lack a batch step, and only their submit lines need matching.
-with suspects as materialized (
-    select run, submit_line as line from job_rows anti join (from step_kinds where has_batch) using (run)
-)
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
     'the job was submitted with sbatch and ran, but has no batch step' as message
-from job_rows join suspects using (run) left join step_kinds using (run)
-where steps_listed and command_of(line) = 'sbatch'
+from job_rows left join step_kinds using (run)
+-- Few jobs lack a batch step, and only their submit lines need matching.
+where steps_listed and if(has_batch, false, command_of(submit_line) = 'sbatch')
     and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY')
             and (start_time is not null or node_list is not null or submit_time is null)
         or numbered_steps > 0)

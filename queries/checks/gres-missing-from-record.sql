@@ -16,7 +16,8 @@ remedy = """
 Check that AccountingStorageTRES had the GRES when the job ran. The ledger has the count that the job asked for."""
 */
 with asked as (
-    select *, requested is null and allocated is null as is_missing from job_gres_asked
+    select a.*, requested is null and allocated is null as is_missing, d.snapshot as judged_by
+    from job_gres_asked a left join described_runs d using (run)
     where type is null
         and name in (select name from job_request_counts where type is null and requested is null and allocated is null)
 ), stretches as (
@@ -32,8 +33,8 @@ with asked as (
             where coalesce(lower(f.cluster) = lower(s.cluster), true)
         ) as is_tracked_now,
         exists (
-            from described_runs d join snapshots using (snapshot) join tracked_tres t using (snapshot)
-            where d.run = s.run and t.tres = s.name and doubt is null
+            from snapshots join tracked_tres t using (snapshot)
+            where snapshot = s.judged_by and t.tres = s.name and doubt is null
         ) as was_tracked,
         -- Slurm refuses a request for two of GPUs, MPS and shards, so the other one has taken its place.
         exists (

@@ -49,7 +49,7 @@ def with_adjustments(db: Database, jobs: str, corrections: str, request: Request
 
 def stored_corrections(db: Database, store: Store, days: Collection[str]) -> str:
     """A SELECT of the corrections of the runs that were submitted on these days."""
-    findings = f"with findings_to_weigh as (from {store.scan(db, 'findings', days)})"
+    findings = f"with findings_to_weigh as not materialized (from {store.scan(db, 'findings', days)})"
     undiagnosed = resources.sql("ledger/undiagnosed")
     return f"from {store.scan(db, 'corrections', days)} union all by name ({findings}\n{undiagnosed})"
 

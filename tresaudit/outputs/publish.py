@@ -85,7 +85,8 @@ def _write_store_report(
 
     # No model is built in between, since it would keep the rows of this first presentation.
     present_store(db, store, request, replace(selection, start=None, end=None), anonymize, findings_only=True)
-    cover_findings(db, " and ".join(tests or ["true"]), with_all_new=is_recent)
+    db.execute("alter view findings rename to findings_of_any_time")
+    cover_findings(db, "findings_of_any_time", " and ".join(tests or ["true"]), with_all_new=is_recent)
     present_store(db, store, request, selection, anonymize)
     scope = replace(scope, checks=store.manifest.last_checks, start=selection.start, is_recent=is_recent)
     _write(db, replace(scope, is_of_store=True), request, selection, path, store)
@@ -116,7 +117,7 @@ def _write_audit_report(audit: Audit, path: Path, anonymize: bool) -> None:
         selection = replace(selection, start=summary.period_start, end=summary.period_end)
     scope = scope_of(loaded.request, selection, loaded.store, summary, anonymize)
     scope = replace(scope, checks=audit.checks, gaps=[gap[1:] for gap in uncovered(loaded, selection, loaded.request)])
-    cover_findings(audit.db)
+    cover_findings(audit.db, "findings")
     _write(audit.db, scope, loaded.request, selection, path, loaded.store)
 
 

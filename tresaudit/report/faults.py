@@ -18,17 +18,17 @@ _STAKES_BY_CAUSE = """select account as cause, tres, sum(hours) as hours from st
 _PSEUDONYM = re.compile(r"[\w-]+-[0-9a-f]{10}")
 
 
-def cover_findings(db: Database, is_in_period: str = "true", with_all_new: bool = False) -> None:
-    """Takes the report's findings from the view `findings`, and those that are open outside the period."""
+def cover_findings(db: Database, findings: str, is_in_period: str = "true", with_all_new: bool = False) -> None:
+    """Takes the report's findings from the view of that name, and those that are open outside the period."""
     db.execute(
-        f"""create or replace table report_findings as
+        f"""create or replace view report_findings as
         select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in, submit_time)
             replace (if(cause = {literal(schema.ERASED)}, coalesce(cause_id, check_id), cause) as cause),
             severity_rank(severity) as rank, status in ('new', 'known') as is_open,
             if(is_open, 'open', status) as standing,
             coalesce(run_id, cluster || ':' || job_id, job_id, finding_id) as holder,
             {is_in_period} as is_in_period, is_in_period or {with_all_new} and status = 'new' as is_wanted
-        from findings where is_wanted or is_open and severity <> 'info'"""
+        from {findings} where is_wanted or is_open and severity <> 'info'"""
     )
 
 

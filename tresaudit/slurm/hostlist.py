@@ -10,11 +10,12 @@ from tresaudit.common.text import shortened
 MAX_HOSTS = 250_000
 _MAX_BRACKETS_IN_A_NAME = 8
 
-_NAME = r"(?:[\w.:-]|\[\d{1,18}(?:-\d{1,18})?(?:,\d{1,18}(?:-\d{1,18})?)*+\])++"
+_NAME = r"(?:[\w.:-]|\[\d{1,18}+(?:-\d{1,18}+)?+(?:,\d{1,18}+(?:-\d{1,18}+)?+)*+\])++"
 HOST_LIST = re.compile(rf"{_NAME}(?:,{_NAME})*+", re.ASCII)
 SEVERAL_BRACKETS = r"\][^,]*\["
 """Found in a list that has a name such as `rack[1-2]n[1-4]`."""
-_PART = re.compile(_NAME, re.ASCII)
+_PART = re.compile(r"(?:[^,\[]++|\[[^\]]*+\])++")
+"""A name of a list that is known to be valid."""
 
 
 @lru_cache(maxsize=2**16)
@@ -22,7 +23,7 @@ def count_hosts(host_list: str) -> int:
     """How many names the list spells, without expanding it. Raises ValueError."""
     if not HOST_LIST.fullmatch(host_list):
         raise ValueError(f"{shortened(host_list)!r} is not a host list")
-    brackets = [re.findall(r"\[(.*?)\]", part) for part in _PART.findall(host_list)]
+    brackets = [re.findall(r"\[([^\]]*)\]", part) for part in _PART.findall(host_list)]
     if max(map(len, brackets)) > _MAX_BRACKETS_IN_A_NAME:
         raise ValueError(f"{shortened(host_list)!r} has more than {_MAX_BRACKETS_IN_A_NAME} ranges in one name")
     count = sum(prod(map(_range_size, ranges)) for ranges in brackets)
@@ -86,10 +87,10 @@ def fold_hosts(hosts: list[str]) -> str:
 
 
 def _range_size(ranges: str) -> int:
-    size = 0
-    for span in ranges.split(","):
-        low, _, high = span.partition("-")
-        if high and int(high) < int(low):
+    size = ranges.count(",") + 1
+    for span in (span for span in ranges.split(",") if "-" in span):
+        low, high = map(int, span.split("-"))
+        if high < low:
             raise ValueError(f"the host range {span} runs backwards")
-        size += int(high or low) - int(low) + 1
+        size += high - low
     return size

@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tresaudit.sources.durations import seconds_of
+
 FIELDS = (
     *("TotalCPU", "UserCPU", "SystemCPU", "MaxRSS", "TRESUsageInTot", "TRESUsageInMax"),
     *("ConsumedEnergyRaw", "ConsumedEnergy"),
@@ -20,7 +22,7 @@ Parser = Callable[[pa.Array], pa.Array]
 
 _MIB = float(2**20)
 _UNITS = pa.array(["K", "M", "G", "T", "P", "E"])
-_CLOCK = r"^(?:(?:(?P<d>\d{1,18})-)?(?P<h>\d{1,6}):)?(?P<m>[0-5]\d):(?P<s>[0-5]\d(?:\.\d{1,6})?)$"
+_CLOCK = r"(?:(?:\d{1,18}-)?\d{1,6}:)?[0-5]\d:[0-5]\d(?:\.\d{1,6})?"
 _NULL = pa.scalar(None, pa.string())
 
 
@@ -120,10 +122,7 @@ def _percent(texts: pa.Array) -> pa.Array:
 
 def _seconds(texts: pa.Array) -> pa.Array:
     """`[DAYS-]HH:MM:SS` or `MM:SS.mmm`."""
-    parts = pc.extract_regex(texts, _CLOCK).flatten()
-    days, hours, minutes, seconds = (pc.ascii_lpad(part, 1, "0").cast(pa.float64()) for part in parts)
-    whole_minutes = pc.add(pc.multiply(pc.add(pc.multiply(days, 24.0), hours), 60.0), minutes)
-    return _to_milliseconds(pc.add(pc.multiply(whole_minutes, 60.0), seconds))
+    return _to_milliseconds(seconds_of(texts, _CLOCK))
 
 
 def _to_milliseconds(seconds: pa.Array) -> pa.Array:

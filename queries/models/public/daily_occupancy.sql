@@ -7,7 +7,7 @@ kind = "view"
 with capacity as (
     -- Slurm registers 0 of a GPU type whose name has capitals, so events can fail for one TRES alone.
     from daily_capacity qualify row_number() over (partition by cluster, day, tres order by basis <> 'events') = 1
-), allocation as (
+), allocation as materialized (
     from daily_allocation
 ), registered as (
     select distinct cluster, tres from capacity where basis = 'events'

@@ -3,24 +3,28 @@ row = "What a cluster's runs held of CPUs or of one device on one day, corrected
 kind = "view"
 */
 with run_days as (
-    select cluster, alloc_tres, cpus, gpus, mps, shards, unknown_tres, is_time_unknown, first_s, last_s, ran_s,
+    select cluster, cpus, gpus, mps, shards, unknown_tres, is_time_unknown, first_s, last_s, ran_s,
+        if(gpus > 0, [entry for entry in map_entries(alloc_tres) if starts_with(entry.key, 'gres/gpu:')], []) as typed,
         unnest(generate_series(from_time::date, until_time::date, interval 1 day))::date as day
     from spans_of('corrected_jobs') where first_s < last_s
 ), held_days as (
     select r.*, (least(last_s, epoch(d.until_time)) - greatest(first_s, epoch(d.from_time))) / 3600 as held_hours
     from run_days r join occupancy_days d on d.cluster is not distinct from r.cluster and d.day = r.day
     where held_hours > 0
+), alike as (
+    select cluster, day, cpus, gpus, mps, shards, typed, unknown_tres, is_time_unknown, sum(held_hours) as held_hours,
+        sum(held_hours * coalesce(ran_s / (last_s - first_s), 1)) as running_hours
+    from held_days group by all
 ), entries as (
-    select * exclude (alloc_tres), unnest(
+    select *, unnest(
         [{key: 'cpu', value: cpus}, {key: 'gres/gpu', value: gpus}, {key: 'gres/mps', value: mps},
-            {key: 'gres/shard', value: shards}]
-        || if(gpus > 0, [entry for entry in map_entries(alloc_tres) if starts_with(entry.key, 'gres/gpu:')], []),
+            {key: 'gres/shard', value: shards}] || typed,
         recursive := true)
-    from held_days
+    from alike
 ), entry_hours as (
     select cluster, day, lower(key) as tres, value,
         -- A suspended job gives up its CPUs, and keeps its devices.
-        value * held_hours * if(key = 'cpu', coalesce(ran_s / (last_s - first_s), 1), 1) as hours,
+        value * if(key = 'cpu', running_hours, held_hours) as hours,
         is_time_unknown or list_contains(unknown_tres, tres) as is_uncertain
     from entries where value is distinct from 0
 )

@@ -16,6 +16,7 @@ from tresaudit.slurm.job_id import JOB_OR_STEP
 from tresaudit.slurm.times import NO_TIME, DateOrder, has_numeric_date, parse_listed_time, proven_order
 from tresaudit.slurm.tres import parse_entry
 from tresaudit.sources import usage
+from tresaudit.sources.durations import seconds_of
 from tresaudit.sources.text.clock_change import Readings, settle_times
 from tresaudit.sources.text.fields import STATE
 from tresaudit.sources.text.layout import TextOptions
@@ -43,7 +44,7 @@ UNCHECKED_FIELDS = frozenset(["WCKey", "Comment", "ExitCode", *usage.FIELDS])
 """No charge depends on these, so a value that cannot be told is left null without a finding."""
 
 _NO_DURATION = ("", "unlimited", "partition_limit", "invalid")
-_DURATION = r"^(?:(?P<d>\d{1,9})-)?(?P<h>\d{1,6}):(?P<m>[0-5]\d):(?P<s>[0-5]\d)(?:\.\d+)?$"
+_DURATION = r"(?:\d{1,9}-)?\d{1,6}:[0-5]\d:[0-5]\d(?:\.\d+)?"
 _NULL = pa.scalar(None, pa.string())
 
 
@@ -128,13 +129,11 @@ class Conversion:
 
     def _duration(self, field: str) -> pa.Array:
         coded = pc.dictionary_encode(self._texts[field])
-        parts = pc.extract_regex(coded.dictionary, _DURATION)
+        seconds = seconds_of(coded.dictionary, _DURATION)
         is_word = pc.is_in(pc.ascii_lower(coded.dictionary), pa.array(_NO_DURATION))
-        is_bad = pc.and_not(parts.is_null(), is_word).take(coded.indices)
+        is_bad = pc.and_not(seconds.is_null(), is_word).take(coded.indices)
         self._reject(field, is_bad, lambda text: f"{shortened(text)!r} is not [DAYS-]HH:MM:SS")
-        numbers = np.array([pc.utf8_lpad(part, 1, "0").fill_null("0").cast(pa.int64()) for part in parts.flatten()])
-        seconds = np.array([86400, 3600, 60, 1]) @ numbers
-        return pa.array(seconds, pa.int64(), mask=parts.is_null().to_numpy(False)).take(coded.indices)
+        return pc.floor(seconds).cast(pa.int64()).take(coded.indices)
 
     def _tres(self, field: str) -> pa.Array:
         entries = pc.unique(pc.split_pattern(pc.unique(self._texts[field]), ",").flatten()).to_pylist()
@@ -145,7 +144,7 @@ class Conversion:
     def _time(self, field: str) -> tuple[pa.Array, pa.Array]:
         """The earliest and the latest instant that each text can mean."""
         texts = self._texts[field]
-        texts = pc.if_else(pc.is_in(texts, pa.array(NO_TIME)), _NULL, texts)
+        texts = _null_where(pc.is_in(texts, pa.array(NO_TIME)), texts)
         shortest, longest = pc.min_max(pc.binary_length(texts)).as_py().values()
         if (longest or 0) <= 10 and not pc.ascii_is_decimal(texts).false_count:
             instants = texts.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
@@ -187,7 +186,11 @@ class Conversion:
 
 
 def _null_if_blank(texts: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(texts, ""), _NULL, texts)
+    return _null_where(pc.equal(texts, ""), texts)
+
+
+def _null_where(is_null: pa.Array, texts: pa.Array) -> pa.Array:
+    return pc.if_else(is_null, _NULL, texts) if is_null.true_count else texts
 
 
 def _split_id(ids: pa.Array) -> tuple[pa.Array, pa.Array]:
@@ -235,7 +238,6 @@ def _exit_code(text: str) -> str | None:
     return f"{int(found[1])}:{int(found[2])}" if found else None
 
 
-@lru_cache(maxsize=2**16)
 def _node_list(text: str) -> str | None:
     if text.lower() in ("", "none assigned", "(unknown)", "(null)"):
         return None
