@@ -17,6 +17,7 @@ def test_every_thread_sees_the_settings_and_the_shared_rows():
         return db.value("select getvariable('factor') * sum(n) from numbers")
 
     with Database(Limits(threads=2)) as db:
+        db.expect_rows(2)
         db.set("set variable factor = 10")
         db.share("numbers", pa.table({"n": [1, 2]}))
         assert list(db.side_by_side(read, "ab")) == [30, 30]
@@ -34,9 +35,21 @@ def test_a_relation_that_two_threads_want_is_created_once():
         return db.value(db.build_for("select count(*) from wanted"))
 
     with Database(Limits(threads=2)) as db:
+        db.expect_rows(2)
         db.models.register(Supply({"wanted": "A number."}), create)
         assert list(db.side_by_side(read, "ab")) == [100000, 100000]
     assert len(created) == 1
+
+
+def test_many_rows_get_one_statement_at_a_time_on_all_threads():
+    def work(_):
+        return threading.current_thread(), db.value("select current_setting('threads')")
+
+    with Database(Limits(threads=3)) as db:
+        db.expect_rows(10)
+        assert {threads for _, threads in db.side_by_side(work, "ab")} == {1}
+        db.expect_rows(1_000_000)
+        assert set(db.side_by_side(work, "ab")) == {(threading.current_thread(), 3)}
 
 
 def test_the_caller_does_the_background_work_that_no_thread_has_begun():

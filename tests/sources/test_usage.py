@@ -75,3 +75,9 @@ def test_a_bad_value_in_json_costs_only_itself():
     records, listing = records_in(json.dumps(whole | {"jobs": [job]}))
     assert (records[1]["cpu_time_s"], records[1]["energy_j"], listing.problems) == (None, 2.0**64 - 5000, [])
     assert records[1]["max_rss_mib"] == 11196 / 1024
+
+
+def test_durations_keep_their_rows_among_texts_that_are_none():
+    texts = ["", "1-02:03:04", "00:61", "05:06.789", "INVALID", "100:00:00"]
+    records, _ = records_in("JobID|TotalCPU\n" + "".join(f"1.{step}|{text}\n" for step, text in enumerate(texts)))
+    assert [record["cpu_time_s"] for record in records] == [None, 93784, None, 306.789, None, 360000]

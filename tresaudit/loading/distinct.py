@@ -36,7 +36,7 @@ def create_sets(db: Database, tres: list[str], node_lists: list[str]) -> pa.Arra
     """Creates the relations of the distinct strings, and returns each TRES string's map."""
     maps = _create_tres_tables(db, tres)
     create_node_lists(db, node_lists)
-    list(db.side_by_side(db.build, ("tres_sets", "set_differences", "node_sets")))
+    db.build("tres_sets", "set_differences", "node_sets")
     return maps
 
 

@@ -37,6 +37,7 @@ WORKING_TABLES = Supply(
         "context_periods": "A period for which every overlapping run is loaded.",
     }
 )
+_RECORDS = "select (select count(*) from job_rows) + (select count(*) from step_rows)"
 _HAS_UNCERTAIN_RUN_IDS = """select exists (
     from job_rows where job_id_raw is null or submit_time is null or contains(job_id, '_'))"""
 
@@ -107,7 +108,7 @@ def load(
     selecting.mark_selected(db, selection, listings)
     if store:
         stored.load_stored(db, store, ingestion, selection)
-        db.expect_rows(db.value("select (select count(*) from job_rows) + (select count(*) from step_rows)"))
+        db.expect_rows(db.value(_RECORDS))
     else:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
     with ThreadPoolExecutor(1) as pool:
@@ -131,6 +132,8 @@ def load(
         stored.apply_pruning(db, store, site.notes)
     db.run("load/finish")
     db.build("runs", "run_steps")
+    # Checks spell a wide job out as a row for each node.
+    db.expect_rows(db.value(f"{_RECORDS} + (select coalesce(sum(hosts), 0) from node_sets)"))
     set_ids = pa.array(range(len(tres_maps)), pa.int32())
     db.share("tres_maps", pa.table({"set_id": set_ids, "counts": tres_maps}))
     return Loaded(

@@ -66,6 +66,7 @@ class Database:
                 "disabled_optimizers": "common_subplan",
             }
         )
+        self._has_few_rows = False
         self._of_thread = threading.local()
         self._settings: list[Callable[[duckdb.DuckDBPyConnection], object]] = []
         self.set(_SESSION)
@@ -115,11 +116,19 @@ class Database:
             yield other
 
     def expect_rows(self, rows: int) -> None:
-        """Handing few rows from thread to thread takes longer than the work on them."""
-        self.execute(f"set threads = {1 if rows < _ROW_GROUP else self.threads}")
+        """Many rows get one statement at a time on all threads, which also bounds the memory.
+
+        For few, handing them from thread to thread takes longer than the work, and most of that is planning. So each
+        statement gets one thread, and `side_by_side` runs several.
+        """
+        self._has_few_rows = rows < _ROW_GROUP
+        self.execute(f"set threads = {1 if self._has_few_rows else self.threads}")
 
     def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """The results in order. DuckDB plans a statement on one thread, and for most that is the larger part."""
+        """The results, in order."""
+        if not self._has_few_rows:
+            yield from map(work, items)
+            return
         pool = ThreadPoolExecutor(self.threads)
         try:
             yield from pool.map(work, items)
