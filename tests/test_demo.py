@@ -1,3 +1,4 @@
+import re
 import shlex
 from collections import Counter
 
@@ -34,6 +35,8 @@ def test_the_demo_finds_slurms_errors_whatever_the_config_and_again(write, tmp_p
     }
     page = (tmp_path / "tresaudit-demo/simulated/report.html").read_text()
     assert "This is a simulated month" in text_of(page, "verdict")
+    (announced,) = re.findall(r"([\d,]+)\s+made-up", first.stdout)
+    assert f"of {announced} " in text_of(page, "flagged")
     assert all(f'id="{part}"' in page for part in ("largest-corrections", "bill", "by-capacity"))
     assert f"Corrected hours {true_gpu_hours():,.0f} " in text_of(page, "corrected")
 

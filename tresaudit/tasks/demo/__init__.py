@@ -41,7 +41,7 @@ def demonstrating(store: Path) -> Iterator[Audit]:
 def simulate_month(store: Path) -> int:
     """Two audits, the second of the last two days, so that the report tells new faults from known ones.
 
-    Returns the number of jobs.
+    Returns the number of jobs as the report counts them: one for each run.
     """
     jobs, config = simulated_jobs(), load_config(SIMULATED_CONFIG)
     with tempfile.TemporaryDirectory(prefix="tresaudit-") as folder:
@@ -55,7 +55,7 @@ def simulate_month(store: Path) -> int:
             ) as audit:
                 if end == END:
                     publish(audit)
-    return len(jobs)
+    return sum(sum(day.jobs.values()) for day in Store(store).manifest.days.values())
 
 
 def _spelt(moment: int) -> str:
