@@ -76,6 +76,27 @@ def test_cancels_only_its_own_jobs(lab, lab_env):
     lab.wait_empty()
 
 
+def test_cancels_the_jobs_that_a_slow_controller_takes_only_after_the_deadline(lab, lab_env, tmp_path):
+    """Killing sbatch does not take back a request that it has sent."""
+    blocker = lab.out("sbatch --parsable -J probe-blocker -p a100 -N2 --exclusive -o /dev/null --wrap 'sleep 300'")
+    lab.until("the blocker", lambda: lab.states(blocker) == {"RUNNING"})
+    slow = tmp_path / "sbatch"
+    slow.write_text(
+        f"""#!/bin/sh
+        mkdir {tmp_path}/sent.$$ && find . -maxdepth 1 -name '*.sh' -exec cp {{}} {tmp_path}/sent.$$ ';'
+        (cd {tmp_path}/sent.$$; sleep 4; {lab.dir}/bin/sbatch "$@"; rm -r {tmp_path}/sent.$$) &
+        wait"""
+    )
+    slow.chmod(0o755)
+    env = lab_env | {"PATH": f"{tmp_path}:{lab_env['PATH']}"}
+    assert "--deadline" in refusal("probe", "--submit", "-p", "a100", "--deadline", "1", env=env)
+    lab.until("the requests", lambda: not list(tmp_path.glob("sent.*")))
+    left = queue(lab)
+    lab.out(["scancel", *lab.out("squeue -h -o %A").split()])
+    lab.wait_empty()
+    assert left == ["probe-blocker"]
+
+
 def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):
     conf = lab.dir / "etc/slurm.conf"
     lab.daemon("stop", "slurmctld")

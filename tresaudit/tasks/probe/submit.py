@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from tresaudit.tasks.probe.plan import Trial
 # Few enough for the usual limits on a user's jobs.
 _MOST_IN_THE_QUEUE = 8
 _POLL_S, _SLOWEST_POLL_S = 0.25, 10.0
+_LONGEST_SUBMISSION_S = 20.0
+"""Twice Slurm's default MessageTimeout."""
 _DROPPED_VARIABLES = (
     "SLURM_",
     "SBATCH_",
@@ -164,6 +167,9 @@ def _look(outcomes: Sequence[Outcome], timeout_s: float) -> None:
 
 def _cancel(outcomes: Sequence[Outcome], timeout_s: float) -> None:
     late = [outcome for outcome in outcomes if outcome.is_late and outcome.process]
+    # scancel tells of a controller that is down, with the remedy. Another Ctrl-C ends only the wait.
+    with suppress(TresauditError, KeyboardInterrupt):
+        _await_submissions(late, timeout_s)
     for outcome in late:
         if outcome.process and outcome.is_submitting:
             outcome.process.kill()
@@ -171,6 +177,14 @@ def _cancel(outcomes: Sequence[Outcome], timeout_s: float) -> None:
     for outcome in late:
         remedy = f"cancel the jobs named {outcome.job_name.removesuffix(outcome.trial.name)}* with scancel"
         _slurm(["scancel", "--quiet", f"--name={outcome.job_name}"], timeout_s, remedy)
+
+
+def _await_submissions(outcomes: Sequence[Outcome], timeout_s: float) -> None:
+    """Killing a command does not take back its request, which a busy controller could queue after the scancel."""
+    give_up_at = time.monotonic() + _LONGEST_SUBMISSION_S
+    while any(outcome.is_submitting and not outcome.job_id for outcome in outcomes) and time.monotonic() < give_up_at:
+        time.sleep(_POLL_S)
+        _look(outcomes, timeout_s)
 
 
 def _slurm(command: list[str], timeout_s: float, remedy: str = "check that the controller is up") -> str:
