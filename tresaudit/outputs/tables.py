@@ -198,8 +198,7 @@ def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
 
 def set_period(db: Database, zone: ZoneInfo, start: datetime | None, end: datetime | None) -> None:
     """The period to which `usage` clips, and the zone of its days."""
-    for name, bound in ("period_start", start), ("period_end", end):
-        db.set(f"set variable {name} = {literal(bound.isoformat()) if bound else 'null'}::timestamptz")
+    db.set_period(start, end)
     db.set(f"set TimeZone = {literal(zone.key)}")
 
 

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from tresaudit import schema
 from tresaudit.common import resources
-from tresaudit.common.text import counted, literal, printable, shortened
+from tresaudit.common.text import counted, printable, shortened
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
@@ -31,8 +31,7 @@ _LONGEST_TEXT = 600
 
 def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None]) -> bytes:
     """Needs the public views, and `faults.cover_findings` to have run."""
-    for name, bound in ("period_start", scope.start), ("period_end", scope.end):
-        db.set(f"set variable {name} = {literal(bound.isoformat()) if bound else 'null'}::timestamptz")
+    db.set_period(scope.start, scope.end)
     environment = environment_for(scope.zone)
     with ThreadPoolExecutor(1) as pool:  # The templates compile while DuckDB works.
         pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))

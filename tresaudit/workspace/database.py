@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Self, TypeVar
 
 import duckdb
 import pyarrow as pa
 
 from tresaudit.common import resources
+from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.workspace.models import Models
 from tresaudit.workspace.names import names_read, relations_in_own
@@ -100,6 +102,11 @@ class Database:
     def set(self, sql: str) -> None:
         """Runs SET statements for every thread."""
         self._settings.append(lambda connection: connection.execute(sql))
+
+    def set_period(self, start: datetime | None, end: datetime | None) -> None:
+        """The period to which the models clip."""
+        for name, bound in ("period_start", start), ("period_end", end):
+            self.set(f"set variable {name} = {literal(bound.isoformat()) if bound else 'null'}::timestamptz")
 
     def share(self, name: str, rows: pa.Table) -> None:
         """Lets every thread read the Arrow data, without a copy."""
