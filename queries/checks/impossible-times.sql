@@ -23,11 +23,14 @@ with jobs_out_of_order as (
                 is_wrong: end_time < coalesce(start_time, submit_time)}
         ], recursive := true)
     from job_rows where times_exact and (start_time < submit_time or end_time < coalesce(start_time, submit_time))
+), suspect_runs as materialized (
+    -- Nearly every step lies within its job, which a few columns show.
+    select distinct run from job_steps
+    where end_time < start_time or start_time < greatest(job_start_time, job_submit_time)
+        or seconds_between(job_end_time, greatest(start_time, end_time)) > step_launch_s()
 ), suspect_steps as (
     select *, if(is_numbered(step), coalesce(job_start_time, job_submit_time), job_submit_time) as earliest
-    from job_steps
-    where all_times_exact and (end_time < start_time or start_time < earliest
-        or seconds_between(job_end_time, greatest(start_time, end_time)) > step_launch_s())
+    from job_steps semi join suspect_runs using (run) where all_times_exact
 ), steps_out_of_order as (
     -- The records do not show which jobs had a stepmgr.
     select run, run_id, step, start_time, end_time, elapsed_s, suspended_s, true as may_have_two_clocks,

@@ -10,8 +10,7 @@ a type where their job has none are one `info` for their cluster."""
 remedy = "Count the step by its total. Compare with `scontrol show step` for a like step."
 */
 with sums as (
-    select set_id, name, sum(count) filter (type is not null) as typed, max(count) filter (type is null) as total
-    from tres_entries where is_device(name) group by set_id, name
+    select set_id, name, typed, untyped as total from gres_sums where is_device(name)
 ), short as (
     select left_set, right_set, name, step.typed, step.total
     from step_pairs join sums job on job.set_id = left_set join sums step using (name)

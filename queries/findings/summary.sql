@@ -19,7 +19,7 @@ with credible_runs as (
     from (select *, in_this_audit and status <> 'waived' as counts from all_findings)
 )
 select of_runs.*, of_findings.*, row_counts.*,
-    (select count(*) from step_rows where run in (select run from job_rows where selected)) as steps,
+    (select count(*) from step_rows anti join (from job_rows where selected is not true) using (run)) as steps,
     (select count(*) from problems where rejected) as rows_rejected,
     (select coalesce(sum(hours), 0) from stakes_of('audit_findings') where tres = 'gres/gpu') as gpu_hours_at_stake
 from of_runs, of_findings, (

@@ -2,13 +2,19 @@
 create macro has_finished(state, end_time) as
     coalesce(state not in ('PENDING', 'RUNNING', 'SUSPENDED'), end_time is not null);
 
+-- All of the text if it lacks the mark. split_part makes a list of every part, which takes several times as long.
+create macro text_before(text, mark) as if(contains(text, mark), left(text, strpos(text, mark) - 1), text);
+
 -- 12 for each of 12, 12_4, 12_[1-3] and 12+1.
-create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1);
+create macro job_number(job_id) as text_before(text_before(job_id, '_'), '+');
 
 create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) // 1000000;
 
 -- The store's partition.
 create macro day_of(submit_time) as coalesce(strftime(make_timestamp(epoch_us(submit_time)), '%Y-%m-%d'), 'unknown');
+-- One for each partition, and far cheaper than its name.
+create macro day_number(submit_time) as
+    coalesce(make_timestamp(epoch_us(submit_time))::date - date '1970-01-01', -2147483648);
 
 -- 1 for an error, 3 for info.
 create macro severity_rank(severity) as list_position(['error', 'warning', 'info'], severity);
@@ -20,7 +26,7 @@ create macro record_name(step) as
     case when step is null then 'the job' when is_numbered(step) then 'step ' || step
         else 'the ' || step || ' step' end;
 
-create macro tres_name(tres) as case when starts_with(tres, 'gres/') then split_part(tres, ':', 1) else tres end;
+create macro tres_name(tres) as case when starts_with(tres, 'gres/') then text_before(tres, ':') else tres end;
 
 create macro tres_type(tres) as
     case when starts_with(tres, 'gres/') and contains(tres, ':') then substr(tres, strpos(tres, ':') + 1) end;

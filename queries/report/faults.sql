@@ -11,7 +11,8 @@ with weighed as (
     select cause, holder, standing, any_value(is_open) as is_open, min(rank) as rank, count(*) as findings,
         if(bool_or(status = 'new'), 'new', any_value(status)) as status, any_value(run_id) as run_id,
         bool_or(job_id is not null) as is_of_job, any_value("user") as "user", any_value(account) as account,
-        min(cause_id) as cause_id, min(bug_id) as bug_id, list_sort(list_distinct(list(check_id))) as checks,
+        min(cause_id) as cause_id, min(bug_id) as bug_id,
+        if(findings = 1, list(check_id), list_sort(list_distinct(list(check_id)))) as checks,
         min(occurred_at) as occurred_at, max(stake) as stake, bool_or(doubts_charge) as doubts_charge,
         bool_or(doubts_charge and hours_at_stake is null) as lacks_hours, bool_and(is_in_period) as is_in_period
     from weighed group by cause, holder, standing

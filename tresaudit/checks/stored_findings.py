@@ -36,7 +36,7 @@ def with_stored_findings(loaded: Loaded, transaction: Transaction | None) -> Ite
     store = transaction.store
     resting = set(store.days("findings")) - {UNKNOWN_DAY}
     if resting:
-        resting -= set(db.column("select distinct day_of(submit_time) from job_rows"))
+        resting -= set(db.column(db.build_for("select day from submit_days")))
     days = f"select distinct day_of(submit_time) from {store.scan(db, 'findings', resting)} where"
     resting -= set(db.column(f"{days} {_is_changed_by_the_config(loaded)}") if resting else ())
     with_new_ones = resting.intersection(db.column(f"{days} status = 'new'") if resting else ())

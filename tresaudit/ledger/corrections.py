@@ -38,7 +38,7 @@ def _create_corrections(db: Database) -> None:
 def save_corrections(loaded: Loaded, transaction: Transaction) -> None:
     db = loaded.db
     db.build("new_corrections")
-    days = db.column(f"select distinct day_of(submit_time) from ({_WEIGHED_RUNS})")
+    days = db.column(f"select day_of(min(submit_time)) from ({_WEIGHED_RUNS}) group by day_number(submit_time)")
     db.execute(
         f"""create table corrections_before as from {transaction.store.scan(db, "corrections", days)};
         create table corrections_after as

@@ -24,7 +24,7 @@ def recognize_repairs(loaded: Loaded) -> None:
     db.execute("create view standing_repairs as from known_repairs where present_value = new_value")
     if not store:
         return
-    days = db.column("select distinct day_of(submit_time) from job_rows")
+    days = db.column(db.build_for("select day from submit_days"))
     db.execute(f"create table repairs_before as from {store.scan(db, 'repairs', days)}")
     db.create_empty("awaited_repairs", schema.REPAIRS)
     _await_repairs(loaded, store)

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from tresaudit import schema
 from tresaudit.common.background import in_background
-from tresaudit.common.text import literal
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.declaring import Origin
 from tresaudit.schema.tables import STEPS
@@ -22,15 +21,15 @@ _RUNS_FETCHED_AT_ONCE = 30_000
 _MOST_WRITERS = 2
 _ALLOCATED = {"alloc_tres": "counts", "alloc_tres_text": "text"}
 _ALLOCATED |= {name: name for name in ("cpus", "mem_mib", "nodes", "gpus", "gpu_type", "mps", "shards", "billing")}
-_DAYS = """select day_of(submit_time) as day, count(*) as runs, min(run) as first, max(run) as last
-    from job_rows where selected group by all order by day"""
+_NO_RUNS = {"day": UNKNOWN_DAY, "number": "day_number(null::timestamptz)", "runs": 0, "first_run": 0, "last_run": 0}
 
 
 def saving_records(loaded: Loaded, transaction: Transaction) -> AbstractContextManager[None]:
     """The records are staged when the block ends. It must not change them."""
-    days, writer = loaded.db.rows(_DAYS), _Writer(loaded, transaction)
+    days = loaded.db.rows(loaded.db.build_for("from submit_days where runs > 0 order by day"))
+    writer = _Writer(loaded, transaction)
     if len(writer.adopted) and not any(day["day"] == UNKNOWN_DAY for day in days):
-        days.append({"day": UNKNOWN_DAY, "runs": 0, "first": 0, "last": 0})
+        days.append(_NO_RUNS)
     return in_background(
         "Storing", writer.save, list(_groups(days)), min(_MOST_WRITERS, max(1, loaded.db.threads // 2))
     )
@@ -58,8 +57,8 @@ class _Writer:
     def save(self, days: list[dict[str, Any]]) -> None:
         names = [day["day"] for day in days]
         # The range lets DuckDB skip the other days' rows.
-        in_range = f"run between {min(day['first'] for day in days)} and {max(day['last'] for day in days)}"
-        place = f"list_position([{', '.join(map(literal, names))}], day_of(submit_time)) - 1"
+        in_range = f"run between {min(day['first_run'] for day in days)} and {max(day['last_run'] for day in days)}"
+        place = f"list_position([{', '.join(str(day['number']) for day in days)}], day_number(submit_time)) - 1"
         db, chosen = self._loaded.db, f"from job_rows where {in_range} and selected and {place} is not null"
         jobs = db.table(f"select *, {place} as place {chosen}").combine_chunks()
         steps = db.table(f"from step_rows where {in_range} and run in (select run {chosen})")

@@ -5,7 +5,8 @@ what it has; this only spares it the other lines."""
 kind = "view"
 */
 with records as (
-    select run, null::varchar as step, coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0) as component,
+    select run, null::varchar as step,
+        if(contains(job_id, '+'), coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0), 0) as component,
         alloc_set, submit_line, job_name, false as may_inherit
     from job_rows
     union all

@@ -1,15 +1,13 @@
 /*
 row = "A distinct TRES string, with its usual counts."
 */
-with device_totals as (
-    select set_id, name, coalesce(max(count) filter (type is null), sum(count))::bigint as total
-    from tres_entries where is_device(name) group by set_id, name
-), devices as (
+with devices as (
     select set_id,
         max(total) filter (name = 'gres/gpu') as gpus,
         max(total) filter (name = 'gres/mps') as mps,
         max(total) filter (name = 'gres/shard') as shards
-    from device_totals group by set_id
+    from (select set_id, name, coalesce(untyped, typed::bigint) as total from gres_sums where is_device(name))
+    group by set_id
 ), plain_counts as (
     select set_id,
         max(count) filter (tres = 'cpu') as cpus,
