@@ -20,8 +20,7 @@ with credible_runs as (
 )
 select of_runs.*, of_findings.*, row_counts.*,
     (select count(*) from step_rows anti join (from job_rows where selected is not true) using (run)) as steps,
-    (select count(*) from problems where rejected) as rows_rejected,
-    (select coalesce(sum(hours), 0) from stakes_of('audit_findings') where tres = 'gres/gpu') as gpu_hours_at_stake
+    (select count(*) from problems where rejected) as rows_rejected
 from of_runs, of_findings, (
     select rows_merged,
         (select count(*) from job_rows where was_read and not selected and not is_placeholder)

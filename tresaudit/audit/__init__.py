@@ -78,14 +78,18 @@ class Audit:
 
 @contextmanager
 def auditing(
-    request: Request, store: Path | None = None, listings: list[Listing] | None = None, run_the_checks: bool = True
+    request: Request,
+    store: Path | None = None,
+    listings: list[Listing] | None = None,
+    run_the_checks: bool = True,
+    db: Database | None = None,
 ) -> Iterator[Audit]:
-    """Audits the request's source, unless the listings are given."""
+    """Audits the request's source, unless the listings are given. A given database must be new, and is left open."""
     catalogue = load_catalogue(request.config.checks)
     for waiver in request.config.waiver:
         waiver.require_check_among(catalogue)
     with ExitStack() as stack:
-        db = stack.enter_context(Database(request.limits))
+        db = db or stack.enter_context(Database(request.limits))
         transaction = stack.enter_context(writing(store)) if store else None
         loaded = load(db, request, transaction.store if transaction else None, listings, ask_controller=run_the_checks)
         _refuse_nothing(loaded)

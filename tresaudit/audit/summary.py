@@ -12,9 +12,13 @@ from tresaudit.loading.load import Loaded
 from tresaudit.schema.results import Summary
 from tresaudit.version import __version__
 
+_GPU_HOURS_AT_STAKE = "select coalesce(sum(hours), 0) from stakes_of('audit_findings') where tres = 'gres/gpu'"
+
 
 def summarize(loaded: Loaded) -> Summary:
-    (figures,) = loaded.db.rows(loaded.db.build_for(resources.sql("findings/summary")))
+    (figures,) = loaded.db.rows(resources.sql("findings/summary"))
+    has_alarms = figures["errors"] or figures["warnings"]
+    figures["gpu_hours_at_stake"] = loaded.db.value(loaded.db.build_for(_GPU_HOURS_AT_STAKE)) if has_alarms else 0.0
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
     notes += _of_adjustments(loaded)
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:

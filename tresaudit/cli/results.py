@@ -60,7 +60,8 @@ def print_audit(audit: "Audit", form: Format, table: str = "findings", show_skip
             warn(note)
     else:
         _print_reading(audit.summary)
-        print_causes(audit, table)
+        if audit.has_findings("info"):
+            print_causes(audit, table)
         _print_checks(audit.checks, show_skipped)
         say(_verdict(audit.summary, audit.loaded.store is not None))
 

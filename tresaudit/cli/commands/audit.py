@@ -1,4 +1,5 @@
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -42,19 +43,26 @@ def audit(
       tresaudit audit --sacct -j 4711 --wait 120
       tresaudit audit --store /var/lib/tresaudit --quiet
     """
-    from tresaudit.audit import auditing
-    from tresaudit.cli.results import print_audit, print_digest
+    from concurrent.futures import ThreadPoolExecutor
+
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.publish import publish, require_writable
-    from tresaudit.outputs.tables import present_audit
+    from tresaudit.workspace import Database
 
     if store and no_store:
         raise TresauditError("give either --store or --no-store")
     progress.is_wanted &= not quiet
     request = Request.of(inputs)
-    require_writable("--html", html, request, store)
-    require_writable("--metrics", metrics, request, store)
-    with auditing(request, store) as done:
+    with ThreadPoolExecutor(1) as pool:  # DuckDB starts while the rest is imported.
+        opened = pool.submit(Database, request.limits)
+        from tresaudit.audit import auditing
+        from tresaudit.cli.results import print_audit, print_digest
+        from tresaudit.outputs.publish import publish, require_writable
+        from tresaudit.outputs.tables import present_audit
+
+    with opened.result() as db, ExitStack() as stack:
+        require_writable("--html", html, request, store)
+        require_writable("--metrics", metrics, request, store)
+        done = stack.enter_context(auditing(request, store, db=db))
         present_audit(done, anonymize)
         publish(done, html, metrics, anonymize)
         if not quiet:
