@@ -10,7 +10,7 @@ from tresaudit import schema
 from tresaudit.common.background import in_background
 from tresaudit.common.text import identifier, literal
 from tresaudit.loading.load import Loaded
-from tresaudit.store import UNKNOWN_DAY, Transaction
+from tresaudit.store import UNKNOWN_DAY, Store, Transaction
 from tresaudit.workspace import Database
 
 COLUMNS = ", ".join(map(identifier, schema.FINDINGS.names))
@@ -37,9 +37,8 @@ def with_stored_findings(loaded: Loaded, transaction: Transaction | None) -> Ite
     resting = set(store.days("findings")) - {UNKNOWN_DAY}
     if resting:
         resting -= set(db.column(db.build_for("select day from submit_days")))
-    days = f"select distinct day_of(submit_time) from {store.scan(db, 'findings', resting)} where"
-    resting -= set(db.column(f"{days} {_is_changed_by_the_config(loaded)}") if resting else ())
-    with_new_ones = resting.intersection(db.column(f"{days} status = 'new'") if resting else ())
+    resting -= _days_with(db, store, resting, _is_changed_by_the_config(loaded))
+    with_new_ones = _days_with(db, store, resting, "status = 'new'")
     db.execute(
         f"""create table stored_findings as from {store.scan(db, "findings", {*store.days("findings")} - resting)};
         create view resting_findings as
@@ -47,6 +46,14 @@ def with_stored_findings(loaded: Loaded, transaction: Transaction | None) -> Ite
     )
     with in_background("Storing findings", partial(_make_known, transaction), sorted(with_new_ones), threads=1):
         yield
+
+
+def _days_with(db: Database, store: Store, days: set[str], condition: str) -> set[str]:
+    """Those of the days that have a finding for which the condition holds."""
+    if not days:
+        return set()
+    findings = f"from {store.scan(db, 'findings', days)} where {condition}"
+    return days.intersection(db.column(f"select day_of(min(submit_time)) {findings} group by day_number(submit_time)"))
 
 
 def _is_changed_by_the_config(loaded: Loaded) -> str:
