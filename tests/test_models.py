@@ -105,6 +105,22 @@ def test_no_two_macros_share_a_name():
     assert [name for name, times in Counter(re.findall(r"create macro (\w+)", scripts)).items() if times > 1] == []
 
 
+@pytest.mark.parametrize(
+    ("time", "day", "number"),
+    [
+        ("1969-12-31 23:59:59+00", "1969-12-31", -1),
+        ("1970-01-01 00:00:00+00", "1970-01-01", 0),
+        ("2025-01-02 07:59:59+08", "2025-01-01", 20089),
+        (None, "unknown", -(2**31)),
+    ],
+)
+def test_a_days_name_and_number_are_both_of_utc(time, day, number):
+    with Database() as db:
+        db.set("set TimeZone = 'Australia/Perth'")
+        sql = "select day_of($time::timestamptz) as day, day_number($time::timestamptz) as number"
+        assert db.rows(sql, time=time) == [{"day": day, "number": number}]
+
+
 def test_a_cte_hides_the_model_of_its_name():
     model = Model("mine", "with runs as (from job_rows) from runs join step_kinds using (run)", "A run.")
     assert model.reads == {"job_rows", "step_kinds"}

@@ -7,6 +7,7 @@ import pytest
 
 from tests.report.pages import HEADER, job, listed_jobs, published, reported, text_of, verdict_of
 from tests.support import NEWEST, audited, partly_covered, queried, refusal, run, slurm_errors
+from tresaudit.report import faults
 from tresaudit.report.numbers import amount, percent
 from tresaudit.report.timeline import Timeline
 
@@ -185,6 +186,13 @@ def test_many_long_findings_stay_under_2_mb_and_the_cut_is_said(write, tmp_path)
     assert f"lists {len(listed_jobs(page)):,} of 3,000 faults" in text_of(page, "findings")
     assert "--format csv" in text_of(page, "findings")
     assert text_of(page, "flagged").startswith("Jobs flagged 3,000 of 3,000")
+
+
+def test_the_largest_faults_are_listed_and_of_equal_ones_the_latest(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(faults, "_MOST_FAULTS", 4)
+    held = {1: 2, 2: 5, 3: 2, 4: 8, 5: 2, 6: 3, 7: 2}
+    text = HEADER + "".join(job(number, f"2025-03-0{number}", step_gpus=gpus) for number, gpus in held.items())
+    assert listed_jobs(published(write("j", text), page=tmp_path / "page.html")) == ["4", "2", "6", "7"]
 
 
 def test_hours_that_were_lost_are_unknown_and_not_0(write, tmp_path):
