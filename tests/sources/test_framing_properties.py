@@ -5,6 +5,7 @@ from itertools import combinations
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -53,6 +54,11 @@ def has_a_whole_part(text, names, delimiter, end):
 @example(
     ["JobID", "JobName", "Start", "Constraints", "State", "AllocTRES"], [{"JobName": "x", "Constraints": "x| |y"}], "|"
 )
+@example(
+    ["JobID", "State", "Start", "JobName", "Constraints", "AllocTRES"],
+    [{"JobName": "x", "Constraints": "x|\t\ny"}],
+    "|",
+)
 def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
     delimiter, end = ("|", style) if "\n" in style else (style, "\n")
     rows = [{name: value.format(n=n) for name, value in TYPED.items()} | own for n, own in enumerate(texts, 1)]
@@ -71,6 +77,15 @@ def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
         values = {**FREE, "AllocTRES": "alloc_tres_text", "State": "state"}
         assert all(record[column] in (row[name], None) for name, column in values.items())
         assert all(record[column] for column in values.values()) or record["line"] in [p.line for p in problems]
+
+
+@pytest.mark.parametrize("pad", [" ", "\t", "\N{NO-BREAK SPACE}"])
+@pytest.mark.parametrize("name", ["ab", "a|b", "a\nb"])
+def test_padding_is_dropped_from_a_mended_record_as_from_a_sound_one(pad, name):
+    text = f"JobID|State|JobName|AllocTRES\n{pad}1|FAILED{pad}|{name}|{pad}cpu=2{pad}\n"
+    (record,), problems = read(text)
+    assert not problems
+    assert [record[c] for c in ("job_id", "state", "job_name", "alloc_tres_text")] == ["1", "FAILED", name, "cpu=2"]
 
 
 VALUES = ["JobID", "1", "1.batch", "cpu=1", "mem=1.5G", "FAILED", "Unknown", "n[1-2]", "1740816000", "1-00:00:00"]

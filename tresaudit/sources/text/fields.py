@@ -9,6 +9,8 @@ SACCT_COMMAND = (
     "sacct -a -D --parsable2 --noconvert -S now-1days -o JobID,JobIDRaw,DBIndex,Cluster,User,Account,Partition,State,"
     "Submit,Start,End,ElapsedRaw,Timelimit,NNodes,NodeList,NTasks,ReqTRES,AllocTRES,JobName,SubmitLine"
 )
+PADDING = " \t\N{NO-BREAK SPACE}"
+"""What may stand around a value that is not free text."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Shape:
 
 def _typed(pattern: str, punctuation: str = "", is_telling: bool = True, is_never_blank: bool = False) -> Shape:
     """Possessive repeats keep a long cell that does not fit from being tried in every way."""
-    return Shape(re.compile(rf" *+(?:{pattern}|) *+", re.ASCII), punctuation, False, is_telling, is_never_blank)
+    padded = re.compile(rf"[{PADDING}]*+(?:{pattern}|)[{PADDING}]*+", re.ASCII)
+    return Shape(padded, punctuation, False, is_telling, is_never_blank)
 
 
 def _free(opening: str = "") -> Shape:
@@ -38,7 +41,7 @@ STATES = (
 )
 STATE = rf"(?i:{STATES})(?i: by \S+)?|[A-Z]+(?:ED|ING|_[A-Z_]+)|\?"
 
-ID = Shape(re.compile(rf" *{JOB_OR_STEP} *", re.ASCII), ",:", is_never_blank=True)
+ID = Shape(re.compile(rf"[{PADDING}]*{JOB_OR_STEP}[{PADDING}]*", re.ASCII), ",:", is_never_blank=True)
 TRES = _typed(r"[^\s,=|]+=[\w.]+(?:,[^\s,=|]+=[\w.]+)*,?", ",:")
 NOTHING = _typed("", is_telling=False)
 WORD = _typed(r"[^\n]*+", is_telling=False)

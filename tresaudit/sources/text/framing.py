@@ -105,14 +105,14 @@ def _one_array(column: pa.ChunkedArray) -> pa.Array:
 def _convert(texts: dict[str, pa.Array], lines: np.ndarray, layout: Layout, options: TextOptions) -> Conversion:
     """Spaces around free text are its own, unless the header is padded too."""
     may_be_padded = [name for name in texts if layout.is_padded or not fields.SHAPES[name].is_free]
-    trimmed = {name: pc.utf8_trim_whitespace(texts[name]) for name in may_be_padded if _has_spaces(texts[name])}
+    trimmed = {name: pc.utf8_trim(texts[name], fields.PADDING) for name in may_be_padded if _has_spaces(texts[name])}
     return Conversion(texts | trimmed, pa.array(lines, pa.int64()), options)
 
 
 def _has_spaces(texts: pa.Array) -> bool:
     """Far faster than trimming, which most columns do not need."""
     characters = bytes(texts.buffers()[2] or b"")
-    return b" " in characters or b"\t" in characters or "\N{NO-BREAK SPACE}".encode()[-1:] in characters
+    return any(space.encode()[-1:] in characters for space in fields.PADDING)
 
 
 def _refuse_ids_made_numbers(batch: pa.RecordBatch, texts: dict[str, pa.Array], name: str) -> None:
