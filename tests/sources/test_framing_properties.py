@@ -1,6 +1,7 @@
 """Whatever the free text holds, no record is lost, shifted or misread. HYPOTHESIS_PROFILE=long runs a fuzzing pass."""
 
 import io
+import re
 from itertools import combinations
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
@@ -35,7 +36,11 @@ def has_a_whole_part(text, names, delimiter, end):
     lines = text.split("\n")[:-1]
     placer = Placer(Layout((*names, "") if end != "\n" else tuple(names), delimiter), is_strict=False)
     spans = (span for span in combinations(range(len(lines) + 1), 2) if span != (0, len(lines)))
-    return any(placer.place("\n".join(lines[first:last])) for first, last in spans)
+    if any(placer.place("\n".join(lines[first:last])) for first, last in spans):
+        return True
+    # A line with as many fields as the header is read more leniently than one that is mended: 7 is a time in it.
+    regular = (line for line in lines if line.count(delimiter) == delimiter.join(names).count(delimiter) + len(end) - 1)
+    return len(lines) > 1 and any(read(f"{delimiter.join(names)}{end}{line}\n")[0] for line in regular)
 
 
 @given(
@@ -59,17 +64,22 @@ def has_a_whole_part(text, names, delimiter, end):
     [{"JobName": "x", "Constraints": "x|\t\ny"}],
     "|",
 )
+@example(
+    ["Start", "Constraints", "JobID", "AllocTRES", "JobName", "State"], [{"JobName": "x", "Constraints": "x\n7|y"}], "|"
+)
 def test_free_text_never_loses_or_shifts_a_record(names, texts, style):
     delimiter, end = ("|", style) if "\n" in style else (style, "\n")
     rows = [{name: value.format(n=n) for name, value in TYPED.items()} | own for n, own in enumerate(texts, 1)]
     printed = [delimiter.join(map(row.get, names)) + end for row in rows]
     records, problems = read(delimiter.join(names) + end + "".join(printed))
     is_told = any(problem.rejected for problem in problems)
-    if is_told and "|7|" in str(texts):
+    has_false_id = any(re.search(r"[|\n][ \t]*7+[ \t]*[|\n]", text) for own in texts for text in own.values())
+    if is_told and has_false_id:
         return  # Text that can pass for the job id may cost a row.
     if "|" in str(texts) and any(has_a_whole_part(text, names, delimiter, end) for text in printed):
         # That part cannot be told from a record. Still none is lost in silence.
-        assert is_told or [record["job_id"] for record in records] == [row["JobID"] for row in rows]
+        assert is_told or len(records) == len(rows)
+        assert is_told or has_false_id or [record["job_id"] for record in records] == [row["JobID"] for row in rows]
         return
     assert (len(records), is_told) == (len(rows), False)
     for record, row in zip(records, rows, strict=True):
