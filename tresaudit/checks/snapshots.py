@@ -30,7 +30,7 @@ def stored_snapshots(store: Store | None) -> list[Snapshot]:
 def snapshot_periods(
     db: Database, described: Described, store: Store | None, runs: str = "jobs"
 ) -> list[SnapshotPeriod]:
-    """Those of every cluster that has rows in the table `runs`."""
+    """Those of every cluster that has rows in `runs`, which is SQL to put after FROM."""
     given = [structs.replace(each, seen=each.seen or (NO_TIME,)) for each in given_snapshots(described)]
     snapshots = [*stored_snapshots(store), *given]
     if not snapshots:

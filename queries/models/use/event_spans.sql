@@ -11,8 +11,8 @@ with ended_events as (
     from events window of_cluster as (partition by cluster)
 )
 select clusters.cluster, e.* exclude (cluster)
-from ended_events e, (select distinct cluster from jobs) clusters
+from ended_events e cross join cluster_extents clusters
 -- Where either side names no cluster, they are of the same one if there is no other.
 where coalesce(
     e.cluster = lower(clusters.cluster),
-    (select count(distinct cluster) <= 1 from events) and (select count(distinct cluster) <= 1 from jobs))
+    (select count(distinct cluster) <= 1 from events) and (select count(distinct cluster) <= 1 from cluster_extents))

@@ -2,11 +2,7 @@
 row = "A local day of a cluster that has runs, or the part of that day for which occupancy is told."
 kind = "view"
 */
-with extents as (
-    select cluster, min(start_time) as first_start, min(end_time) as first_end,
-        greatest(max(observed_at), max(end_time)) as latest
-    from jobs where start_time is not null group by cluster
-), first_registrations as (
+with first_registrations as (
     select cluster, min(from_time) as first_registration from event_spans where kind = 'registration' group by cluster
 ), periods as (
     select extents.cluster,
@@ -17,7 +13,8 @@ with extents as (
             if(first_registration <= first_start, first_registration, null)) as since,
         -- Time that is yet to come is not idle.
         least(coalesce(getvariable('period_end'), latest), greatest(now(), latest)) as until
-    from extents left join first_registrations r on r.cluster is not distinct from extents.cluster
+    from cluster_extents extents left join first_registrations r on r.cluster is not distinct from extents.cluster
+    where first_start is not null
 ), days as (
     select *, unnest(generate_series(since::date, until::date, interval 1 day))::date as day from periods
 )

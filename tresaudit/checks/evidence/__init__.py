@@ -25,7 +25,7 @@ def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[
     """Creates nothing yet. Returns what the audit has been given."""
     db, request, described = loaded.db, loaded.request, loaded.described
     config, descriptions = request.config, described.descriptions
-    periods = snapshot_periods(db, described, loaded.store)
+    periods = snapshot_periods(db, described, loaded.store, "(from job_rows where not is_placeholder)")
     expected = [*config.expect, *(read_expectations(request.inputs.expect) if request.inputs.expect else ())]
     probes = [listing for listing in loaded.listings if isinstance(listing, probe.ProbeListing)]
     whole_periods = activity.whole_periods(loaded)
