@@ -11,8 +11,8 @@ remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log
 */
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
     'the job was submitted with sbatch and ran, but has no batch step' as message
-from runs_without_batch join job_rows using (run)
--- Through `has_batch` the submit lines are matched after the join, and so only those of a few jobs.
+from job_rows left join step_kinds using (run)
+-- Few jobs lack a batch step, and only their submit lines need matching.
 where steps_listed and if(has_batch, false, command_of(submit_line) = 'sbatch')
     and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY')
             and (start_time is not null or node_list is not null or submit_time is null)

@@ -12,7 +12,7 @@ before the first. A step that cannot get its ports or its share of the interconn
 remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log."
 */
 with numbers as (
-    select run, text_before(step, '+')::bigint as number, min(start_time) as start_time, max(end_time) as end_time
+    select run, split_part(step, '+', 1)::bigint as number, min(start_time) as start_time, max(end_time) as end_time
     from step_rows where is_numbered(step) group by all
 ), gaps as materialized (
     select run, number, start_time, coalesce(lag(number) over by_number, -1) as before,

@@ -54,7 +54,7 @@ create macro seconds_ahead(moment, observed_at) as seconds_between(greatest(now(
 create macro is_federated(job_id) as coalesce(try_cast(job_number(job_id) as bigint) >= 1 << 26, false);
 
 -- sbatch, salloc or srun, without its folder.
-create macro command_of(submit_line) as parse_filename(text_before(submit_line, ' '));
+create macro command_of(submit_line) as parse_filename(split_part(submit_line, ' ', 1));
 
 -- DuckDB makes `<>` across a join a condition of that join, which then cannot use its fastest table.
 create macro sets_differ(one, other) as xor(one, other) <> 0;

@@ -2,11 +2,8 @@
 create macro has_finished(state, end_time) as
     coalesce(state not in ('PENDING', 'RUNNING', 'SUSPENDED'), end_time is not null);
 
--- All of the text if it lacks the mark. split_part makes a list of every part, which takes several times as long.
-create macro text_before(text, mark) as if(contains(text, mark), left(text, strpos(text, mark) - 1), text);
-
 -- 12 for each of 12, 12_4, 12_[1-3] and 12+1.
-create macro job_number(job_id) as text_before(text_before(job_id, '_'), '+');
+create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1);
 
 create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) // 1000000;
 
@@ -26,7 +23,7 @@ create macro record_name(step) as
     case when step is null then 'the job' when is_numbered(step) then 'step ' || step
         else 'the ' || step || ' step' end;
 
-create macro tres_name(tres) as case when starts_with(tres, 'gres/') then text_before(tres, ':') else tres end;
+create macro tres_name(tres) as case when starts_with(tres, 'gres/') then split_part(tres, ':', 1) else tres end;
 
 create macro tres_type(tres) as
     case when starts_with(tres, 'gres/') and contains(tres, ':') then substr(tres, strpos(tres, ':') + 1) end;

@@ -21,7 +21,8 @@ _RUNS_FETCHED_AT_ONCE = 30_000
 _MOST_WRITERS = 2
 _ALLOCATED = {"alloc_tres": "counts", "alloc_tres_text": "text"}
 _ALLOCATED |= {name: name for name in ("cpus", "mem_mib", "nodes", "gpus", "gpu_type", "mps", "shards", "billing")}
-_NO_RUNS = {"day": UNKNOWN_DAY, "number": "day_number(null::timestamptz)", "runs": 0, "first_run": 0, "last_run": 0}
+_UNKNOWN_DAY_WITHOUT_RUNS = """select day_of(no_time) as day, day_number(no_time) as number, 0 as runs, 0 as first_run,
+    0 as last_run from (select null::timestamptz as no_time)"""
 
 
 def saving_records(loaded: Loaded, transaction: Transaction) -> AbstractContextManager[None]:
@@ -29,7 +30,7 @@ def saving_records(loaded: Loaded, transaction: Transaction) -> AbstractContextM
     days = loaded.db.rows(loaded.db.build_for("from submit_days where runs > 0 order by day"))
     writer = _Writer(loaded, transaction)
     if len(writer.adopted) and not any(day["day"] == UNKNOWN_DAY for day in days):
-        days.append(_NO_RUNS)
+        days += loaded.db.rows(_UNKNOWN_DAY_WITHOUT_RUNS)
     return in_background(
         "Storing", writer.save, list(_groups(days)), min(_MOST_WRITERS, max(1, loaded.db.threads // 2))
     )
