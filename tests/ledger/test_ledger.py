@@ -7,6 +7,7 @@ import pytest
 
 import tresaudit
 from tests.ledger.kit import CLUSTER, HEADER, UNDERCOUNT, gpus, job_with, record
+from tests.store import kit
 from tests.support import DATA, EVERY_RELEASE, NEWEST, answer, audited, described, queried, refusal, run, slurm_errors
 
 CHANGED = "select tres, recorded_count, corrected_count, basis from ledger where basis <> 'recorded' order by all"
@@ -199,12 +200,15 @@ def test_an_adjustment_that_says_too_little_is_refused(write, keys, cause):
     assert cause in refusal("query", "from ledger", "--from", write("sacct", HEADER + UNDERCOUNT), "--config", config)
 
 
-def test_findings_of_a_released_store_are_unknown_until_audited_again(tmp_path):
+def test_findings_of_a_released_store_are_unknown_until_audited_again(write, tmp_path):
     store = shutil.copytree(DATA / "stores/format-1", tmp_path / "store")
     flagged = """select distinct job_id from findings
         where hours_at_stake > 0 and severity <> 'info' and resolved_at is null order by 1"""
-    unknown = queried("select distinct job_id from ledger where basis = 'unknown' order by 1", store=store)
-    assert unknown == queried(flagged, store=store) != []
+    unknown = "select distinct job_id from ledger where basis = 'unknown'"
+    jobs = queried(flagged, store=store)
+    assert sorted(queried(unknown, store=store)) == jobs != []
+    audited(write("later", kit.HEADER + kit.job(9001, day=28)), store=store)
+    assert sorted(queried(unknown, store=store)) == jobs
 
 
 def test_show_has_the_corrected_count_and_how_billing_comes_about(write):

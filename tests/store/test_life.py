@@ -1,6 +1,7 @@
 """New, known, resolved, waived; and what cron mails."""
 
 import pytest
+from pyarrow import parquet
 
 from tests.store.kit import HEADER, job
 from tests.support import audited, queried, refusal, run
@@ -28,6 +29,21 @@ def test_a_finding_is_new_once_and_stays_without_its_record(write, store):
     assert (result["findings"], statuses(store)) == ([], ["known", "known"])
     again = audited(write("bad", BAD), store=store)["findings"]
     assert {(f["status"], f["first_seen"].day) for f in again} == {("known", 5)}
+
+
+def test_a_day_of_known_findings_is_not_written_again(write, store):
+    file, written = store / "findings/day=2025-03-01/data.parquet", []
+    for records in BAD, HEADER + job(3, day=9), HEADER + job(4, day=10):
+        audited(write("night", records), store=store)
+        written.append((file.stat().st_ino, set(parquet.ParquetFile(file).read()["status"].to_pylist())))
+    assert [statuses for _, statuses in written] == [{"new"}, {"known"}, {"known"}]
+    assert written[1] == written[2]
+
+
+def test_an_audit_that_fails_leaves_the_findings_new(write, store):
+    audited(write("bad", BAD), store=store)
+    assert "header" in refusal("audit", write("other", "nothing of sacct's\n"), "--store", store)
+    assert statuses(store) == ["new", "new"]
 
 
 def test_it_is_resolved_by_its_own_check_passing_and_can_come_back(write, store):

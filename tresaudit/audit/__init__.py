@@ -1,6 +1,6 @@
 """An audit: read, merge with the store, check, commit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +10,10 @@ from tresaudit import schema
 from tresaudit.audit.commit import commit_audit, stage_results
 from tresaudit.audit.controller import ask_for_runaways
 from tresaudit.audit.summary import audit_row, summarize
-from tresaudit.checks.catalogue import load_catalogue
+from tresaudit.checks.catalogue import Check, load_catalogue
 from tresaudit.checks.evidence.runaways import ControllerAnswer
 from tresaudit.checks.runner import run_checks
-from tresaudit.checks.stored_findings import COLUMNS, with_stored_findings
+from tresaudit.checks.stored_findings import COLUMNS, load_stored_findings, making_findings_known
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.ledger.corrections import offer_corrections
@@ -91,30 +91,40 @@ def auditing(
     with ExitStack() as stack:
         db = db or stack.enter_context(Database(request.limits))
         transaction = stack.enter_context(writing(store)) if store else None
-        loaded = load(db, request, transaction.store if transaction else None, listings, ask_controller=run_the_checks)
-        _refuse_nothing(loaded)
-        wants_runaways = run_the_checks and not catalogue["runaway-job"].is_disabled
-        answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
-        recognize_repairs(loaded)
-        with saving_records(loaded, transaction) if transaction else nullcontext():
-            with with_stored_findings(loaded, transaction):
-                checks = run_checks(loaded, catalogue if run_the_checks else {}, answer)
-                create_releases(loaded)
-                diagnose(db)
-            offer_corrections(db)
-            db.execute(
-                f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
-                create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""
-            )
-            if transaction:
-                loaded.site_tables.keep(transaction)
-            summary = summarize(loaded)
-            db.create("this_audit", audit_row(loaded, summary))
+        opened = transaction.store if transaction else None
+        with ExitStack() as saving:
+            with making_findings_known(transaction) if transaction else nullcontext():
+                loaded = load(db, request, opened, listings, ask_controller=run_the_checks)
+                _refuse_nothing(loaded)
+                wants_runaways = run_the_checks and not catalogue["runaway-job"].is_disabled
+                answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
+                recognize_repairs(loaded)
+                if transaction:
+                    saving.enter_context(saving_records(loaded, transaction))
+                checks = _check(loaded, catalogue if run_the_checks else {}, answer)
+                if transaction:
+                    loaded.site_tables.keep(transaction)
+                summary = summarize(loaded)
+                db.create("this_audit", audit_row(loaded, summary))
             if transaction:
                 stage_results(loaded, transaction)
         if transaction:
             commit_audit(loaded, summary, checks, transaction)
         yield Audit(loaded, summary, checks, transaction)
+
+
+def _check(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAnswer) -> list[CheckResult]:
+    """Leaves the diagnosed findings in the views `audit_findings` and `findings_now`."""
+    load_stored_findings(loaded)
+    checks = run_checks(loaded, catalogue, answer)
+    create_releases(loaded)
+    diagnose(loaded.db)
+    offer_corrections(loaded.db)
+    loaded.db.execute(
+        f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
+        create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""
+    )
+    return checks
 
 
 def _refuse_nothing(loaded: Loaded) -> None:

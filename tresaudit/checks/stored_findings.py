@@ -1,7 +1,6 @@
 """The store's findings during an audit. Only the days that it can change are loaded, and the others rest."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 
 import pyarrow.compute as pc
@@ -11,6 +10,7 @@ from tresaudit.common.background import in_background
 from tresaudit.common.text import identifier, literal
 from tresaudit.loading.load import Loaded
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction
+from tresaudit.store.folder import Damaged
 from tresaudit.workspace import Database
 
 COLUMNS = ", ".join(map(identifier, schema.FINDINGS.names))
@@ -24,40 +24,47 @@ def has_the_waivers_config(loaded: Loaded) -> bool:
     return bool(request.config.waiver or request.inputs.config or (last and last == request.config_file))
 
 
-@contextmanager
-def with_stored_findings(loaded: Loaded, transaction: Transaction | None) -> Iterator[None]:
-    """Creates `stored_findings` and the view `resting_findings`, whose new ones become known while the block runs."""
-    db = loaded.db
-    if not transaction:
+def making_findings_known(transaction: Transaction) -> AbstractContextManager[None]:
+    """The last audit's new findings are staged as known when the block ends."""
+    days = transaction.store.days("findings", lambda file: file.new_findings != 0)
+    return in_background("Storing findings", partial(_make_known, transaction), days, threads=1)
+
+
+def _make_known(transaction: Transaction, day: str) -> None:
+    with suppress(Damaged):  # Loading warns of it, and it may yet be restored from a backup.
+        rows = transaction.store.read("findings", day)
+        status = pc.if_else(pc.equal(rows["status"], "new"), "known", rows["status"])
+        transaction.put("findings", day, rows.set_column(rows.column_names.index("status"), "status", status))
+
+
+def load_stored_findings(loaded: Loaded) -> None:
+    """Creates `stored_findings` and the view `resting_findings`."""
+    db, store = loaded.db, loaded.store
+    if not store:
         db.create_empty("stored_findings", schema.FINDINGS)
         db.execute("create view resting_findings as from stored_findings")
-        yield
         return
-    store = transaction.store
     resting = set(store.days("findings")) - {UNKNOWN_DAY}
     if resting:
         resting -= set(db.column(db.build_for("select day from submit_days")))
     resting -= _days_with(db, store, resting, _is_changed_by_the_config(loaded))
-    with_new_ones = _days_with(db, store, resting, "status = 'new'")
     db.execute(
         f"""create table stored_findings as from {store.scan(db, "findings", {*store.days("findings")} - resting)};
         create view resting_findings as
         select * replace (if(status = 'new', 'known', status) as status) from {store.scan(db, "findings", resting)}"""
     )
-    with in_background("Storing findings", partial(_make_known, transaction), sorted(with_new_ones), threads=1):
-        yield
 
 
 def _days_with(db: Database, store: Store, days: set[str], condition: str) -> set[str]:
     """Those of the days that have a finding for which the condition holds."""
-    if not days:
+    if not days or not condition:
         return set()
     findings = f"from {store.scan(db, 'findings', days)} where {condition}"
     return days.intersection(db.column(f"select day_of(min(submit_time)) {findings} group by day_number(submit_time)"))
 
 
 def _is_changed_by_the_config(loaded: Loaded) -> str:
-    """A condition on a stored finding."""
+    """A condition on a stored finding. Empty if the config changes none."""
     request = loaded.request
     severities = request.config.checks.severity.items()
     tests = [f"check_id = {literal(check_id)} and severity <> {literal(severity)}" for check_id, severity in severities]
@@ -65,13 +72,7 @@ def _is_changed_by_the_config(loaded: Loaded) -> str:
         in_force = (each for each in request.config.waiver if not each.has_expired(request.now, request.zone))
         reasons = [f"if({each.covers_sql(request.zone)}, {literal(each.reason)}, null)" for each in in_force]
         tests.append(f"resolved_at is null and waiver is distinct from coalesce({', '.join([*reasons, 'null'])})")
-    return " or ".join(tests) or "false"
-
-
-def _make_known(transaction: Transaction, day: str) -> None:
-    rows = transaction.rows_so_far("findings", day)
-    status = pc.if_else(pc.equal(rows["status"], "new"), "known", rows["status"])
-    transaction.put("findings", day, rows.set_column(rows.column_names.index("status"), "status", status))
+    return " or ".join(tests)
 
 
 def save_findings(db: Database, transaction: Transaction) -> None:
@@ -100,7 +101,8 @@ def save_changed_days(db: Database, transaction: Transaction, table: str, before
 def _save_days(db: Database, transaction: Transaction, table: str, source: str, days: list[str]) -> None:
     rows = db.table(
         f"""select *, day_of(submit_time) as day from {source}
-        where day in (select unnest($days::varchar[])) order by day, {", ".join(schema.STORED[table].key)}""",
+        where day in (select unnest($days::varchar[]))
+        order by day, submit_time, run_id, {", ".join(schema.STORED[table].key)}""",
         days=days,
     )
     of_rows = rows["day"].to_numpy()

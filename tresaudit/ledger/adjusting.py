@@ -49,9 +49,11 @@ def with_adjustments(db: Database, jobs: str, corrections: str, request: Request
 
 def stored_corrections(db: Database, store: Store, days: Collection[str]) -> str:
     """A SELECT of the corrections of the runs that were submitted on these days."""
-    findings = f"with findings_to_weigh as not materialized (from {store.scan(db, 'findings', days)})"
-    undiagnosed = resources.sql("ledger/undiagnosed")
-    return f"from {store.scan(db, 'corrections', days)} union all by name ({findings}\n{undiagnosed})"
+    corrections = f"from {store.scan(db, 'corrections', days)}"
+    if not (old := {*days} & {*store.days("findings", lambda file: file.undiagnosed_findings != 0)}):
+        return corrections
+    findings = f"with findings_to_weigh as not materialized (from {store.scan(db, 'findings', old)})"
+    return f"{corrections} union all by name ({findings}\n{resources.sql('ledger/undiagnosed')})"
 
 
 def register_weights(db: Database, request: Request, store: Store) -> None:

@@ -106,8 +106,9 @@ def load(
     selection = accounts.with_sub_accounts(selection, site_tables)
     accounts.warn_of_unknown_accounts(db, selection, site_tables, "job_rows")
     selecting.mark_selected(db, selection, listings)
+    has_stored_runs = False
     if store:
-        stored.load_stored(db, store, ingestion, selection)
+        has_stored_runs = stored.load_stored(db, store, ingestion, selection)
         db.expect_rows(db.value(_RECORDS))
     else:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
@@ -116,7 +117,7 @@ def load(
         if db.value("select exists (from loose_steps) or exists (from problems where rejected)"):
             db.run("load/link")
         selecting.mark_selected(db, selection, listings)
-        if store and store.manifest.audits:
+        if has_stored_runs:
             working.drop_unchanged(db)
         if db.value(_HAS_UNCERTAIN_RUN_IDS):
             db.run("load/run_ids")

@@ -49,11 +49,12 @@ def resumed_selection(
     return replace(selection, resume_at=starts, unfinished={row["cluster"]: tuple(row["jobs"]) for row in unfinished})
 
 
-def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Selection) -> None:
+def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Selection) -> bool:
+    """Returns whether it has loaded any run."""
     manifest = store.manifest
     if not manifest.audits:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
-        return
+        return False
     _refuse_unmatchable(db, store)
     credible = {cluster: time for cluster, time in manifest.latest.items() if time <= ingestion.latest_credible}
     latest = {"clusters": list(credible), "latest": list(credible.values())}
@@ -73,10 +74,13 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Sel
     seqs = count(_FIRST_SEQ, _SEQS_IN_A_LOAD)
     for first in range(0, len(days), _DAYS_LOADED_AT_ONCE):
         _load_days(db, store, days[first : first + _DAYS_LOADED_AT_ONCE], ingestion, next(seqs))
+    if not db.value("select exists (from job_rows where listing < 0)"):
+        return False
     db.run("load/misdated", latest_credible=ingestion.latest_credible)
     db.run("load/adopt")
     for doubt in db.rows(resources.sql("load/doubts")):
         raise TresauditError(_AMBIGUOUS_MATCHES[doubt["doubt"]].format(**doubt))
+    return True
 
 
 def _refuse_unmatchable(db: Database, store: Store) -> None:

@@ -208,7 +208,7 @@ FINDINGS = Table(
         Column("actual", TEXT, "What the record says.", privacy=Privacy.CHECK_TEXT),
         Column("message", TEXT, "The fault in a sentence.", privacy=Privacy.CHECK_TEXT),
         Column("hours_at_stake", NUMBER, "Hours of `tres` that are in doubt. Sum them from the `stakes` view."),
-        Column("occurred_at", TIME, "When the fault happened."),
+        Column("occurred_at", TIME, "When the fault happened.", nearly_unique=True),
         Column("first_seen", TIME, "When an audit first found it."),
         Column("resolved_at", TIME, "When an audit found it gone."),
         Column("raised_in", COUNT, "The number of the audit in which it last became new."),

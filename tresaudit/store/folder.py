@@ -71,8 +71,9 @@ class Store:
             self.manifest = self._read_manifest()
         return read()
 
-    def days(self, table: str) -> list[str]:
-        return sorted(day_of(name) for name in self.manifest.files if table_of(name) == table)
+    def days(self, table: str, where: Callable[[File], bool] = lambda _: True) -> list[str]:
+        files = self.manifest.files.items()
+        return sorted(day_of(name) for name, file in files if table_of(name) == table and where(file))
 
     def days_during(self, periods: Iterable[Period]) -> set[str]:
         """The days on which runs were submitted that were still there at some time in one of the periods."""

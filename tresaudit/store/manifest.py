@@ -16,6 +16,8 @@ from tresaudit.schema.results import CheckResult, Summary
 from tresaudit.store.layout import UNKNOWN_DAY, day_of
 
 FORMAT = 2
+READ_AGAIN = ("jobs", "steps")
+"""The tables whose rows all come back when their period is audited again."""
 _BYTES_READ_AT_ONCE = 1 << 20
 
 Period = tuple[datetime, datetime]
@@ -53,6 +55,19 @@ class File(msgspec.Struct, frozen=True, omit_defaults=True):
     crc32: int | None = None
     rows: int | None = None
     first_submit: datetime | None = None
+    new_findings: int | None = None
+    undiagnosed_findings: int | None = None
+    """Those that a release of format 1 found, and that no audit has seen since."""
+
+    @classmethod
+    def of(cls, table: str, rows: pa.Table) -> "File":
+        """Without its size and checksum."""
+        import pyarrow.compute as pc
+
+        if table == "findings":
+            new = pc.equal(rows["status"], "new").combine_chunks().true_count
+            return cls(rows=len(rows), new_findings=new, undiagnosed_findings=rows["cause_id"].null_count)
+        return cls(rows=len(rows), first_submit=pc.min(rows["submit_time"]).as_py() if table in READ_AGAIN else None)
 
 
 class Loss(msgspec.Struct, frozen=True):

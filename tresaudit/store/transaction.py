@@ -8,10 +8,10 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import pyarrow as pa
 
 from tresaudit import schema
@@ -32,11 +32,9 @@ from tresaudit.store.layout import (
     file_of,
     table_of,
 )
-from tresaudit.store.manifest import FORMAT, Day, File, Loss, size_and_crc32
+from tresaudit.store.manifest import FORMAT, READ_AGAIN, Day, File, Loss, size_and_crc32
 
 _PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
-_READ_AGAIN = ("jobs", "steps")
-"""The tables whose rows all come back when their period is audited again."""
 
 
 class Transaction:
@@ -72,7 +70,6 @@ class Transaction:
 
     def put(self, table: str, day: str, rows: pa.Table) -> None:
         """Replaces one day of a table. Several threads may do so at once."""
-        import pyarrow.compute as pc
         from pyarrow import parquet
 
         name = file_of(table, day)
@@ -95,12 +92,11 @@ class Transaction:
                 write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
                 write_page_checksum=True,
             )
-        first_submit = pc.min(rows["submit_time"]).as_py() if table in _READ_AGAIN else None
-        self._record(name, len(rows), first_submit)
+        self._record(name, File.of(table, rows))
 
     def put_file(self, name: Path, content: bytes) -> None:
         self._write(str(name), content)
-        self._record(str(name))
+        self._record(str(name), File())
 
     def set_aside(self, name: str) -> None:
         """Takes a damaged file out of its table, and remembers what must be read again."""
@@ -113,7 +109,7 @@ class Transaction:
         day = day_of(name)
         if table == "jobs":
             self._days[day] = None
-        if recorded.rows != 0 and (day != UNKNOWN_DAY or (table in _READ_AGAIN and recorded.rows)):
+        if recorded.rows != 0 and (day != UNKNOWN_DAY or (table in READ_AGAIN and recorded.rows)):
             self._lost[name] = Loss(recorded, manifest.days.get(day))
 
     def commit(self, days_checked_whole: frozenset[str] = frozenset()) -> None:
@@ -159,7 +155,7 @@ class Transaction:
                 self.put(table, UNKNOWN_DAY, pa.Table.from_batches([], columns))
 
     def _is_restored(self, name: str, loss: Loss, days_checked_whole: frozenset[str]) -> bool:
-        if table_of(name) in _READ_AGAIN:
+        if table_of(name) in READ_AGAIN:
             return loss.is_restored_by(self._files.get(name) or File())
         return day_of(name) in days_checked_whole
 
@@ -197,9 +193,10 @@ class Transaction:
             reason = error.strerror or error
             raise TresauditError(f"cannot write {self.store.path}: {reason}; what it held is intact") from error
 
-    def _record(self, name: str, rows: int | None = None, first_submit: datetime | None = None) -> None:
+    def _record(self, name: str, described: File) -> None:
         with (self._staging / name).open("rb") as file:
-            self._files[name] = File(*size_and_crc32(file), rows, first_submit)
+            size, crc32 = size_and_crc32(file)
+        self._files[name] = msgspec.structs.replace(described, size=size, crc32=crc32)
 
 
 def apply_committed(store: Path, owner: files.Owner | None) -> None:
