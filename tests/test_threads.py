@@ -52,6 +52,18 @@ def test_many_rows_get_one_statement_at_a_time_on_all_threads():
         assert set(db.side_by_side(work, "ab")) == {(threading.current_thread(), 3)}
 
 
+def test_tasks_together_run_at_once_on_many_rows_too():
+    both_there = threading.Barrier(2)
+
+    def read(number):
+        both_there.wait(60)
+        return db.value(f"select {number}")
+
+    with Database(Limits(threads=2)) as db:
+        db.expect_rows(1_000_000)
+        assert db.together(lambda: read(1), lambda: read(2)) == [1, 2]
+
+
 def test_the_caller_does_the_background_work_that_no_thread_has_begun():
     has_begun, last_is_done, done_by = threading.Event(), threading.Event(), {}
 

@@ -1,19 +1,33 @@
+-- Open faults that are alike.
+create or replace table report_open_faults as
+select cause, checks, rank, status, is_of_job, is_unknown, charge_stands, corrected_run, stake.priority, stake.tres,
+    count(*) as faults, sum(effect) as effect, max(stake.hours) as largest_hours,
+    min(occurred_at) as first, max(occurred_at) as last
+from report_faults where is_open group by all;
+
 -- The causes of open faults: the new ones first, then by their effect on the charge.
 create or replace table report_causes as
-with by_cause as (
-    select cause, min(cause_id) as cause_id, min(bug_id) as bug_id, min(rank) as rank, count(*) as faults,
-        count(*) filter (status = 'new') as new, bool_and(is_of_job) as is_of_jobs, sum(effect) as effect,
-        count(*) filter (is_unknown and change is null) as unknown, bool_and(charge_stands) as charge_stands,
-        count(*) filter (change is null and not charge_stands and (is_unknown or stake is not null)) as unsettled,
-        list_sort(list_distinct(flatten(list(distinct checks)))) as checks, max(stake) as largest_stake,
-        usage_figures(change.gpus, run_id) as gpus, usage_figures(change.mps, run_id) as mps,
-        usage_figures(change.shards, run_id) as shards, usage_figures(change.cpus, run_id) as cpus,
-        usage_figures(change.billing, run_id) as billing, min(occurred_at) as first, max(occurred_at) as last
-    from report_faults where is_open group by cause
+with alike as (
+    select fault.*, gpus, mps, shards, cpus, billing, corrected_run is not null as is_corrected
+    from report_open_faults fault left join report_changes on run_id = corrected_run
+), by_cause as (
+    select cause, min(rank) as rank, total(faults) as faults, total(if(status = 'new', alike.faults, 0)) as new,
+        total(if(is_unknown and not is_corrected, alike.faults, 0)) as unknown,
+        total(if(not is_corrected and not charge_stands and (is_unknown or tres is not null), alike.faults, 0))
+            as unsettled,
+        bool_and(is_of_job) as is_of_jobs, bool_and(charge_stands) as charge_stands, sum(effect) as effect,
+        list_sort(list_distinct(split(string_agg(distinct checks, '/'), '/'))) as checks,
+        max((priority, largest_hours, tres)) filter (tres is not null) as largest_stake,
+        usage_figures(gpus, corrected_run) as gpus, usage_figures(mps, corrected_run) as mps,
+        usage_figures(shards, corrected_run) as shards, usage_figures(cpus, corrected_run) as cpus,
+        usage_figures(billing, corrected_run) as billing, min(first) as first, max(last) as last
+    from alike group by cause
+), diagnoses as (
+    select cause, min(cause_id) as cause_id, min(bug_id) as bug_id from report_covered where is_open group by cause
 )
-select *, ['error', 'warning', 'info'][rank] as severity,
+select * exclude (largest_stake), ['error', 'warning', 'info'][rank] as severity,
     row_number() over (
         order by rank = 3, new = 0, effect desc, unknown desc, charge_stands, largest_stake desc, rank, faults desc,
             cause
     ) as place
-from by_cause;
+from by_cause join diagnoses using (cause);

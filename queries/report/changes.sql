@@ -5,4 +5,4 @@ with differences as (
         coalesce(round(sum(columns('^(gpus|mps|shards|cpus|billing)$')), 9), 0) as "\1"
     from report_allocations where corrected_run is not null group by corrected_run
 )
-select *, effect_of(gpus, cpus, billing, getvariable('report_totals')) as effect from differences;
+select differences.*, effect_of(gpus, cpus, billing, totals) as effect from differences, report_totals;

@@ -1,6 +1,16 @@
--- The findings that the report is about. One from before the period counts if its run distorts the period's usage.
-create or replace table report_covered as
-from report_findings where is_wanted or run_id in (select run_id from report_changes);
+-- What is weighed of a finding. Its texts are read only if it is listed, since copying them would be most of the work.
+create or replace view report_weighed as
+select holder, run_id, if(run_id is null, finding_id, null) as finding_id, job_id is not null as is_of_job,
+    cause, cause_id, bug_id, check_id, status, standing, is_open, severity, rank, "user", account, tres, hours_at_stake,
+    occurred_at, submit_time, is_in_period, is_wanted,
+    -- A finding in a store of format 1 does not say what it doubts.
+    is_open and severity <> 'info' and (doubts is not null or cause_id is null and tres is not null) as doubts_charge
+from report_findings;
 
--- stakes_of keeps accounts apart, so with the cause in that column it counts each run once for each cause.
-create or replace view report_covered_by_cause as select * replace (cause as account) from report_covered;
+-- The findings that the report is about.
+create or replace table report_covered as from report_weighed where is_wanted;
+
+-- For stakes_of. It keeps accounts apart, so with the cause in that column it counts each run once for each cause.
+create or replace view report_at_stake as
+select *, null as "partition" from report_covered where hours_at_stake > 0;
+create or replace view report_at_stake_by_cause as select * replace (cause as account) from report_at_stake;

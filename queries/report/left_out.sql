@@ -8,7 +8,7 @@ with groups as (
     select *, row_number() over (order by faults desc, "user", account, place, status) <= $most_groups as has_owner
     from groups
 )
-select place::varchar as cause, status, array_to_string(checks, ' ') as check_ids,
+select place::varchar as cause, status, replace(checks, '/', ' ') as check_ids,
     if(has_owner, "user", null) as owner, if(has_owner, account, null) as owning_account, has_owner,
     sum(faults)::bigint as faults
 from sized group by all order by all

@@ -3,6 +3,8 @@ create or replace macro tres_priority(tres) as
     case when tres_name(tres) = 'gres/gpu' then 5 when starts_with(tres, 'gres/') then 4
         when tres = 'billing' then 3 when tres = 'cpu' then 2 else 1 end;
 
+create or replace macro total(counts) as sum(counts)::bigint;
+
 -- Of rows that hold either recorded hours, or the difference that one run's correction makes.
 create or replace macro usage_figures(hours, corrected_run) as {
     recorded: sum(hours) filter (corrected_run is null),

@@ -12,10 +12,5 @@ with of_faults as (
     select count(*) as flagged_jobs, count(*) filter (rank = 1) as wrong_jobs,
         count(*) filter (is_unknown) as unknown_jobs
     from jobs
-), outside as (
-    select min(rank) as rank from report_findings
-    where not is_wanted and coalesce(run_id not in (select run_id from report_changes), true) group by cause, holder
-), of_outside as (
-    select count(*) filter (rank = 1) as errors_outside, count(*) filter (rank = 2) as warnings_outside from outside
 )
-from of_faults, of_jobs, of_outside
+from of_faults, of_jobs

@@ -10,11 +10,14 @@ from tresaudit.workspace import Database
 
 _MOST_CAUSES, _MOST_FAULTS, _MOST_GROUPS_LEFT_OUT = 60, 1000, 2500
 _EXAMPLES_OF_A_CAUSE, _MOST_EVIDENCE = 3, 12
-_STAKES = """select tres, sum(hours) as hours from stakes_of('report_covered')
-    where hours > 0 group by tres order by tres_priority(tres) desc, tres"""
-_STAKES_BY_CAUSE = """select account as cause, tres, sum(hours) as hours from stakes_of('report_covered_by_cause')
-    where hours > 0 and account in (select cause from report_causes where place <= $most)
+_STAKES = """select tres, sum(hours) as hours from stakes_of('report_at_stake')
+    group by tres order by tres_priority(tres) desc, tres"""
+_STAKES_BY_CAUSE = """select account as cause, tres, sum(hours) as hours from stakes_of('report_at_stake_by_cause')
+    where account in (select cause from report_causes where place <= $most)
     group by account, tres order by tres_priority(tres) desc, tres"""
+_OPEN_BY_CHECK = """select check_id, total(faults) as faults
+    from (select unnest(split(checks, '/')) as check_id, faults from report_open_faults) group by check_id"""
+_SUBMIT_TIMES = "select min(submit_time) as first_submit, max(submit_time) as last_submit from report_queue"
 _PSEUDONYM = re.compile(r"[\w-]+-[0-9a-f]{10}")
 
 
@@ -22,7 +25,7 @@ def cover_findings(db: Database, findings: str, is_in_period: str = "true", with
     """Takes the report's findings from the view of that name, and those that are open outside the period."""
     db.execute(
         f"""create or replace view report_findings as
-        select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in, submit_time)
+        select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in)
             replace (if(cause = {literal(schema.ERASED)}, coalesce(cause_id, check_id), cause) as cause),
             severity_rank(severity) as rank, status in ('new', 'known') as is_open,
             if(is_open, 'open', status) as standing,
@@ -32,38 +35,45 @@ def cover_findings(db: Database, findings: str, is_in_period: str = "true", with
     )
 
 
-def read_tally(db: Database) -> Row:
-    """Needs `usage.read_usage` to have run."""
+def gather_findings(db: Database) -> None:
     db.build("stakes_of")
-    for name in "covered", "faults", "causes":
-        db.run(f"report/{name}")
-    db.run("report/queue", most=_MOST_FAULTS, examples=_EXAMPLES_OF_A_CAUSE)
-    (tally,) = db.rows(resources.sql("report/tally"))
-    (causes,) = db.rows("select count(*) as causes, count(*) filter (new > 0) as new_causes from report_causes")
-    by_check = db.rows(
-        """select check_id, count(*) as faults
-        from (select unnest(checks) as check_id from report_faults where is_open) group by check_id"""
+    db.run("report/covered")
+
+
+def read_tally(db: Database) -> Row:
+    """Needs `gather_findings` and `usage.read_usage` to have run."""
+    db.run("report/reaching")
+    _, (outside,), stakes = db.together(
+        lambda: db.run("report/faults"),
+        lambda: db.rows(resources.sql("report/outside")),
+        lambda: db.rows(_STAKES),
     )
+    _, _, (tally,) = db.together(
+        lambda: db.run("report/causes"),
+        lambda: db.run("report/queue", most=_MOST_FAULTS, examples=_EXAMPLES_OF_A_CAUSE),
+        lambda: db.rows(resources.sql("report/tally")),
+    )
+    (causes,) = db.rows("select count(*) as causes, count(*) filter (new > 0) as new_causes from report_causes")
     return {
-        "tally": tally | causes,
-        "stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)},
-        "open_by_check": {row["check_id"]: row["faults"] for row in by_check},
+        "tally": tally | outside | causes,
+        "stakes": {row["tres"]: row["hours"] for row in stakes},
+        "open_by_check": {row["check_id"]: row["faults"] for row in db.rows(_OPEN_BY_CHECK)},
     }
 
 
 def read_listed(db: Database, scope: Scope, share: float) -> Row:
     """The causes and faults that are on the page, which is `share` of the most that can be."""
     most, most_causes = round(_MOST_FAULTS * share), round(_MOST_CAUSES * share)
-    faults = db.rows(resources.sql("report/listed"), most=most, most_evidence=_MOST_EVIDENCE)
+    most_groups = round(_MOST_GROUPS_LEFT_OUT * share)
+    (submitted,) = db.rows(_SUBMIT_TIMES)
+    faults, stakes, left_out = db.together(
+        lambda: db.rows(resources.sql("report/listed"), most=most, most_evidence=_MOST_EVIDENCE, **submitted),
+        lambda: db.rows(_STAKES_BY_CAUSE, most=most_causes),
+        lambda: db.rows(resources.sql("report/left_out"), most=most, most_causes=most_causes, most_groups=most_groups),
+    )
     if scope.is_anonymized:
         _blank_pseudonyms(faults)
-    left_out = db.rows(
-        resources.sql("report/left_out"),
-        most=most,
-        most_causes=most_causes,
-        most_groups=round(_MOST_GROUPS_LEFT_OUT * share),
-    )
-    causes = _read_causes(db, scope, faults, most_causes)
+    causes = _read_causes(db, scope, faults, stakes, most_causes)
     return {
         "faults": faults,
         "causes": causes,
@@ -77,10 +87,10 @@ def _as_filter(cause: Row) -> Row:
     return {"text": printable(shortened(cause["cause"], 200)), "option": option}
 
 
-def _read_causes(db: Database, scope: Scope, faults: list[Row], most: int) -> list[Row]:
+def _read_causes(db: Database, scope: Scope, faults: list[Row], stakes: list[Row], most: int) -> list[Row]:
     rows = db.rows("from report_causes order by place limit $most", most=most)
     causes: dict[str, Row] = {row["cause"]: row | {"examples": [], "stakes": {}} for row in rows}
-    for row in db.rows(_STAKES_BY_CAUSE, most=most):
+    for row in stakes:
         causes[row["cause"]]["stakes"][row["tres"]] = row["hours"]
     for fault in faults:
         if fault["is_example"] and fault["cause"] in causes:

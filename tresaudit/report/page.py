@@ -17,7 +17,7 @@ from tresaudit.common.text import counted, printable, shortened
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
-from tresaudit.report.faults import read_listed, read_tally
+from tresaudit.report.faults import gather_findings, read_listed, read_tally
 from tresaudit.report.timeline import Timeline
 from tresaudit.report.usage import CHARTED, RESOURCES, read_series, read_usage
 from tresaudit.report.verdict import verdict_of
@@ -35,8 +35,13 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
     environment = environment_for(scope.zone)
     with ThreadPoolExecutor(1) as pool:  # The templates compile while DuckDB works.
         pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
-        overview, queues = db.side_by_side(lambda read: read(db, scope), (_read_overview, occupancy.read_section))
-        context = overview | queues | {"bill": read_bill()}
+        usage, _, queues, (extent,) = db.together(
+            lambda: read_usage(db),
+            lambda: gather_findings(db),
+            lambda: occupancy.read_section(db, scope),
+            lambda: db.rows(resources.sql("report/extent")),
+        )
+        context = _read_overview(db, scope, usage, extent) | queues | {"bill": read_bill()}
     script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
     context |= {
         "styles": Markup((resources.REPORTS / "report.css").read_text(encoding="utf-8")),
@@ -53,10 +58,9 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
         share *= 0.9 * MOST_BYTES / len(page)
 
 
-def _read_overview(db: Database, scope: Scope) -> Row:
+def _read_overview(db: Database, scope: Scope, usage: Row, extent: Row) -> Row:
     """All that does not depend on how much room the page has."""
-    (extent,) = db.rows(resources.sql("report/extent"))
-    found = extent | read_usage(db) | read_tally(db)
+    found = extent | usage | read_tally(db)
     audits = db.rows("from audits order by audit desc limit 10")
     start, end = _period(scope, extent)
     has_gpus = "gpus" in found["used"] or found["tally"]["concerns_gpus"] or "cpus" not in found["used"]

@@ -20,8 +20,8 @@ _LARGEST_CORRECTIONS = 12
 _BARS = pa.schema({"bar": "int64", "since": "float64", "until": "float64"})
 _GRES_PARTS = pa.schema({"gres": "string", "type": "string", "gpus": "int64", "mps": "int64", "shards": "int64"})
 _NOTHING = {"recorded": None, "corrected": None, "undercharged": 0, "overcharged": 0}
-_TOTALS = """set variable report_totals = (
-    select {gpus: sum(gpus), cpus: sum(cpus), billing: sum(billing)} from report_allocations)"""
+_TOTALS = """create or replace table report_totals as
+    select {gpus: sum(gpus), cpus: sum(cpus), billing: sum(billing)} as totals from report_allocations"""
 
 
 def read_usage(db: Database) -> Row:

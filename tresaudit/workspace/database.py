@@ -142,6 +142,11 @@ class Database:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def together(self, *tasks: Callable[[], Any]) -> list[Any]:
+        """The results of tasks that run at once, however many rows there are."""
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(lambda task: task(), tasks))
+
     def build(self, *names: str) -> None:
         """Creates these models and what they read, unless that has been done."""
         for name in names:
