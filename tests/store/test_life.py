@@ -40,6 +40,14 @@ def test_a_day_of_known_findings_is_not_written_again(write, store):
     assert written[1] == written[2]
 
 
+def test_findings_made_known_keep_their_types_and_their_other_values(write, store):
+    file, written = store / "findings/day=2025-03-01/data.parquet", []
+    for records in BAD, HEADER + job(3, day=9):
+        audited(write("night", records), store=store)
+        written.append(parquet.ParquetFile(file).read().drop_columns("status"))
+    assert written[1].equals(written[0], check_metadata=True)
+
+
 def test_an_audit_that_fails_leaves_the_findings_new(write, store):
     audited(write("bad", BAD), store=store)
     assert "header" in refusal("audit", write("other", "nothing of sacct's\n"), "--store", store)

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit import schema
@@ -32,8 +33,8 @@ def making_findings_known(transaction: Transaction) -> AbstractContextManager[No
 
 def _make_known(transaction: Transaction, day: str) -> None:
     with suppress(Damaged):  # Loading warns of it, and it may yet be restored from a backup.
-        rows = transaction.store.read("findings", day)
-        status = pc.if_else(pc.equal(rows["status"], "new"), "known", rows["status"])
+        rows = transaction.store.read("findings", day, as_dictionaries=True)
+        status = pc.if_else(pc.equal(rows["status"], "new"), "known", rows["status"].cast(pa.string()))
         transaction.put("findings", day, rows.set_column(rows.column_names.index("status"), "status", status))
 
 

@@ -10,6 +10,8 @@ import pyarrow as pa
 TIME = pa.timestamp("us", "UTC")
 TEXT, COUNT, NUMBER, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 TEXTS, TRES = pa.list_(TEXT), pa.map_(TEXT, COUNT)
+CODED_TEXT = pa.dictionary(pa.int32(), TEXT)
+"""Holds each distinct text once. No stored column has this type."""
 
 
 class Origin(Enum):

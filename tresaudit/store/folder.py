@@ -33,6 +33,7 @@ from tresaudit.store.layout import (
     table_of,
 )
 from tresaudit.store.manifest import File, Manifest, Period, parse_manifest, size_and_crc32
+from tresaudit.store.rows import with_dictionaries
 from tresaudit.workspace import Database, first_line
 
 T = TypeVar("T")
@@ -115,17 +116,18 @@ class Store:
         db.create_empty(f"no_{table}", schema.TABLES[table])
         return f"(from no_{table} union all by name from {rows})" if paths else f"no_{table}"
 
-    def read(self, table: str, day: str) -> pa.Table:
+    def read(self, table: str, day: str, as_dictionaries: bool = False) -> pa.Table:
         """Raises Damaged. Columns that the file is too old to have are null."""
         from pyarrow import parquet
 
-        name, columns = file_of(table, day), schema.TABLES[table]
+        name, columns = file_of(table, day), with_dictionaries(table) if as_dictionaries else schema.TABLES[table]
         if name not in self.manifest.files:
             return pa.Table.from_batches([], columns)  # empty_table() would look for pandas.
         with self.open_whole(name) as file:
             content = pa.BufferReader(file.read())
         try:
-            rows = parquet.ParquetFile(content, page_checksum_verification=True).read()
+            coded = [column.name for column in columns if pa.types.is_dictionary(column.type)]
+            rows = parquet.ParquetFile(content, read_dictionary=coded, page_checksum_verification=True).read()
             added = {c.name: pa.nulls(len(rows), c.type) for c in columns if c.name not in rows.column_names}
             if added.keys() & self.manifest.columns_of(table):
                 raise ValueError("columns are missing")

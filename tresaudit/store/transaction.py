@@ -4,11 +4,9 @@ Every new file is written to a staging folder and flushed. Renaming that folder 
 are then moved into place, the manifest last, and the next writer finishes the moving if this one does not.
 """
 
-import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -33,8 +31,7 @@ from tresaudit.store.layout import (
     table_of,
 )
 from tresaudit.store.manifest import FORMAT, READ_AGAIN, Day, File, Loss, size_and_crc32
-
-_PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
+from tresaudit.store.rows import write_rows
 
 
 class Transaction:
@@ -70,8 +67,6 @@ class Transaction:
 
     def put(self, table: str, day: str, rows: pa.Table) -> None:
         """Replaces one day of a table. Several threads may do so at once."""
-        from pyarrow import parquet
-
         name = file_of(table, day)
         self._set_aside_if_damaged(name)
         if table == "jobs":
@@ -80,18 +75,9 @@ class Transaction:
         if not len(rows) and day != UNKNOWN_DAY:
             self._files[name] = None
             return
-        unique = [column.name for column in schema.STORED[table].columns if column.nearly_unique]
         # Given a path, Arrow leaves the file open when the disk is full, and its space is not freed.
         with self._staged(name) as path, pa.OSFile(str(path), "wb") as file:
-            parquet.write_table(
-                rows.replace_schema_metadata(_metadata(table)),
-                file,
-                compression="zstd",
-                write_batch_size=1 << 16,
-                use_dictionary=[leaf for leaf in _leaves(rows.schema) if leaf not in unique],
-                write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
-                write_page_checksum=True,
-            )
+            write_rows(file, table, rows)
         self._record(name, File.of(table, rows))
 
     def put_file(self, name: Path, content: bytes) -> None:
@@ -231,21 +217,3 @@ def _move_into(store: Path, names: list[str], owner: files.Owner | None) -> None
         (store / COMMITTED / name).replace(store / name)
     for folder in folders:
         files.flush(folder)
-
-
-def _leaves(columns: pa.Schema) -> Iterator[str]:
-    for column in columns:
-        is_map = pa.types.is_map(column.type)
-        yield from (f"{column.name}.key_value.{leaf}" for leaf in ("key", "value")) if is_map else [column.name]
-
-
-@cache
-def _metadata(table: str) -> dict[str, str]:
-    """Without pandas' own notes it reads integers with nulls as floats, which loses the digits of a db_index."""
-    columns = [
-        {"name": c.name, "field_name": c.name, "pandas_type": kind.lower(), "numpy_type": kind, "metadata": None}
-        for c in schema.TABLES[table]
-        if (kind := _PANDAS_TYPES.get(c.type))
-    ]
-    pandas = {"index_columns": [], "column_indexes": [], "columns": columns}
-    return {"pandas": json.dumps(pandas), "tresaudit_format": str(FORMAT)}
