@@ -3,7 +3,6 @@
 import io
 import re
 from itertools import combinations
-from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 
 from tresaudit.errors import TresauditError
 from tresaudit.sources.listing import Listing
-from tresaudit.sources.text import TextOptions, framing, read_stream
+from tresaudit.sources.text import TextOptions, read_stream
 from tresaudit.sources.text.convert import USED_FIELDS
 from tresaudit.sources.text.layout import Layout
 from tresaudit.sources.text.placement import Placer
@@ -113,14 +112,3 @@ def test_any_text_gives_records_or_one_clear_error(names, delimiter, fragments, 
     except TresauditError:
         return
     assert all(record["job_id"][0].isdigit() for record in records)
-
-
-LINES = ["{n}|FAILED|x", "{n}.0|FAILED|x", "{n}|FAILED|a|b", "{n}|FAILED", "{n}|?|x", "", "|", "{n}|FAILED|" + "é" * 40]
-
-
-@given(st.lists(st.sampled_from(LINES), max_size=40), st.sampled_from([32, 48, 64, 200]))
-def test_the_size_of_arrows_pieces_changes_no_record_and_no_line_number(lines, size):
-    text = "JobID|State|JobName\n1|FAILED|x\n" + "".join(f"{line}\n".format(n=n) for n, line in enumerate(lines, 2))
-    whole = read(text)
-    with patch.object(framing, "_PIECE_BYTES", size):
-        assert read(text) == whole

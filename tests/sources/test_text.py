@@ -249,6 +249,12 @@ def test_steps_of_an_unreadable_run_do_not_join_the_run_before(write):
     assert result["summary"]["steps"] == 2
 
 
+def test_the_tres_of_an_unreadable_row_say_nothing_of_the_site(write):
+    file = write("jobs", "JobID|State|AllocTRES\n1|FAILED|cpu=1\n2|DONE?|cpu=1,gres/gpu=2\n")
+    with pytest.warns(RowsMissing):
+        assert queried("select tres, count from tres_counts", file) == [("cpu", 1)]
+
+
 @pytest.mark.parametrize("size", [300, 2000])
 @pytest.mark.parametrize("form", ["text.psv", "all.psv.zst"])
 def test_records_do_not_depend_on_where_blocks_are_cut(write, monkeypatch, form, size):

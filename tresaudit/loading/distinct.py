@@ -21,10 +21,12 @@ class Numbering:
 
     def number(self, *columns: pa.ChunkedArray) -> list[pa.Array]:
         """Each column with the numbers in place of its strings. All must have the same length."""
-        texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+        texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], columns[0].type)
         coded = pc.dictionary_encode(texts).combine_chunks()
-        distinct = np.fromiter(map(self._numbers.__getitem__, coded.dictionary.to_pylist()), np.int32)
-        numbers, rows = pa.array(distinct).take(coded.indices), len(columns[0])
+        # A dictionary keeps the texts of rows that have been rejected.
+        used, of_codes = pc.unique(coded.indices).drop_null(), np.zeros(len(coded.dictionary), np.int32)
+        of_codes[used.to_numpy()] = list(map(self._numbers.__getitem__, coded.dictionary.take(used).to_pylist()))
+        numbers, rows = pa.array(of_codes).take(coded.indices), len(columns[0])
         return [numbers.slice(place * rows, rows) for place in range(len(columns))]
 
     @property

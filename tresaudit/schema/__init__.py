@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from tresaudit.schema import tables
-from tresaudit.schema.declaring import COUNT, Origin
+from tresaudit.schema.declaring import CODED_TEXT, COUNT, Origin
 from tresaudit.schema.declaring import TIME as TIME
 from tresaudit.schema.tables import STORED as STORED
 
@@ -18,7 +18,7 @@ CORRECTIONS, REPAIRS, RELEASES = TABLES["corrections"], TABLES["repairs"], TABLE
 RECORD = pa.schema(
     {"line": COUNT}
     | {
-        column.name: column.type
+        column.name: CODED_TEXT if column.origin is Origin.TRES_TEXT else column.type
         for column in (*tables.JOBS.columns, *tables.STEPS.columns)
         if column.origin in (Origin.SOURCE, Origin.TRES_TEXT) and column.name != "step_name"
     }

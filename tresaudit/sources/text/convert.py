@@ -40,6 +40,8 @@ _COUNTS = {"AllocNodes": "nodes", "NNodes": "nodes", "NCPUS": "cpus", "AllocCPUS
 _DURATIONS = {"Elapsed": "elapsed_s", "Suspended": "suspended_s", "Timelimit": "time_limit_s"}
 _OTHERS = ("Cluster", "JobID", "JobIDRaw", "DBIndex", "State", "NodeList", "ElapsedRaw", "TimelimitRaw", "ExitCode")
 USED_FIELDS = frozenset([*_TEXTS, *_TIMES, *_TRES, *_COUNTS, *_DURATIONS, *_OTHERS, *usage.FIELDS])
+CODED_FIELDS = frozenset(_TRES)
+"""These may be given as dictionaries. They are half of the text, and mostly repeats."""
 UNCHECKED_FIELDS = frozenset(["WCKey", "Comment", "ExitCode", *usage.FIELDS])
 """No charge depends on these, so a value that cannot be told is left null without a finding."""
 
@@ -136,10 +138,11 @@ class Conversion:
         return pc.floor(seconds).cast(pa.int64()).take(coded.indices)
 
     def _tres(self, field: str) -> pa.Array:
-        entries = pc.unique(pc.split_pattern(pc.unique(self._texts[field]), ",").flatten()).to_pylist()
+        coded = pc.dictionary_encode(self._texts[field])
+        entries = pc.unique(pc.split_pattern(coded.dictionary, ",").flatten()).to_pylist()
         if any(map(_entry_fault, entries)):
             return self._each_distinct(field, _checked_tres, pa.string())
-        return self._texts[field]
+        return coded
 
     def _time(self, field: str) -> tuple[pa.Array, pa.Array]:
         """The earliest and the latest instant that each text can mean."""

@@ -10,14 +10,13 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from tresaudit.errors import TresauditError
+from tresaudit.schema.declaring import CODED_TEXT, TEXT
 from tresaudit.sources.listing import Problem
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.blocks import Block
-from tresaudit.sources.text.convert import UNCHECKED_FIELDS, USED_FIELDS, Conversion
+from tresaudit.sources.text.convert import CODED_FIELDS, UNCHECKED_FIELDS, USED_FIELDS, Conversion
 from tresaudit.sources.text.layout import Layout, TextOptions
 from tresaudit.sources.text.mending import Mender, Record
-
-_PIECE_BYTES = 1 << 20
 
 
 @dataclass
@@ -75,27 +74,22 @@ def _split_regular_lines(text: str, layout: Layout) -> tuple[dict[str, pa.Array]
 
     data, used = text.encode(), _used_columns(layout)
     last = str(len(layout.names) - 1)
-    wanted = list({*map(str, used.values()), *([] if layout.names[-1] else [last])})
+    wanted = {str(column): CODED_TEXT if name in CODED_FIELDS else TEXT for name, column in used.items()}
+    if not layout.names[-1]:
+        wanted[last] = TEXT
     table = csv.read_csv(
         pa.BufferReader(data),
         csv.ReadOptions(
-            column_names=list(map(str, range(len(layout.names)))), use_threads=False, block_size=_piece_size(data)
+            column_names=list(map(str, range(len(layout.names)))), use_threads=False, block_size=len(data) + 1
         ),
         csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False, invalid_row_handler=skip),
-        csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False),
+        csv.ConvertOptions(column_types=wanted, include_columns=list(wanted), check_utf8=False),
     )
     indexes = np.delete(np.arange(len(table) + len(faults)), list(faults))
     if not layout.names[-1]:
         for row in pc.indices_nonzero(pc.not_equal(table[last].combine_chunks(), "")).to_pylist():
             faults[int(indexes[row])] = "the line does not end with the delimiter, as the others do"
     return {name: _one_array(table[str(column)]) for name, column in used.items()}, indexes, faults
-
-
-def _piece_size(data: bytes) -> int:
-    """Arrow is fastest on pieces that fit the processor's cache, but takes no line that is longer than a piece."""
-    half = _PIECE_BYTES // 2
-    has_long_line = any(data.find(b"\n", start, start + half) < 0 for start in range(0, len(data), half))
-    return len(data) + 1 if has_long_line else _PIECE_BYTES
 
 
 def _one_array(column: pa.ChunkedArray) -> pa.Array:
@@ -105,14 +99,17 @@ def _one_array(column: pa.ChunkedArray) -> pa.Array:
 def _convert(texts: dict[str, pa.Array], lines: np.ndarray, layout: Layout, options: TextOptions) -> Conversion:
     """Spaces around free text are its own, unless the header is padded too."""
     may_be_padded = [name for name in texts if layout.is_padded or not fields.SHAPES[name].is_free]
-    trimmed = {name: pc.utf8_trim(texts[name], fields.PADDING) for name in may_be_padded if _has_spaces(texts[name])}
+    trimmed = {name: _trimmed(texts[name]) for name in may_be_padded}
     return Conversion(texts | trimmed, pa.array(lines, pa.int64()), options)
 
 
-def _has_spaces(texts: pa.Array) -> bool:
-    """Far faster than trimming, which most columns do not need."""
+def _trimmed(texts: pa.Array) -> pa.Array:
+    if texts.type == CODED_TEXT:
+        return pa.DictionaryArray.from_arrays(texts.indices, _trimmed(texts.dictionary))
+    # Looking is far faster than trimming, which most columns do not need.
     characters = bytes(texts.buffers()[2] or b"")
-    return any(space.encode()[-1:] in characters for space in fields.PADDING)
+    has_spaces = any(space.encode()[-1:] in characters for space in fields.PADDING)
+    return pc.utf8_trim(texts, fields.PADDING) if has_spaces else texts
 
 
 def _refuse_ids_made_numbers(batch: pa.RecordBatch, texts: dict[str, pa.Array], name: str) -> None:
