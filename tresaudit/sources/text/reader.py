@@ -33,12 +33,13 @@ def read_stream(
 
 
 def _framed_blocks(blocks: Iterator[Block], options: TextOptions) -> Iterator[Framed]:
-    framers, dates = min(max(1, pa.cpu_count() // 2), _MOST_FRAMERS), DateOrderSearch(options)
+    # With usage columns, framing is well over half of the work of reading.
+    framers, dates = min(pa.cpu_count() // 2 + 1, _MOST_FRAMERS), DateOrderSearch(options)
     with ThreadPoolExecutor(framers) as pool:
         pending: deque[tuple[Block, Future[Framed]]] = deque()
         for block in blocks:
             pending.append((block, pool.submit(frame, block, dates.options)))
-            if len(pending) > 2 * framers:
+            if len(pending) > framers:
                 yield from dates.pass_on(*pending.popleft())
         while pending:
             yield from dates.pass_on(*pending.popleft())
