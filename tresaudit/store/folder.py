@@ -126,9 +126,10 @@ class Store:
         with self.open_whole(name) as file:
             content = pa.BufferReader(file.read())
         try:
-            coded = [column.name for column in columns if pa.types.is_dictionary(column.type)]
+            held = parquet.read_schema(content).names
+            coded = [c.name for c in columns if pa.types.is_dictionary(c.type) and c.name in held]
             rows = parquet.ParquetFile(content, read_dictionary=coded, page_checksum_verification=True).read()
-            added = {c.name: pa.nulls(len(rows), c.type) for c in columns if c.name not in rows.column_names}
+            added = {c.name: pa.nulls(len(rows), c.type) for c in columns if c.name not in held}
             if added.keys() & self.manifest.columns_of(table):
                 raise ValueError("columns are missing")
             return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | added, columns)
