@@ -17,6 +17,16 @@ def in_a_shared_folder(lab, monkeypatch):
     monkeypatch.chdir(lab.dir / "home")
 
 
+@pytest.fixture
+def blocker(lab):
+    """Another's job, behind which the probe's jobs wait."""
+    job = lab.out("sbatch --parsable -J probe-blocker -p a100 -N2 --exclusive -o /dev/null --wrap 'sleep 300'")
+    lab.until("the blocker", lambda: lab.states(job) == {"RUNNING"})
+    yield
+    lab.out(["scancel", *lab.out("squeue -h -o %A").split()])
+    lab.wait_empty()
+
+
 def queue(lab):
     return lab.out("squeue -h -o %j").split()
 
@@ -58,9 +68,7 @@ def test_a_path_that_cannot_be_written_is_refused_before_any_job(lab, lab_env, w
     assert set(lab.out("squeue -h -t all -o %A").split()) <= set(before.split())
 
 
-def test_cancels_only_its_own_jobs(lab, lab_env):
-    blocker = lab.out("sbatch --parsable -J probe-blocker -p a100 -N2 --exclusive -o /dev/null --wrap 'sleep 300'")
-    lab.until("the blocker", lambda: lab.states(blocker) == {"RUNNING"})
+def test_cancels_only_its_own_jobs(lab, lab_env, blocker):
     assert "--deadline" in refusal("probe", "--submit", "-p", "a100", "--deadline", "1", env=lab_env)
     assert queue(lab) == ["probe-blocker"]
     # Tests that run in a shell's background inherit an ignored SIGINT.
@@ -72,14 +80,28 @@ def test_cancels_only_its_own_jobs(lab, lab_env):
         probe.wait(timeout=60)
     assert probe.returncode
     assert queue(lab) == ["probe-blocker"]
-    lab.out(["scancel", blocker])
-    lab.wait_empty()
 
 
-def test_cancels_the_jobs_that_a_slow_controller_takes_only_after_the_deadline(lab, lab_env, tmp_path):
+@pytest.mark.parametrize("mishap", ["exit 1", "kill -TERM $PPID; exit"])
+def test_cancels_the_jobs_that_squeue_has_not_yet_shown(lab, lab_env, blocker, tmp_path, mishap):
+    """Their sbatch has ended, so nothing but the probe's own note says that they exist."""
+    squeue = tmp_path / "squeue"
+    squeue.write_text(
+        f"""#!/bin/sh
+        shown=$({lab.dir}/bin/squeue "$@")
+        if [ -n "$shown" ] && mkdir {tmp_path}/once 2>/dev/null; then {mishap}; fi
+        echo "$shown"
+        """
+    )
+    squeue.chmod(0o755)
+    env = os.environ | lab_env | {"PATH": f"{tmp_path}:{lab_env['PATH']}"}
+    assert subprocess.run([*PROGRAM, "probe", "--submit", *SMALL], env=env, timeout=120, check=False).returncode
+    assert (tmp_path / "once").exists()
+    assert queue(lab) == ["probe-blocker"]
+
+
+def test_cancels_the_jobs_that_a_slow_controller_takes_only_after_the_deadline(lab, lab_env, blocker, tmp_path):
     """Killing sbatch does not take back a request that it has sent."""
-    blocker = lab.out("sbatch --parsable -J probe-blocker -p a100 -N2 --exclusive -o /dev/null --wrap 'sleep 300'")
-    lab.until("the blocker", lambda: lab.states(blocker) == {"RUNNING"})
     slow = tmp_path / "sbatch"
     slow.write_text(
         f"""#!/bin/sh
@@ -91,10 +113,7 @@ def test_cancels_the_jobs_that_a_slow_controller_takes_only_after_the_deadline(l
     env = lab_env | {"PATH": f"{tmp_path}:{lab_env['PATH']}"}
     assert "--deadline" in refusal("probe", "--submit", "-p", "a100", "--deadline", "1", env=env)
     lab.until("the requests", lambda: not list(tmp_path.glob("sent.*")))
-    left = queue(lab)
-    lab.out(["scancel", *lab.out("squeue -h -o %A").split()])
-    lab.wait_empty()
-    assert left == ["probe-blocker"]
+    assert queue(lab) == ["probe-blocker"]
 
 
 def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):

@@ -60,6 +60,8 @@ class Outcome:
     """As squeue last showed it."""
     reason: str = ""
     process: subprocess.Popen[bytes] | None = None
+    is_live: bool = False
+    """From before its command starts until squeue shows it over, since the probe can be stopped at any moment."""
     is_late: bool = False
 
     def file(self, suffix: str) -> Path:
@@ -70,12 +72,8 @@ class Outcome:
         return bool(self.process and self.process.returncode) and not self.is_late and not self.file("task0").exists()
 
     @property
-    def is_live(self) -> bool:
-        return bool(self.process) and (self.is_submitting or self.state in _LIVE_STATES)
-
-    @property
     def is_submitting(self) -> bool:
-        return self.process is not None and self.process.returncode is None
+        return self.is_live and (self.process is None or self.process.returncode is None)
 
     @property
     def said(self) -> str:
@@ -134,6 +132,7 @@ def _start(outcome: Outcome) -> None:
     # Each component of a heterogeneous job needs them.
     command = [*(each for word in trial.command for each in ([*own, word] if word == ":" else [word])), *own]
     with outcome.file("said").open("wb") as said:
+        outcome.is_live = True
         # In its own session, so that Ctrl-C reaches only the probe, which then cancels in order.
         outcome.process = subprocess.Popen(
             [*command, outcome.file("sh").name] if command[0] == "sbatch" else [*command, *run_task],
@@ -148,7 +147,7 @@ def _start(outcome: Outcome) -> None:
 
 def _look(outcomes: Sequence[Outcome], timeout_s: float) -> None:
     """The commands are polled first, so that the job of one that has ended is in the queue."""
-    if not (started := {outcome.job_name: outcome for outcome in outcomes if outcome.process and outcome.is_live}):
+    if not (started := {outcome.job_name: outcome for outcome in outcomes if outcome.is_live}):
         return
     for outcome in started.values():
         if outcome.process:
@@ -163,10 +162,11 @@ def _look(outcomes: Sequence[Outcome], timeout_s: float) -> None:
         outcome.job_id = min(ids, key=int, default=None)
         states = [(state, reason) for _, state, reason in components]
         outcome.state, outcome.reason = max(states, key=lambda each: each[0] in _LIVE_STATES, default=(None, ""))
+        outcome.is_live = outcome.is_submitting or outcome.state in _LIVE_STATES
 
 
 def _cancel(outcomes: Sequence[Outcome], timeout_s: float) -> None:
-    late = [outcome for outcome in outcomes if outcome.is_late and outcome.process]
+    late = [outcome for outcome in outcomes if outcome.is_live]
     # scancel tells of a controller that is down, with the remedy. Another Ctrl-C ends only the wait.
     with suppress(TresauditError, KeyboardInterrupt):
         _await_submissions(late, timeout_s)
