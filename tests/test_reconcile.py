@@ -7,6 +7,7 @@ from tests.mariadb import mariadb as mariadb
 from tests.support import FAULTY, HEALTHY, NEWEST, PAWSEY, read_text, refusal, run, sreport_accounts
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
+from tresaudit.tasks import reconcile
 from tresaudit.tasks.reconcile import reconciling
 
 HOUR = 1798210800
@@ -70,6 +71,23 @@ def test_a_record_that_either_side_lacks_is_caught(dump, write):
     found = unexplained(dump, "job_id", "step", "listed", files=[listed])
     assert {("2", None, "absent"), ("3", "batch", "absent"), ("4", "extern", "present")} <= set(found)
     assert {job for job, _, _ in found} == {"2", "3", "4"}
+
+
+def test_a_job_whose_start_is_booked_while_sacct_runs_is_explained_with_its_steps(dump, write, monkeypatch):
+    """22.05 books a job's steps at once, and the time at which it became eligible up to five seconds later."""
+    lines = read_text(NEWEST / "sacct-wide.psv").splitlines(True)
+    listed = write("sacct.psv", "".join(line for line in lines if not line.startswith(("2|", "2."))))
+    dump.sql("update lab_job_table set time_eligible = 0 where id_job = 2")
+    read_files = reconcile.read_files
+
+    def read_while_it_is_booked(request):
+        dump.sql("update lab_job_table set time_eligible = time_submit where id_job = 2")
+        return read_files(request)
+
+    monkeypatch.setattr(reconcile, "read_files", read_while_it_is_booked)
+    reasons = {row["step"]: row["reason"] for row in reconciled(dump, files=[listed])[0] if row["job_id"] == "2"}
+    assert reasons.pop(None) == "the record changed while it was read"
+    assert set(reasons.values()) == {"the job changed while it was read"}
 
 
 def test_what_a_saved_listing_cannot_have_is_explained(dump, write):

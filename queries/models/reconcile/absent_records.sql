@@ -4,6 +4,8 @@ kind = "view"
 */
 with jobs_in_tables as (
     select run_id, eligible_time from tables_after where step is null
+), changed_jobs as (
+    select run_id from unequal_records where step = '' and changed_meanwhile
 ), listed_users as (
     select distinct "user" from sacct_records where "user" is not null
 )
@@ -17,6 +19,7 @@ select 'records' as comparison, r.cluster, r.job_id, nullif(r.step, '') as step,
         when is_saved and coalesce(if(r.step = '', null, r.start_time), r.submit_time) >= listed_at
             then 'the record is newer than the file'
         when r.run_id not in (select run_id from sacct_records) then case
+            when r.run_id in (from changed_jobs) then 'the job changed while it was read'
             when job.eligible_time is null or job.eligible_time >= least(period.last, listed_at)
                 then 'sacct leaves out jobs that had not become eligible'
             when hides_jobs and r."user" not in (from listed_users)
