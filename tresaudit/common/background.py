@@ -11,11 +11,18 @@ Item = TypeVar("Item")
 
 
 @contextmanager
-def in_background(label: str, work: Callable[[Item], object], items: Sequence[Item], threads: int) -> Iterator[None]:
+def in_background(
+    label: str,
+    work: Callable[[Item], object],
+    items: Sequence[Item],
+    threads: int,
+    when_idle: Callable[[], object] = lambda: None,
+) -> Iterator[None]:
     """Works on the items while the block runs. Then the caller joins in, until all are done."""
     pool = ThreadPoolExecutor(threads)
     try:
         futures = [pool.submit(work, item) for item in items]
+        idle = pool.submit(when_idle)
         yield
         with progress.task(label, len(items)) as report:
             for item, future in reversed(list(zip(items, futures, strict=True))):
@@ -24,5 +31,6 @@ def in_background(label: str, work: Callable[[Item], object], items: Sequence[It
                 else:
                     future.result()
                 report(sum(each.done() for each in futures))
+        idle.result()
     finally:
         pool.shutdown(cancel_futures=True)

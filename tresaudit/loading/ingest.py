@@ -43,6 +43,8 @@ class Ingestion:
         return latest_credible(self._as_of)
 
     def add(self, number: int, listing: Listing) -> None:
+        # On several threads DuckDB copies each batch twice, and the reader needs the cores.
+        self._db.lend_threads(self._db.threads)
         with ThreadPoolExecutor(1) as inserter:  # One batch is inserted while the next is read.
             inserter.submit(self._db.execute, "begin")
             inserted: Future[pa.Table | None] = inserter.submit(lambda: None)
@@ -52,6 +54,7 @@ class Ingestion:
             inserted.result()
             inserter.submit(self._db.execute, "commit").result()
         self._db.expect_rows(self.rows_read)
+        self._db.lend_threads(0)
         self._db.run(
             "load/listing",
             listing=number,

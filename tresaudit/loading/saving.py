@@ -31,9 +31,9 @@ def saving_records(loaded: Loaded, transaction: Transaction) -> AbstractContextM
     writer = _Writer(loaded, transaction)
     if len(writer.adopted) and not any(day["day"] == UNKNOWN_DAY for day in days):
         days += loaded.db.rows(_UNKNOWN_DAY_WITHOUT_RUNS)
-    return in_background(
-        "Storing", writer.save, list(_groups(days)), min(_MOST_WRITERS, max(1, loaded.db.threads // 2))
-    )
+    writers = min(_MOST_WRITERS, max(1, loaded.db.threads // 2))
+    loaded.db.lend_threads(writers)
+    return in_background("Storing", writer.save, list(_groups(days)), writers, lambda: loaded.db.lend_threads(0))
 
 
 def _groups(days: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:

@@ -68,7 +68,7 @@ class Database:
                 "disabled_optimizers": "common_subplan",
             }
         )
-        self._has_few_rows = False
+        self._has_few_rows, self._lent_threads = False, 0
         self._of_thread = threading.local()
         self._settings: list[Callable[[duckdb.DuckDBPyConnection], object]] = []
         self.set(_SESSION)
@@ -129,7 +129,12 @@ class Database:
         statement gets one thread, and `side_by_side` runs several.
         """
         self._has_few_rows = rows < _ROW_GROUP
-        self.execute(f"set threads = {1 if self._has_few_rows else self.threads}")
+        self.lend_threads(self._lent_threads)
+
+    def lend_threads(self, threads: int) -> None:
+        """Leaves so many cores to other work, until the next call. A statement costs less on fewer threads."""
+        self._lent_threads = threads
+        self.execute(f"set threads = {1 if self._has_few_rows else max(1, self.threads - threads)}")
 
     def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """The results, in order."""
