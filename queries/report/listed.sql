@@ -19,6 +19,6 @@ with chosen as (
 )
 select cause, place, turn, is_example, status, rank, ['error', 'warning', 'info'][rank] as severity, "user", account,
     split(checks, '/') as checks, findings, occurred_at, stake, is_unknown, cluster, job_id, job_name, node, evidence
-from chosen join report_faults using (cause, holder, standing) join evidence using (cause, holder, standing)
+from chosen join evidence using (cause, holder, standing)
 left join (select cause, place from report_causes) using (cause)
 order by not is_open, status <> 'new', place, cause, standing, turn

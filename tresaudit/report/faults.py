@@ -12,9 +12,10 @@ _MOST_CAUSES, _MOST_FAULTS, _MOST_GROUPS_LEFT_OUT = 60, 1000, 2500
 _EXAMPLES_OF_A_CAUSE, _MOST_EVIDENCE = 3, 12
 _STAKES = """select tres, sum(hours) as hours from stakes_of('report_at_stake')
     group by tres order by tres_priority(tres) desc, tres"""
-_STAKES_BY_CAUSE = """select account as cause, tres, sum(hours) as hours from stakes_of('report_at_stake_by_cause')
-    where account in (select cause from report_causes where place <= $most)
-    group by account, tres order by tres_priority(tres) desc, tres"""
+_WEIGH_CAUSES = """create or replace table report_cause_stakes as
+    select account as cause, tres, sum(hours) as hours from stakes_of('report_at_stake_by_cause') group by all"""
+_STAKES_BY_CAUSE = """select cause, tres, hours from report_cause_stakes join report_causes using (cause)
+    where place <= $most order by tres_priority(tres) desc, tres"""
 _OPEN_BY_CHECK = """select check_id, total(faults) as faults
     from (select unnest(split(checks, '/')) as check_id, faults from report_open_faults) group by check_id"""
 _SUBMIT_TIMES = "select min(submit_time) as first_submit, max(submit_time) as last_submit from report_queue"
@@ -40,14 +41,16 @@ def gather_findings(db: Database) -> None:
     db.run("report/covered")
 
 
+def read_stakes(db: Database) -> Row:
+    """The hours at stake, and what is open outside the period. Needs `gather_findings` and `usage.read_usage`."""
+    db.execute(_WEIGH_CAUSES)
+    (outside,) = db.rows(resources.sql("report/outside"))
+    return {"stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)}, "outside": outside}
+
+
 def read_tally(db: Database) -> Row:
-    """Needs `gather_findings` and `usage.read_usage` to have run."""
-    db.run("report/reaching")
-    _, (outside,), stakes = db.together(
-        lambda: db.run("report/faults"),
-        lambda: db.rows(resources.sql("report/outside")),
-        lambda: db.rows(_STAKES),
-    )
+    """Needs `gather_findings` and `usage.read_usage`."""
+    db.run("report/faults")
     _, _, (tally,) = db.together(
         lambda: db.run("report/causes"),
         lambda: db.run("report/queue", most=_MOST_FAULTS, examples=_EXAMPLES_OF_A_CAUSE),
@@ -55,8 +58,7 @@ def read_tally(db: Database) -> Row:
     )
     (causes,) = db.rows("select count(*) as causes, count(*) filter (new > 0) as new_causes from report_causes")
     return {
-        "tally": tally | outside | causes,
-        "stakes": {row["tres"]: row["hours"] for row in stakes},
+        "tally": tally | causes,
         "open_by_check": {row["check_id"]: row["faults"] for row in db.rows(_OPEN_BY_CHECK)},
     }
 

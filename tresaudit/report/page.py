@@ -17,7 +17,7 @@ from tresaudit.common.text import counted, printable, shortened
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
-from tresaudit.report.faults import gather_findings, read_listed, read_tally
+from tresaudit.report.faults import gather_findings, read_listed, read_stakes, read_tally
 from tresaudit.report.timeline import Timeline
 from tresaudit.report.usage import CHARTED, RESOURCES, read_series, read_usage
 from tresaudit.report.verdict import verdict_of
@@ -33,7 +33,9 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
     """Needs the public views, and `faults.cover_findings` to have run."""
     db.set_period(scope.start, scope.end)
     environment = environment_for(scope.zone)
-    with ThreadPoolExecutor(1) as pool:  # The templates compile while DuckDB works.
+    db.lend_threads(db.threads // 2)
+    # Each step towards the list of faults waits for the one before, so the rest is done beside them.
+    with ThreadPoolExecutor(1) as pool:
         pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
         usage, _, queues, (extent,) = db.together(
             lambda: read_usage(db),
@@ -41,7 +43,12 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
             lambda: occupancy.read_section(db, scope),
             lambda: db.rows(resources.sql("report/extent")),
         )
-        context = _read_overview(db, scope, usage, extent) | queues | {"bill": read_bill()}
+        db.run("report/reaching")
+        stakes = pool.submit(read_stakes, db)
+        found = extent | usage | read_tally(db) | stakes.result()
+        overview = pool.submit(_read_overview, db, scope, found)
+        listed = read_listed(db, scope, share := 1.0)
+    context = found | overview.result() | queues | {"bill": read_bill()}
     script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
     context |= {
         "styles": Markup((resources.REPORTS / "report.css").read_text(encoding="utf-8")),
@@ -49,30 +56,27 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
         "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
     }
     template = environment.get_template("report.html")
-    share = 1.0
     while True:
-        listed = read_listed(db, scope, share)
         page = template.render(context | listed, most_groups=round(_MOST_GROUPS * share)).encode()
         if len(page) <= MOST_BYTES or not listed["faults"]:
             return page
         share *= 0.9 * MOST_BYTES / len(page)
+        listed = read_listed(db, scope, share)
 
 
-def _read_overview(db: Database, scope: Scope, usage: Row, extent: Row) -> Row:
-    """All that does not depend on how much room the page has."""
-    found = extent | usage | read_tally(db)
+def _read_overview(db: Database, scope: Scope, found: Row) -> Row:
     audits = db.rows("from audits order by audit desc limit 10")
-    start, end = _period(scope, extent)
+    start, end = _period(scope, found)
     has_gpus = "gpus" in found["used"] or found["tally"]["concerns_gpus"] or "cpus" not in found["used"]
-    reached = max(filter(None, (extent["last"], *(audit["window_end"] for audit in audits))), default=None)
-    return found | {
+    reached = max(filter(None, (found["last"], *(audit["window_end"] for audit in audits))), default=None)
+    return {
         **(_charts(db, scope, start, end, min(end, reached or end)) if start and end else {"charts": []}),
         "scope": scope,
         "start": start,
         "end": end,
         "audits": audits,
         "main": "gpus" if has_gpus else "cpus",
-        "verdict": verdict_of(scope, extent["jobs"], found["tally"]),
+        "verdict": verdict_of(scope, found["jobs"], found["tally"], found["outside"]),
         "listing": " ".join(["tresaudit findings", *filter(None, scope.options.values())]),
     }
 

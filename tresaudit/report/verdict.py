@@ -10,12 +10,12 @@ class Verdict(NamedTuple):
     headline: str
 
 
-def verdict_of(scope: Scope, jobs: int, tally: Row) -> Verdict:
+def verdict_of(scope: Scope, jobs: int, tally: Row, outside: Row) -> Verdict:
     """Clean takes jobs in the period, none hidden, and no open error or warning at any time."""
     skipped = sum(check.status == "skipped" for check in scope.checks)
     if tally["errors"]:
         return Verdict("error", "Some of this accounting is wrong")
-    if scope.is_recent and tally["errors_outside"]:
+    if scope.is_recent and outside["errors"]:
         return Verdict("error", "Older errors are still open")
     if not jobs:
         return Verdict("empty", "There are no jobs to judge")
@@ -25,7 +25,7 @@ def verdict_of(scope: Scope, jobs: int, tally: Row) -> Verdict:
         return Verdict("warning", "Only part of the accounting could be read")
     if skipped == len(scope.checks):
         return Verdict("warning", "No check has run")
-    if tally["errors_outside"] or tally["warnings_outside"]:
+    if outside["errors"] or outside["warnings"]:
         return Verdict("warning", "No fault was found in this period, but others are open")
     if tally["waived"]:
         return Verdict("clean", "No fault was found that is not waived")
