@@ -24,8 +24,9 @@ class Numbering:
         texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], columns[0].type)
         coded = pc.dictionary_encode(texts).combine_chunks()
         # A dictionary keeps the texts of rows that have been rejected.
-        used, of_codes = pc.unique(coded.indices).drop_null(), np.zeros(len(coded.dictionary), np.int32)
-        of_codes[used.to_numpy()] = list(map(self._numbers.__getitem__, coded.dictionary.take(used).to_pylist()))
+        used = np.flatnonzero(np.bincount(coded.indices.drop_null().to_numpy()))
+        of_codes = np.zeros(len(coded.dictionary), np.int32)
+        of_codes[used] = list(map(self._numbers.__getitem__, coded.dictionary.take(used).to_pylist()))
         numbers, rows = pa.array(of_codes).take(coded.indices), len(columns[0])
         return [numbers.slice(place * rows, rows) for place in range(len(columns))]
 

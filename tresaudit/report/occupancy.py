@@ -15,7 +15,8 @@ _WAITS_BY_PARTITION = """select coalesce(cluster, '') as cluster, coalesce("part
 
 def read_section(db: Database, scope: Scope) -> Row:
     start = scope.start
-    if scope.is_recent and start:  # A young store has no jobs from the first of the 30 days, which were not idle.
+    if scope.is_recent and start and _knows_capacity(db):
+        # A young store has no jobs from the first of the 30 days, which were not idle.
         start = max(start, db.value("select min(end_time) from jobs") or start)
     with _period(db, start, scope.end):
         occupancy = _occupancy(db)
@@ -32,9 +33,14 @@ def read_window(db: Database, cluster: str, start: datetime, end: datetime) -> t
     return occupancy, [row for row in waits if row["cluster"] == cluster]
 
 
+def _knows_capacity(db: Database) -> bool:
+    """Most audits of a file have neither events nor a description."""
+    return bool(db.value(db.build_for("select exists (from events) or exists (from described_capacity)")))
+
+
 def _occupancy(db: Database) -> list[Row]:
-    """Of the TRES whose capacity is known. Most audits of a file have neither events nor a description."""
-    if not db.value(db.build_for("select exists (from events) or exists (from described_capacity)")):
+    """Of the TRES whose capacity is known."""
+    if not _knows_capacity(db):
         return []
     return [row for row in db.rows(db.build_for(resources.sql("named/occupancy"))) if row["capacity_hours"]]
 

@@ -3,7 +3,7 @@ row = "The row of `corrected_jobs` of a run that has corrections."
 */
 with merged as (
     select *, if(corrected_counts is null, alloc_tres, with_counts(alloc_tres, corrected_counts)) as held
-    from jobs join run_corrections using (run_id)
+    from replaced_jobs join run_corrections using (run_id)
 )
 select * exclude (held, corrected_counts, corrected_times) replace (
     held as alloc_tres,

@@ -147,8 +147,10 @@ class Conversion:
     def _time(self, field: str) -> tuple[pa.Array, pa.Array]:
         """The earliest and the latest instant that each text can mean."""
         texts = self._texts[field]
-        texts = _null_where(pc.is_in(texts, pa.array(NO_TIME)), texts)
-        shortest, longest = pc.min_max(pc.binary_length(texts)).as_py().values()
+        shortest, longest = _lengths(texts)
+        if (shortest or 0) <= max(map(len, NO_TIME)):
+            texts = _null_where(pc.is_in(texts, pa.array(NO_TIME)), texts)
+            shortest, longest = _lengths(texts)
         if (longest or 0) <= 10 and not pc.ascii_is_decimal(texts).false_count:
             instants = texts.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
             return instants, instants
@@ -186,6 +188,11 @@ class Conversion:
             return None
         zone = moment.tzinfo or self._options.zone
         return sorted(moment.replace(tzinfo=zone, microsecond=0, fold=fold).astimezone(UTC) for fold in (0, 1))
+
+
+def _lengths(texts: pa.Array) -> tuple[int | None, int | None]:
+    extremes = pc.min_max(pc.binary_length(texts)).as_py()
+    return extremes["min"], extremes["max"]
 
 
 def _null_if_blank(texts: pa.Array) -> pa.Array:
@@ -241,6 +248,7 @@ def _exit_code(text: str) -> str | None:
     return f"{int(found[1])}:{int(found[2])}" if found else None
 
 
+@lru_cache(maxsize=2**16)
 def _node_list(text: str) -> str | None:
     if text.lower() in ("", "none assigned", "(unknown)", "(null)"):
         return None
