@@ -52,6 +52,27 @@ def test_many_rows_get_one_statement_at_a_time_on_all_threads():
         assert set(db.side_by_side(work, "ab")) == {(threading.current_thread(), 3)}
 
 
+def test_lent_threads_are_left_alone_until_they_are_given_back():
+    def threads():
+        return db.value("select current_setting('threads')")
+
+    with Database(Limits(threads=4)) as db:
+        db.lend_threads(1)
+        db.expect_rows(1_000_000)
+        assert threads() == 3
+        db.lend_threads(4)
+        assert threads() == 1
+        db.lend_threads(0)
+        assert threads() == 4
+
+
+def test_background_work_says_when_it_is_done_while_the_block_still_runs():
+    done, is_idle = [], threading.Event()
+    with in_background("Working", done.append, "ab", threads=1, when_idle=is_idle.set):
+        assert is_idle.wait(60)
+        assert done == ["a", "b"]
+
+
 def test_tasks_together_run_at_once_on_many_rows_too():
     both_there = threading.Barrier(2)
 

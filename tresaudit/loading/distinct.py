@@ -1,6 +1,8 @@
 """Numbers the distinct TRES strings and node lists, so that each is parsed once."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from hashlib import sha256
 from itertools import count
 
 import numpy as np
@@ -12,22 +14,18 @@ from tresaudit.slurm.tres import Entry, parse_entry
 from tresaudit.workspace import Database
 
 _ENTRY = pa.schema(zip(Entry._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
-_LISTS_INSERTED_AT_ONCE = 10_000
+_LONGEST_LIST_KEPT = 100
 
 
-class Numbering:
+class TresNumbering:
     def __init__(self) -> None:
         self._numbers: dict[str, int] = defaultdict(count().__next__)
 
     def number(self, *columns: pa.ChunkedArray) -> list[pa.Array]:
         """Each column with the numbers in place of its strings. All must have the same length."""
         texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], columns[0].type)
-        coded = pc.dictionary_encode(texts).combine_chunks()
-        # A dictionary keeps the texts of rows that have been rejected.
-        used = np.flatnonzero(np.bincount(coded.indices.drop_null().to_numpy()))
-        of_codes = np.zeros(len(coded.dictionary), np.int32)
-        of_codes[used] = list(map(self._numbers.__getitem__, coded.dictionary.take(used).to_pylist()))
-        numbers, rows = pa.array(of_codes).take(coded.indices), len(columns[0])
+        numbers = _numbered(texts, lambda distinct: list(map(self._numbers.__getitem__, distinct.to_pylist())))
+        rows = len(columns[0])
         return [numbers.slice(place * rows, rows) for place in range(len(columns))]
 
     @property
@@ -35,23 +33,46 @@ class Numbering:
         return list(self._numbers)
 
 
-def create_sets(db: Database, tres: list[str], node_lists: list[str]) -> pa.Array:
-    """Creates the relations of the distinct strings, and returns each TRES string's map."""
+class NodeListNumbering:
+    """Wide jobs' lists are long and nearly all distinct. So they go to `node_lists` at once, where DuckDB can spill
+    them, and Python remembers a digest. They stay text, and SQL spells out those that it needs.
+    """
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._numbers: dict[str | bytes, int] = defaultdict(count().__next__)
+        db.execute("create or replace table node_lists (node_set integer, text varchar)")
+
+    def number(self, lists: pa.ChunkedArray) -> pa.Array:
+        return _numbered(lists, self._add)
+
+    def _add(self, lists: pa.Array) -> pa.Array:
+        known = len(self._numbers)
+        keys = (t if len(t) <= _LONGEST_LIST_KEPT else sha256(t.encode()).digest() for t in lists.to_pylist())
+        numbers = pa.array(map(self._numbers.__getitem__, keys), pa.int32())
+        is_new = pc.greater_equal(numbers, known)
+        if len(new := lists.filter(is_new)):
+            is_nested = pc.match_substring_regex(new, SEVERAL_BRACKETS)
+            flat = pa.array([with_single_brackets(text) for text in new.filter(is_nested).to_pylist()], new.type)
+            texts = pc.replace_with_mask(new, is_nested, flat)
+            self._db.insert("node_lists", pa.table({"node_set": numbers.filter(is_new), "text": texts}))
+        return numbers
+
+
+def _numbered(texts: pa.ChunkedArray, numbers_of: Callable[[pa.Array], Sequence[int]]) -> pa.Array:
+    coded = pc.dictionary_encode(texts).combine_chunks()
+    # A dictionary keeps the texts of rows that have been rejected.
+    used = np.flatnonzero(np.bincount(coded.indices.drop_null().to_numpy()))
+    of_codes = np.zeros(len(coded.dictionary), np.int32)
+    of_codes[used] = numbers_of(coded.dictionary.take(used))
+    return pa.array(of_codes).take(coded.indices)
+
+
+def create_sets(db: Database, tres: list[str]) -> pa.Array:
+    """Creates the relations of the distinct TRES strings, and returns each one's map."""
     maps = _create_tres_tables(db, tres)
-    create_node_lists(db, node_lists)
-    db.build("tres_sets", "set_differences", "node_sets")
+    db.build("tres_sets", "set_differences")
     return maps
-
-
-def create_node_lists(db: Database, texts: list[str]) -> None:
-    """Wide jobs' lists are long and nearly all distinct. So they stay text, and SQL spells out those that it needs."""
-    db.execute("create or replace table node_lists (node_set integer, text varchar)")
-    for first in range(0, len(texts), _LISTS_INSERTED_AT_ONCE):
-        lists = pa.array(texts[first : first + _LISTS_INSERTED_AT_ONCE], pa.large_string())
-        is_nested = pc.match_substring_regex(lists, SEVERAL_BRACKETS)
-        flat = pa.array([with_single_brackets(text) for text in lists.filter(is_nested).to_pylist()], lists.type)
-        numbers = np.arange(first, first + len(lists), dtype=np.int32)
-        db.insert("node_lists", pa.table({"node_set": numbers, "text": pc.replace_with_mask(lists, is_nested, flat)}))
 
 
 def _create_tres_tables(db: Database, texts: list[str]) -> pa.Array:

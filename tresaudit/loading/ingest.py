@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tresaudit.loading.distinct import Numbering
+from tresaudit.loading.distinct import NodeListNumbering, TresNumbering
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.working import STEP_IDENTITY, create_tables
 from tresaudit.schema.declaring import NUMBER, Origin
@@ -18,6 +18,8 @@ from tresaudit.workspace import Database
 
 _LINES_IN_A_LISTING = 1 << 40
 _BYTES_INSERTED_AT_ONCE = 32 << 20
+# The batches on their way into DuckDB lie outside its limit, so a lower limit makes them smaller.
+_BATCHES_IN_THE_LIMIT = 28
 # A commit of few rows copies them again, and until it is made DuckDB holds on to the batches.
 _BATCHES_IN_A_TRANSACTION = 4
 _SET_OF_TEXT = {"req_tres_text": "req_set", "alloc_tres_text": "alloc_set"}
@@ -32,7 +34,7 @@ _PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason",
 class Ingestion:
     def __init__(self, db: Database, as_of: datetime | None = None) -> None:
         self._db, self._as_of = db, as_of
-        self.tres, self.node_lists = Numbering(), Numbering()
+        self.tres, self.node_lists = TresNumbering(), NodeListNumbering(db)
         self.rows_read = 0
         create_tables(db)
         _create_trait_macros(db)
@@ -45,10 +47,11 @@ class Ingestion:
     def add(self, number: int, listing: Listing) -> None:
         # On several threads DuckDB copies each batch twice, and the reader needs the cores.
         self._db.lend_threads(self._db.threads)
+        size = min(_BYTES_INSERTED_AT_ONCE, (self._db.memory_mib << 20) // _BATCHES_IN_THE_LIMIT)
         with ThreadPoolExecutor(1) as inserter:  # One batch is inserted while the next is read.
             inserter.submit(self._db.execute, "begin")
             inserted: Future[pa.Table | None] = inserter.submit(lambda: None)
-            for count, batch in enumerate(_gathered(listing.batches), 1):
+            for count, batch in enumerate(_gathered(listing.batches, size), 1):
                 self.rows_read += len(batch)
                 inserted = inserter.submit(self._add_batch, number, listing, batch, inserted.result(), count)
             inserted.result()
@@ -77,7 +80,7 @@ class Ingestion:
         texts = [name for name in _SET_OF_TEXT if name in batch.schema.names]
         for text, numbers in zip(texts, self.tres.number(*batch.select(texts).columns), strict=True):
             batch = batch.append_column(_SET_OF_TEXT[text], numbers)
-        return batch.drop_columns(texts).append_column("node_set", *self.node_lists.number(batch["node_list"]))
+        return batch.drop_columns(texts).append_column("node_set", self.node_lists.number(batch["node_list"]))
 
     def _add_batch(
         self, number: int, listing: Listing, batch: pa.Table, above: pa.Table | None, count: int
@@ -126,12 +129,12 @@ def _create_trait_macros(db: Database) -> None:
         db.execute(f"create or replace macro {trait}(source) as source in ({kinds})")
 
 
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+def _gathered(batches: Iterable[pa.RecordBatch], size: int) -> Iterator[pa.Table]:
     """Each statement has a fixed cost, and each batch numbers its distinct strings anew."""
     waiting: list[pa.RecordBatch] = []
     for batch in filter(len, batches):
         waiting.append(batch)
-        if sum(each.nbytes for each in waiting) >= _BYTES_INSERTED_AT_ONCE:
+        if sum(each.nbytes for each in waiting) >= size:
             yield pa.Table.from_batches(waiting)
             waiting = []
     if waiting:

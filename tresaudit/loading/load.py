@@ -113,7 +113,7 @@ def load(
     else:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
     with ThreadPoolExecutor(1) as pool:
-        parsed = pool.submit(create_sets, db, ingestion.tres.texts, ingestion.node_lists.texts)
+        parsed = pool.submit(create_sets, db, ingestion.tres.texts)
         if db.value("select exists (from loose_steps) or exists (from problems where rejected)"):
             db.run("load/link")
         selecting.mark_selected(db, selection, listings)
@@ -122,6 +122,7 @@ def load(
         if db.value(_HAS_UNCERTAIN_RUN_IDS):
             db.run("load/run_ids")
         db.run("load/repeats")
+        db.build("node_sets")
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):
         working.merge_repeats(db, ingestion.latest_credible)

@@ -18,7 +18,7 @@ _PART = re.compile(r"(?:[^,\[]++|\[[^\]]*+\])++")
 """A name of a list that is known to be valid."""
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**14)
 def count_hosts(host_list: str) -> int:
     """How many names the list spells, without expanding it. Raises ValueError."""
     if not HOST_LIST.fullmatch(host_list):

@@ -49,6 +49,7 @@ class Database:
         limits = limits or Limits()
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.threads = limits.threads or min(cores, _MOST_THREADS_BY_DEFAULT)
+        self.memory_mib = limits.memory_mib
         pa.set_cpu_count(self.threads)
         self.cleanup = ExitStack()
         """For what must outlive the queries, such as a store's open files."""

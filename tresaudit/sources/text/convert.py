@@ -248,7 +248,7 @@ def _exit_code(text: str) -> str | None:
     return f"{int(found[1])}:{int(found[2])}" if found else None
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**14)
 def _node_list(text: str) -> str | None:
     if text.lower() in ("", "none assigned", "(unknown)", "(null)"):
         return None
