@@ -128,11 +128,19 @@ class JobRuns:
         def by_run(relation: str, order: str) -> defaultdict[str, list[Row]]:
             return _by_run(db.rows(db.build_for(f"from {relation} where {wanted} order by {order}")))
 
-        jobs = {job["run_id"]: job for job in db.rows(f"from jobs where {wanted}")}
-        steps, findings = by_run("steps", _STEP_ORDER), by_run("findings", _FINDING_ORDER)
-        corrections, releases = by_run("corrections", "tres"), by_run("job_releases", "release")
-        used = {row["run_id"]: row for row in db.rows(db.build_for(f"from efficiency where {wanted}"))}
-        charges = charges_of_runs(db, self._request, self._store, wanted) if self._with_charges else {}
+        def only_row(relation: str) -> dict[str, Row]:
+            return {row["run_id"]: row for row in db.rows(db.build_for(f"from {relation} where {wanted}"))}
+
+        # Most of this is planning, which takes one core for each statement. The longest go first.
+        charges, used, jobs, steps, findings, corrections, releases = db.together(
+            lambda: charges_of_runs(db, self._request, self._store, wanted) if self._with_charges else {},
+            lambda: only_row("efficiency"),
+            lambda: only_row("jobs"),
+            lambda: by_run("steps", _STEP_ORDER),
+            lambda: by_run("findings", _FINDING_ORDER),
+            lambda: by_run("corrections", "tres"),
+            lambda: by_run("job_releases", "release"),
+        )
         expected = _expected(db, self._expectations, jobs, wanted)
         for run in run_ids:
             job, own = jobs.get(run), [self._with_remedy(finding) for finding in findings[run]]
