@@ -140,6 +140,7 @@ class Benchmark:
         cluster = self.described("nodes.txt", shapes.description())
         for title, options in (
             (f"{jobs:,} jobs on 100 to 300 scattered nodes each, against one node each", ()),
+            ("The same with `--memory-mib 384`", ("--memory-mib", 384)),
             ("The same with the cluster's description", cluster),
             ("The same with the description and `--memory-mib 384`", (*cluster, "--memory-mib", 384)),
         ):
