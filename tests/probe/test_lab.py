@@ -116,6 +116,15 @@ def test_cancels_the_jobs_that_a_slow_controller_takes_only_after_the_deadline(l
     assert queue(lab) == ["probe-blocker"]
 
 
+def test_names_a_missing_srun(lab, lab_env, tmp_path):
+    for command in (lab.dir / "bin").iterdir():
+        if command.name != "srun":
+            (tmp_path / command.name).write_text(f'#!/bin/sh\nPATH="{lab_env["PATH"]}" exec {command} "$@"\n')
+            (tmp_path / command.name).chmod(0o755)
+    assert "cannot run srun" in refusal("probe", "--submit", *SMALL, env=lab_env | {"PATH": str(tmp_path)})
+    lab.wait_empty()
+
+
 def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):
     conf = lab.dir / "etc/slurm.conf"
     lab.daemon("stop", "slurmctld")

@@ -133,16 +133,20 @@ def _start(outcome: Outcome) -> None:
     command = [*(each for word in trial.command for each in ([*own, word] if word == ":" else [word])), *own]
     with outcome.file("said").open("wb") as said:
         outcome.is_live = True
-        # In its own session, so that Ctrl-C reaches only the probe, which then cancels in order.
-        outcome.process = subprocess.Popen(
-            [*command, outcome.file("sh").name] if command[0] == "sbatch" else [*command, *run_task],
-            stdin=subprocess.DEVNULL,
-            stdout=said,
-            stderr=said,
-            cwd=outcome.files.parent,
-            env=_environment() | dict(trial.env),
-            start_new_session=True,
-        )
+        try:
+            # In its own session, so that Ctrl-C reaches only the probe, which then cancels in order.
+            outcome.process = subprocess.Popen(
+                [*command, outcome.file("sh").name] if command[0] == "sbatch" else [*command, *run_task],
+                stdin=subprocess.DEVNULL,
+                stdout=said,
+                stderr=said,
+                cwd=outcome.files.parent,
+                env=_environment() | dict(trial.env),
+                start_new_session=True,
+            )
+        except OSError as error:
+            outcome.is_live = False
+            raise TresauditError(f"cannot run {command[0]}: {error.strerror}; check PATH") from error
 
 
 def _look(outcomes: Sequence[Outcome], timeout_s: float) -> None:
