@@ -48,6 +48,7 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
         found = extent | usage | read_tally(db) | stakes.result()
         overview = pool.submit(_read_overview, db, scope, found)
         listed = read_listed(db, scope, share := 1.0)
+    db.lend_threads(0)
     context = found | overview.result() | queues | {"bill": read_bill()}
     script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
     context |= {
