@@ -1,11 +1,12 @@
 """What several threads do with one database, or beside the main work."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
 
-from tresaudit.common.background import in_background
+from tresaudit.common.background import in_background, offer
 from tresaudit.workspace import Database, Limits, Supply
 
 
@@ -99,6 +100,23 @@ def test_the_caller_does_the_background_work_that_no_thread_has_begun():
         has_begun.wait(60)
     assert done_by["last"] is threading.current_thread()
     assert done_by["first"] is not threading.current_thread()
+
+
+def test_offered_work_is_done_once_by_whoever_is_free():
+    has_begun, may_end, done_by = threading.Event(), threading.Event(), []
+
+    def work(name):
+        done_by.append(threading.current_thread())
+        has_begun.set()
+        return name if name == "second" or may_end.wait(60) else None
+
+    with ThreadPoolExecutor(1) as pool:
+        first, second = offer(pool, work, "first"), offer(pool, work, "second")
+        has_begun.wait(60)
+        assert (second(), second()) == ("second", "second")
+        may_end.set()
+        assert first() == "first"
+    assert [each is threading.current_thread() for each in done_by] == [False, True]
 
 
 @pytest.mark.parametrize("items", [[0, 1, 2], [2, 1, 0]])

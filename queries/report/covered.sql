@@ -8,9 +8,9 @@ select holder, run_id, if(run_id is null, finding_id, null) as finding_id, job_i
 from report_findings;
 
 -- The findings that the report is about.
-create or replace table report_covered as from report_weighed where is_wanted;
+create or replace table report_covered as
+from report_weighed where is_wanted and (submit_time is null or submit_time >= report_first_day());
 
--- For stakes_of. It keeps accounts apart, so with the cause in that column it counts each run once for each cause.
+-- For stakes_of.
 create or replace view report_at_stake as
 select *, null as "partition" from report_covered where hours_at_stake > 0;
-create or replace view report_at_stake_by_cause as select * replace (cause as account) from report_at_stake;

@@ -120,6 +120,28 @@ def test_a_store_shows_30_days_and_whatever_is_new(write, tmp_path):
     assert jobs_in(reported(store, jobs="1")) == {"1"}
 
 
+@partly_covered
+def test_a_known_finding_counts_by_when_it_happened_and_not_by_its_jobs_day(write, tmp_path):
+    store = tmp_path / "store"
+    waited = job(1, "2025-03-01", step_gpus=2).replace("COMPLETED|2025-03-01", "COMPLETED|2024-11-01")
+    published(write("1.psv", HEADER + waited + job(2, "2025-01-01", step_gpus=2)), store=store)
+    page = published(write("2.psv", HEADER + job(3, "2025-03-02")), store=store)
+    assert jobs_in(page) == {"1"}
+    assert "not shown: 1 error and 0 warnings" in text_of(page, "verdict")
+
+
+@partly_covered
+def test_faults_outside_the_period_are_counted_with_a_run_or_without(write, tmp_path):
+    store, header = tmp_path / "store", '/*\nsummary = "Old."\nseverity = "warning"\n*/\n'
+    rows = "select unnest(['7', '7', '8']) as job_id, unnest(['a', 'b', 'a']) as rule, date '2025-01-01' as occurred_at"
+    write("old.sql", header + rows)
+    two_steps = job(1, "2025-01-01", step_gpus=2)
+    two_steps += two_steps.splitlines(True)[1].replace("1.0|", "1.1|")
+    config = write("c.toml", 'checks.folder = "."')
+    published(write("1.psv", HEADER + two_steps + job(2)), store=store, config=config)
+    assert "not shown: 1 error and 2 warnings" in text_of(reported(store, starttime="2025-02-01"), "verdict")
+
+
 def test_a_selection_narrows_the_audits_page_and_not_the_stores(write, tmp_path):
     store, records = (
         tmp_path / "store",

@@ -34,7 +34,8 @@ def making_findings_known(transaction: Transaction) -> AbstractContextManager[No
 def _make_known(transaction: Transaction, day: str) -> None:
     with suppress(Damaged):  # Loading warns of it, and it may yet be restored from a backup.
         rows = transaction.store.read("findings", day, as_dictionaries=True)
-        status = pc.if_else(pc.equal(rows["status"], "new"), "known", rows["status"].cast(pa.string()))
+        status = rows["status"].cast(pa.string())
+        status = pc.if_else(pc.equal(status, "new"), "known", status)
         transaction.put("findings", day, rows.set_column(rows.column_names.index("status"), "status", status))
 
 

@@ -1,13 +1,21 @@
 """Work that fills the cores which the main work leaves idle."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 from tresaudit.common import progress
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def offer(pool: Executor, work: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
+    """Returns a function that gives the result. It does the work itself if the pool has not yet begun it."""
+    future = pool.submit(work, *arguments)
+    return cache(lambda: work(*arguments) if future.cancel() else future.result())
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.store.layout import REPORT
 from tresaudit.store.locking import owner_of
+from tresaudit.store.manifest import File
 from tresaudit.workspace import Database
 
 STORE_REPORT = REPORT
@@ -86,10 +87,20 @@ def _write_store_report(
     # No model is built in between, since it would keep the rows of this first presentation.
     present_store(db, store, request, replace(selection, start=None, end=None), anonymize, findings_only=True)
     db.execute("alter view findings rename to findings_of_any_time")
-    cover_findings(db, "findings_of_any_time", " and ".join(tests or ["true"]), with_all_new=is_recent)
+    first_day = _first_day_with_findings(store, selection.start)
+    cover_findings(db, "findings_of_any_time", " and ".join(tests or ["true"]), is_recent, first_day)
     present_store(db, store, request, selection, anonymize)
     scope = replace(scope, checks=store.manifest.last_checks, start=selection.start, is_recent=is_recent)
     _write(db, replace(scope, is_of_store=True), request, selection, path, store)
+
+
+def _first_day_with_findings(store: Store, start: datetime | None) -> str:
+    """No run that was submitted before it has a finding that is new, or that happened from `start` on."""
+
+    def may_have_one(file: File) -> bool:
+        return file.new_findings != 0 or not start or not file.last_occurred or file.last_occurred >= start
+
+    return min(set(store.days("findings", may_have_one)) - {UNKNOWN_DAY}, default="infinity")
 
 
 def _without_node_filters(request: Request) -> Request:

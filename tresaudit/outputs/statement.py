@@ -10,7 +10,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.outputs.publish import require_writable
 from tresaudit.report import numbers
-from tresaudit.report.page import environment_for
+from tresaudit.report.templates import environment_for
 
 _LARGEST_JOBS = 10
 # A month with a misconfigured partition can have a correction for every job.

@@ -12,20 +12,23 @@ _MOST_CAUSES, _MOST_FAULTS, _MOST_GROUPS_LEFT_OUT = 60, 1000, 2500
 _EXAMPLES_OF_A_CAUSE, _MOST_EVIDENCE = 3, 12
 _STAKES = """select tres, sum(hours) as hours from stakes_of('report_at_stake')
     group by tres order by tres_priority(tres) desc, tres"""
-_WEIGH_CAUSES = """create or replace table report_cause_stakes as
-    select account as cause, tres, sum(hours) as hours from stakes_of('report_at_stake_by_cause') group by all"""
-_STAKES_BY_CAUSE = """select cause, tres, hours from report_cause_stakes join report_causes using (cause)
-    where place <= $most order by tres_priority(tres) desc, tres"""
+_STAKES_BY_CAUSE = "from report_cause_stakes where place <= $most order by tres_priority(tres) desc, tres"
 _OPEN_BY_CHECK = """select check_id, total(faults) as faults
     from (select unnest(split(checks, '/')) as check_id, faults from report_open_faults) group by check_id"""
 _SUBMIT_TIMES = "select min(submit_time) as first_submit, max(submit_time) as last_submit from report_queue"
 _PSEUDONYM = re.compile(r"[\w-]+-[0-9a-f]{10}")
 
 
-def cover_findings(db: Database, findings: str, is_in_period: str = "true", with_all_new: bool = False) -> None:
-    """Takes the report's findings from the view of that name, and those that are open outside the period."""
+def cover_findings(
+    db: Database, findings: str, is_in_period: str = "true", with_all_new: bool = False, first_day: str = "-infinity"
+) -> None:
+    """Takes the report's findings from the view of that name, and those that are open outside the period.
+
+    The files of the store's days before `first_day` hold none of the former, and so need not be read for them.
+    """
     db.execute(
-        f"""create or replace view report_findings as
+        f"""create or replace macro report_first_day() as timezone('UTC', {literal(first_day)}::timestamp);
+        create or replace view report_findings as
         select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in)
             replace (if(cause = {literal(schema.ERASED)}, coalesce(cause_id, check_id), cause) as cause),
             severity_rank(severity) as rank, status in ('new', 'known') as is_open,
@@ -42,20 +45,24 @@ def gather_findings(db: Database) -> None:
 
 
 def read_stakes(db: Database) -> Row:
-    """The hours at stake, and what is open outside the period. Needs `gather_findings` and `usage.read_usage`."""
-    db.execute(_WEIGH_CAUSES)
+    """Like all below, it needs `gather_findings` and `usage.gather_runs`."""
+    return {"stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)}}
+
+
+def read_outside(db: Database) -> Row:
     (outside,) = db.rows(resources.sql("report/outside"))
-    return {"stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)}, "outside": outside}
+    return {"outside": outside}
+
+
+def gather_faults(db: Database) -> None:
+    db.run("report/faults")
+    db.run("report/causes")
+    db.run("report/queue", most=_MOST_FAULTS, examples=_EXAMPLES_OF_A_CAUSE)
 
 
 def read_tally(db: Database) -> Row:
-    """Needs `gather_findings` and `usage.read_usage`."""
-    db.run("report/faults")
-    _, _, (tally,) = db.together(
-        lambda: db.run("report/causes"),
-        lambda: db.run("report/queue", most=_MOST_FAULTS, examples=_EXAMPLES_OF_A_CAUSE),
-        lambda: db.rows(resources.sql("report/tally")),
-    )
+    """Like all below, it needs `gather_faults`."""
+    (tally,) = db.rows(resources.sql("report/tally"))
     (causes,) = db.rows("select count(*) as causes, count(*) filter (new > 0) as new_causes from report_causes")
     return {
         "tally": tally | causes,
@@ -63,21 +70,27 @@ def read_tally(db: Database) -> Row:
     }
 
 
-def read_listed(db: Database, scope: Scope, share: float) -> Row:
-    """The causes and faults that are on the page, which is `share` of the most that can be."""
-    most, most_causes = round(_MOST_FAULTS * share), round(_MOST_CAUSES * share)
-    most_groups = round(_MOST_GROUPS_LEFT_OUT * share)
+def weigh_causes(db: Database) -> None:
+    db.run("report/cause_stakes", most=_MOST_CAUSES)
+
+
+def read_faults(db: Database, scope: Scope, share: float) -> list[Row]:
+    """Those that are on the page, which has `share` of the most that it can."""
     (submitted,) = db.rows(_SUBMIT_TIMES)
-    faults, stakes, left_out = db.together(
-        lambda: db.rows(resources.sql("report/listed"), most=most, most_evidence=_MOST_EVIDENCE, **submitted),
-        lambda: db.rows(_STAKES_BY_CAUSE, most=most_causes),
-        lambda: db.rows(resources.sql("report/left_out"), most=most, most_causes=most_causes, most_groups=most_groups),
-    )
+    most = round(_MOST_FAULTS * share)
+    faults = db.rows(resources.sql("report/listed"), most=most, most_evidence=_MOST_EVIDENCE, **submitted)
     if scope.is_anonymized:
         _blank_pseudonyms(faults)
-    causes = _read_causes(db, scope, faults, stakes, most_causes)
+    return faults
+
+
+def read_causes(db: Database, scope: Scope, faults: list[Row], share: float) -> Row:
+    """Those that are on the page, and the counts of the faults that are not. Needs `weigh_causes` too."""
+    most, most_causes = round(_MOST_FAULTS * share), round(_MOST_CAUSES * share)
+    most_groups = round(_MOST_GROUPS_LEFT_OUT * share)
+    left_out = db.rows(resources.sql("report/left_out"), most=most, most_causes=most_causes, most_groups=most_groups)
+    causes = _leading_causes(db, scope, faults, most_causes)
     return {
-        "faults": faults,
         "causes": causes,
         "left_out": [list(group.values()) for group in left_out],
         "cause_options": {cause["place"]: _as_filter(cause) for cause in causes},
@@ -89,10 +102,10 @@ def _as_filter(cause: Row) -> Row:
     return {"text": printable(shortened(cause["cause"], 200)), "option": option}
 
 
-def _read_causes(db: Database, scope: Scope, faults: list[Row], stakes: list[Row], most: int) -> list[Row]:
+def _leading_causes(db: Database, scope: Scope, faults: list[Row], most: int) -> list[Row]:
     rows = db.rows("from report_causes order by place limit $most", most=most)
     causes: dict[str, Row] = {row["cause"]: row | {"examples": [], "stakes": {}} for row in rows}
-    for row in stakes:
+    for row in db.rows(_STAKES_BY_CAUSE, most=most):
         causes[row["cause"]]["stakes"][row["tres"]] = row["hours"]
     for fault in faults:
         if fault["is_example"] and fault["cause"] in causes:

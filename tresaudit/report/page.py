@@ -2,31 +2,37 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, tzinfo
-from typing import Any
+from datetime import datetime
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from tresaudit import schema
 from tresaudit.common import resources
-from tresaudit.common.text import counted, printable, shortened
+from tresaudit.common.background import offer
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
-from tresaudit.report.faults import gather_findings, read_listed, read_stakes, read_tally
+from tresaudit.report.faults import (
+    gather_faults,
+    gather_findings,
+    read_causes,
+    read_faults,
+    read_outside,
+    read_stakes,
+    read_tally,
+    weigh_causes,
+)
+from tresaudit.report.templates import environment_for
 from tresaudit.report.timeline import Timeline
-from tresaudit.report.usage import CHARTED, RESOURCES, read_series, read_usage
+from tresaudit.report.usage import CHARTED, RESOURCES, gather_runs, read_series, read_usage
 from tresaudit.report.verdict import verdict_of
-from tresaudit.version import __version__
 from tresaudit.workspace import Database
 
 MOST_BYTES = 1_900_000
 _MOST_GROUPS = 200
-_LONGEST_TEXT = 600
 
 
 def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None]) -> bytes:
@@ -34,51 +40,75 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
     db.set_period(scope.start, scope.end)
     environment = environment_for(scope.zone)
     db.lend_threads(db.threads // 2)
-    # Each step towards the list of faults waits for the one before, so the rest is done beside them.
-    with ThreadPoolExecutor(1) as pool:
-        pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
-        usage, _, queues, (extent,) = db.together(
-            lambda: read_usage(db),
-            lambda: gather_findings(db),
-            lambda: occupancy.read_section(db, scope),
-            lambda: db.rows(resources.sql("report/extent")),
-        )
-        db.run("report/reaching")
-        stakes = pool.submit(read_stakes, db)
-        found = extent | usage | read_tally(db) | stakes.result()
-        overview = pool.submit(_read_overview, db, scope, found)
-        listed = read_listed(db, scope, share := 1.0)
+    context = _read_sections(db, scope, environment)
     db.lend_threads(0)
-    context = found | overview.result() | queues | {"bill": read_bill()}
-    script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
-    context |= {
-        "styles": Markup((resources.REPORTS / "report.css").read_text(encoding="utf-8")),
-        "script": Markup(script),
-        "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
-    }
-    template = environment.get_template("report.html")
+    context |= _overview(scope, context) | _assets() | {"bill": read_bill()}
+    share = 1.0
     while True:
-        page = template.render(context | listed, most_groups=round(_MOST_GROUPS * share)).encode()
-        if len(page) <= MOST_BYTES or not listed["faults"]:
+        context |= read_causes(db, scope, context["faults"], share)
+        page = environment.get_template("report.html").render(context, most_groups=round(_MOST_GROUPS * share)).encode()
+        if len(page) <= MOST_BYTES or not context["faults"]:
             return page
         share *= 0.9 * MOST_BYTES / len(page)
-        listed = read_listed(db, scope, share)
+        context |= _list_faults(db, scope, environment, context, share)
 
 
-def _read_overview(db: Database, scope: Scope, found: Row) -> Row:
+def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment) -> Row:
+    """Each step towards the list of faults waits for the one before, so the rest is done beside them."""
+    with ThreadPoolExecutor(max(1, db.threads // 2)) as pool:
+        await_findings = offer(pool, gather_findings, db)
+        pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
+        extent = offer(pool, _read_extent, db)
+        sections = [extent, offer(pool, occupancy.read_section, db, scope)]
+        gather_runs(db)
+        await_findings()
+        db.run("report/reaching")
+        sections += [offer(pool, read, db) for read in (read_usage, read_stakes, read_outside)]
+        gather_faults(db)
+        await_causes = offer(pool, weigh_causes, db)
+        sections += [offer(pool, read_tally, db), offer(pool, _read_timeline, db, scope, extent())]
+        context = _list_faults(db, scope, environment, extent(), share=1.0)
+        for section in reversed(sections):
+            context |= section()
+        await_causes()
+    return context
+
+
+def _read_extent(db: Database) -> Row:
+    (extent,) = db.rows(resources.sql("report/extent"))
+    return extent
+
+
+def _list_faults(db: Database, scope: Scope, environment: jinja2.Environment, extent: Row, share: float) -> Row:
+    faults = read_faults(db, scope, share)
+    rows = environment.get_template("fault_rows.html").render(faults=faults, scope=scope, clusters=extent["clusters"])
+    return {"faults": faults, "fault_rows": Markup(rows)}
+
+
+def _read_timeline(db: Database, scope: Scope, extent: Row) -> Row:
     audits = db.rows("from audits order by audit desc limit 10")
-    start, end = _period(scope, found)
+    start, end = _period(scope, extent)
+    reached = max(filter(None, (extent["last"], *(audit["window_end"] for audit in audits))), default=None)
+    charts = _charts(db, scope, start, end, min(end, reached or end)) if start and end else {"charts": []}
+    return charts | {"start": start, "end": end, "audits": audits}
+
+
+def _overview(scope: Scope, found: Row) -> Row:
     has_gpus = "gpus" in found["used"] or found["tally"]["concerns_gpus"] or "cpus" not in found["used"]
-    reached = max(filter(None, (found["last"], *(audit["window_end"] for audit in audits))), default=None)
     return {
-        **(_charts(db, scope, start, end, min(end, reached or end)) if start and end else {"charts": []}),
         "scope": scope,
-        "start": start,
-        "end": end,
-        "audits": audits,
         "main": "gpus" if has_gpus else "cpus",
         "verdict": verdict_of(scope, found["jobs"], found["tally"], found["outside"]),
         "listing": " ".join(["tresaudit findings", *filter(None, scope.options.values())]),
+    }
+
+
+def _assets() -> Row:
+    script = (resources.REPORTS / "report.js").read_text(encoding="utf-8")
+    return {
+        "styles": Markup((resources.REPORTS / "report.css").read_text(encoding="utf-8")),
+        "script": Markup(script),
+        "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
     }
 
 
@@ -103,33 +133,3 @@ def _charts(db: Database, scope: Scope, start: datetime, end: datetime, reached:
             charts.append({"name": name, "title": title, "of_faults": of_faults, "sums": sums, "svg": svg})
     bars = {"unit": timeline.unit, "labels": timeline.labels, "partial": partial, "start": start, "end": reached}
     return {"charts": charts, "bars": bars}
-
-
-def environment_for(zone: tzinfo) -> jinja2.Environment:
-    def when(moment: datetime | None) -> str:
-        return moment.astimezone(zone).strftime("%Y-%m-%d %H:%M") if moment else ""
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(resources.REPORTS),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_shown,
-        lstrip_blocks=True,
-        optimized=False,
-    )
-    environment.filters |= {"amount": numbers.amount, "unit": numbers.hours_unit, "when": when, "counted": counted}
-    environment.filters |= {"percent_of": numbers.percent, "short": shortened, "number": "{:,}".format}
-    environment.filters |= {"prose": _prose, "signed": numbers.signed, "billed": numbers.billed}
-    environment.globals |= {"version": __version__, "resources": RESOURCES}
-    return environment
-
-
-def _shown(value: Any) -> Any:
-    if type(value) is str:
-        return printable(shortened(value, _LONGEST_TEXT))
-    return "" if value is None else value
-
-
-def _prose(text: str) -> Markup:
-    """A manual's text, with its `commands` as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))

@@ -24,13 +24,17 @@ _TOTALS = """create or replace table report_totals as
     select {gpus: sum(gpus), cpus: sum(cpus), billing: sum(billing)} as totals from report_allocations"""
 
 
-def read_usage(db: Database) -> Row:
+def gather_runs(db: Database) -> None:
     """Leaves `report_changes`, by which findings are weighed."""
     db.build("bookings", "changed_jobs")
     for name in "macros", "runs", "allocations":
         db.run(f"report/{name}")
     db.execute(_TOTALS)
     db.run("report/changes")
+
+
+def read_usage(db: Database) -> Row:
+    """Needs `gather_runs`."""
     held = db.column("select distinct gres from report_allocations where gres <> ''")
     db.create_from_rows("gres_parts", _GRES_PARTS, [part for gres in held for part in _parts_by_type(gres)])
     usage = defaultdict(list)

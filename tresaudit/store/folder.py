@@ -128,7 +128,8 @@ class Store:
         try:
             held = parquet.read_schema(content).names
             coded = [c.name for c in columns if pa.types.is_dictionary(c.type) and c.name in held]
-            rows = parquet.ParquetFile(content, read_dictionary=coded, page_checksum_verification=True).read()
+            reader = parquet.ParquetFile(content, read_dictionary=coded, page_checksum_verification=True)
+            rows = reader.read(use_threads=False)  # A day is too little to share out.
             added = {c.name: pa.nulls(len(rows), c.type) for c in columns if c.name not in held}
             if added.keys() & self.manifest.columns_of(table):
                 raise ValueError("columns are missing")

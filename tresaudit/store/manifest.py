@@ -55,6 +55,7 @@ class File(msgspec.Struct, frozen=True, omit_defaults=True):
     crc32: int | None = None
     rows: int | None = None
     first_submit: datetime | None = None
+    last_occurred: datetime | None = None
     new_findings: int | None = None
     undiagnosed_findings: int | None = None
     """Those that a release of format 1 found, and that no audit has seen since."""
@@ -66,7 +67,9 @@ class File(msgspec.Struct, frozen=True, omit_defaults=True):
 
         if table == "findings":
             new = pc.equal(rows["status"], "new").combine_chunks().true_count
-            return cls(rows=len(rows), new_findings=new, undiagnosed_findings=rows["cause_id"].null_count)
+            last = pc.max(pc.coalesce(rows["occurred_at"], rows["first_seen"])).as_py()
+            undiagnosed = rows["cause_id"].null_count
+            return cls(rows=len(rows), last_occurred=last, new_findings=new, undiagnosed_findings=undiagnosed)
         return cls(rows=len(rows), first_submit=pc.min(rows["submit_time"]).as_py() if table in READ_AGAIN else None)
 
 

@@ -30,6 +30,7 @@ def write_rows(file: pa.NativeFile, table: str, rows: pa.Table) -> None:
         writer.add_key_value_metadata(_metadata(table))
 
 
+@cache
 def with_dictionaries(table: str) -> pa.Schema:
     """The table's columns, in the form that is quickest to read and write again."""
     repetitive, columns = set(_repetitive_leaves(table)), schema.TABLES[table]
