@@ -26,7 +26,7 @@ class Need:
     """Why the check is skipped, and what would enable it."""
     given: Given | None = None
     of_run: str | None = None
-    """A condition on a row of `runs`. The check covers the runs that meet it."""
+    """A condition on a row of `job_rows`. The check covers the runs that meet it."""
     fact: str | None = None
     """A condition on the audit as a whole."""
 

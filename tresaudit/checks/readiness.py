@@ -19,9 +19,8 @@ class Readiness:
         possible = [check for check in checks if not check.is_disabled and not self._not_given(check)]
         conditions = {name: need.of_run for check in possible for name, need in _of_runs(check).items()}
         flags = [f"coalesce({condition}, false) as {identifier(name)}" for name, condition in conditions.items()]
-        sql = (
-            f"select {', '.join([*flags, 'count(*) as _jobs'])} from runs where selected group by all having _jobs > 0"
-        )
+        sql = f"""select {", ".join([*flags, "count(*) as _jobs"])} from job_rows
+            where selected and not is_placeholder group by all having _jobs > 0"""
         db.build_for(sql)
         self._groups = db.rows(sql)
         self.reasons = {check.id: self._reason_to_skip(check) for check in checks}

@@ -9,6 +9,7 @@ from functools import reduce
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from tresaudit.sources.durations import seconds_of
 
@@ -21,7 +22,7 @@ _UNSET = (2**64 - 2, 2**64 - 1)
 Parser = Callable[[pa.Array], pa.Array]
 
 _MIB = float(2**20)
-_UNITS = pa.array(["K", "M", "G", "T", "P", "E"])
+_UNITS = "KMGTPE"
 _CLOCK = r"(?:(?:\d{1,18}-)?\d{1,6}:)?[0-5]\d:[0-5]\d(?:\.\d{1,6})?"
 _NULL = pa.scalar(None, pa.string())
 
@@ -32,15 +33,30 @@ class _Entries:
     def __init__(self, texts: pa.Array) -> None:
         lists = pc.split_pattern(texts, ",")
         self._entries, self._rows, self._size = lists.flatten(), pc.list_parent_indices(lists).to_numpy(), len(texts)
+        self._initials = _byte_of_each(self._entries, 0)
 
-    def read(self, key: str, parse: Parser) -> pa.Array:
-        found = pc.indices_nonzero(pc.starts_with(self._entries, f"{key}="))
-        if not len(found):
+    def read(self, key: str, parse: Parser, unless_in: pa.Array | None = None) -> pa.Array:
+        """Rows that have a value in `unless_in` are left null."""
+        places = np.flatnonzero(self._initials == ord(key[0]))
+        if unless_in is not None:
+            places = places[unless_in.is_null().to_numpy(zero_copy_only=False)[self._rows[places]]]
+        if not len(places):
             return pa.nulls(self._size, pa.float64())
-        values = parse(pc.binary_replace_slice(self._entries.take(found), 0, len(key) + 1, ""))
+        entries = self._entries.take(places)
+        has_key = pc.starts_with(entries, f"{key}=")
+        values = parse(pc.binary_replace_slice(entries.filter(has_key), 0, len(key) + 1, ""))
         numbers = np.full(self._size, np.nan)
-        numbers[self._rows[found.to_numpy()]] = values.to_numpy(zero_copy_only=False)
+        numbers[self._rows[places[has_key.to_numpy(zero_copy_only=False)]]] = values.to_numpy(zero_copy_only=False)
         return pa.array(numbers, from_pandas=True)
+
+
+def _byte_of_each(texts: pa.StringArray, place: int) -> NDArray[np.uint8]:
+    """The first, for 0, or the last, for -1. That of an empty text means nothing."""
+    _, offsets, characters = texts.buffers()
+    if not characters:
+        return np.zeros(len(texts), np.uint8)
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
+    return np.frombuffer(characters, np.uint8).take(bounds[1:] - 1 if place else bounds[:-1], mode="clip")
 
 
 def usage_of_sacct(texts: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
@@ -58,7 +74,8 @@ def usage_of_sacct(texts: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
     if "TRESUsageInTot" in texts:
         totals = _Entries(texts["TRESUsageInTot"])
         found += _of_totals(totals, lambda name: name).items()
-        found += [("sampled_cpu_time_s", totals.read("cpu", _seconds)), ("energy_j", totals.read("energy", _amounts))]
+        found.append(("sampled_cpu_time_s", totals.read("cpu", _seconds)))
+        found.append(("energy_j", totals.read("energy", _amounts, unless_in=dict(found).get("energy_j"))))
     if "TRESUsageInMax" in texts:
         found += _of_maxima(_Entries(texts["TRESUsageInMax"]), lambda name: name).items()
     columns: dict[str, pa.Array] = {}
@@ -106,9 +123,9 @@ def _amounts(texts: pa.Array, unit_step: float = 1024, pattern: str = r"\d{1,20}
     """Such as `1536` or `1.50K`."""
     is_unset = pc.is_in(texts, pa.array(map(str, _UNSET)))
     texts = pc.if_else(pc.and_not(pc.match_substring_regex(texts, f"^{pattern}$"), is_unset), texts, _NULL)
-    powers = pc.index_in(pc.utf8_slice_codeunits(texts, -1), _UNITS).fill_null(-1).to_numpy() + 1
-    units = (float(unit_step) ** np.arange(len(_UNITS) + 1))[powers]
-    return pc.multiply(pc.ascii_rtrim(texts, "KMGTPE").cast(pa.float64()), units)
+    unit_of_byte = np.ones(256)
+    unit_of_byte[list(_UNITS.encode())] = float(unit_step) ** np.arange(1, len(_UNITS) + 1)
+    return pc.multiply(pc.ascii_rtrim(texts, _UNITS).cast(pa.float64()), unit_of_byte[_byte_of_each(texts, -1)])
 
 
 def _mebibytes(texts: pa.Array) -> pa.Array:
