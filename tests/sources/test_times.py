@@ -63,3 +63,11 @@ def test_dates_in_both_orders_are_refused(monkeypatch, block_size):
 def test_a_short_year_that_could_come_first_is_not_guessed():
     with pytest.raises(TresauditError, match="--time-format"):
         records_in("JobID|Start\n1|25/12/24 08:00:00\n")
+
+
+@pytest.mark.parametrize("day", ["45717", "45717.5", "45717,5"])
+def test_a_spreadsheets_day_number_is_not_a_time_in_1970(day):
+    records, listing = records_in(f"JobID|Start\n1|1740787200\n2|{day}\n")
+    assert [record["start_time"] for record in records] == [datetime(2025, 3, 1, tzinfo=UTC)]
+    (problem,) = listing.problems
+    assert "a spreadsheet's day number" in problem.reason

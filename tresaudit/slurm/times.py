@@ -101,6 +101,8 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
     """A time in a listing, naive unless it says its offset. Raises ValueError."""
     if text.capitalize() in NO_TIME:
         return None
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text, re.ASCII):  # As seconds it would be the first days of 1970.
+        raise ValueError(f"{shortened(text)!r} is a spreadsheet's day number; save the column as dates with seconds")
     if re.fullmatch(r"\d{1,10}", text, re.ASCII):
         return datetime.fromtimestamp(int(text), UTC)
     moment = _first_fit(text, (pattern,)) if pattern else None

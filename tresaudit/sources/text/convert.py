@@ -151,7 +151,7 @@ class Conversion:
         if (shortest or 0) <= max(map(len, NO_TIME)):
             texts = _null_where(pc.is_in(texts, pa.array(NO_TIME)), texts)
             shortest, longest = _lengths(texts)
-        if (longest or 0) <= 10 and not pc.ascii_is_decimal(texts).false_count:
+        if (shortest or 10) > 5 and (longest or 0) <= 10 and not pc.ascii_is_decimal(texts).false_count:
             instants = texts.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
             return instants, instants
         if shortest == longest == len("2025-01-01T00:00:00") and not self._options.time_format:
