@@ -101,3 +101,20 @@ def test_a_listing_is_read_as_people_save_it(text, write):
 )
 def test_a_listing_that_cannot_be_used_is_refused(text, message, write):
     assert message in refusal("query", FACTORS, "--from", write("jobs.psv", JOBS), "--sacctmgr", write("qos", text))
+
+
+@pytest.mark.parametrize(
+    ("tree", "is_warned"),
+    [
+        (tree_under("physics"), False),
+        (tree_under(""), True),
+        (tree_under("physics").replace("optics", "lasers"), True),
+        (tree_under("physics").replace("lab|", "other|"), True),
+    ],
+    ids=["whole", "blank parent", "not listed", "another cluster's"],
+)
+def test_a_bill_names_an_account_that_no_parent_includes(write, tree, is_warned):
+    config = write("c.toml", '[[rate]]\nunit = "SU"\ncharge = "hours"')
+    source = ["--from", write("jobs.psv", JOBS), "--config", config]
+    assert ("has no parent for optics" in run("bill", *source, "--sacctmgr", write("tree", tree)).stderr) == is_warned
+    assert "no parent" not in run("bill", *source).stderr

@@ -13,7 +13,7 @@ from tresaudit.billing.books import Books, ClosedPeriod
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates, midnight
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.common import resources
-from tresaudit.common.text import counted, literal
+from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.loading.conditions import billed_sql
 from tresaudit.loading.request import Request
@@ -87,6 +87,11 @@ class Bill:
             doubts.append(
                 f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "
                 "give --sacctmgr a file of `sacctmgr -P show qos format=Name,UsageFactor`"
+            )
+        if outside := self.db.column(self.db.build_for(resources.sql("billing/accounts_outside_tree"))):
+            doubts.append(
+                f"the account tree has no parent for {shortened(', '.join(outside), 200)}, "
+                "so no other account's total includes that charge"
             )
         return doubts
 
