@@ -1,6 +1,7 @@
 """The report's findings, gathered into faults and those into causes."""
 
 import re
+from collections import defaultdict
 
 from tresaudit import schema
 from tresaudit.common import resources
@@ -12,7 +13,6 @@ _MOST_CAUSES, _MOST_FAULTS, _MOST_GROUPS_LEFT_OUT = 60, 1000, 2500
 _EXAMPLES_OF_A_CAUSE, _MOST_EVIDENCE = 3, 12
 _STAKES = """select tres, sum(hours) as hours from stakes_of('report_at_stake')
     group by tres order by tres_priority(tres) desc, tres"""
-_STAKES_BY_CAUSE = "from report_cause_stakes where place <= $most order by tres_priority(tres) desc, tres"
 _OPEN_BY_CHECK = """select check_id, total(faults) as faults
     from (select unnest(split(checks, '/')) as check_id, faults from report_open_faults) group by check_id"""
 _SUBMIT_TIMES = "select min(submit_time) as first_submit, max(submit_time) as last_submit from report_queue"
@@ -70,26 +70,25 @@ def read_tally(db: Database) -> Row:
     }
 
 
-def weigh_causes(db: Database) -> None:
-    db.run("report/cause_stakes", most=_MOST_CAUSES)
-
-
-def read_faults(db: Database, scope: Scope, share: float) -> list[Row]:
+def read_faults(db: Database, scope: Scope, share: float) -> Row:
     """Those that are on the page, which has `share` of the most that it can."""
     (submitted,) = db.rows(_SUBMIT_TIMES)
     most = round(_MOST_FAULTS * share)
     faults = db.rows(resources.sql("report/listed"), most=most, most_evidence=_MOST_EVIDENCE, **submitted)
     if scope.is_anonymized:
         _blank_pseudonyms(faults)
-    return faults
+    examples = defaultdict(list)
+    for fault in (fault for fault in faults if fault["is_example"]):
+        examples[fault["cause"]].append(fault)
+    return {"faults": faults, "examples": examples}
 
 
-def read_causes(db: Database, scope: Scope, faults: list[Row], share: float) -> Row:
-    """Those that are on the page, and the counts of the faults that are not. Needs `weigh_causes` too."""
+def read_causes(db: Database, scope: Scope, share: float) -> Row:
+    """Likewise, with the counts of the faults that are left out."""
     most, most_causes = round(_MOST_FAULTS * share), round(_MOST_CAUSES * share)
     most_groups = round(_MOST_GROUPS_LEFT_OUT * share)
     left_out = db.rows(resources.sql("report/left_out"), most=most, most_causes=most_causes, most_groups=most_groups)
-    causes = _leading_causes(db, scope, faults, most_causes)
+    causes = _leading_causes(db, scope, most_causes)
     return {
         "causes": causes,
         "left_out": [list(group.values()) for group in left_out],
@@ -102,14 +101,12 @@ def _as_filter(cause: Row) -> Row:
     return {"text": printable(shortened(cause["cause"], 200)), "option": option}
 
 
-def _leading_causes(db: Database, scope: Scope, faults: list[Row], most: int) -> list[Row]:
+def _leading_causes(db: Database, scope: Scope, most: int) -> list[Row]:
     rows = db.rows("from report_causes order by place limit $most", most=most)
-    causes: dict[str, Row] = {row["cause"]: row | {"examples": [], "stakes": {}} for row in rows}
-    for row in db.rows(_STAKES_BY_CAUSE, most=most):
+    causes: dict[str, Row] = {row["cause"]: row | {"stakes": {}} for row in rows}
+    db.run("report/cause_stakes", most=most)
+    for row in db.rows("from report_cause_stakes order by tres_priority(tres) desc, tres"):
         causes[row["cause"]]["stakes"][row["tres"]] = row["hours"]
-    for fault in faults:
-        if fault["is_example"] and fault["cause"] in causes:
-            causes[fault["cause"]]["examples"].append(fault)
     remedies = {check.check_id: check.remedy for check in scope.checks}
     for cause in causes.values():
         check_id = cause["cause_id"] if cause["cause_id"] in cause["checks"] else cause["checks"][0]

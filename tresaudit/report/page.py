@@ -23,7 +23,6 @@ from tresaudit.report.faults import (
     read_outside,
     read_stakes,
     read_tally,
-    weigh_causes,
 )
 from tresaudit.report.templates import environment_for
 from tresaudit.report.timeline import Timeline
@@ -45,12 +44,11 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
     context |= _overview(scope, context) | _assets() | {"bill": read_bill()}
     share = 1.0
     while True:
-        context |= read_causes(db, scope, context["faults"], share)
         page = environment.get_template("report.html").render(context, most_groups=round(_MOST_GROUPS * share)).encode()
         if len(page) <= MOST_BYTES or not context["faults"]:
             return page
         share *= 0.9 * MOST_BYTES / len(page)
-        context |= _list_faults(db, scope, environment, context, share)
+        context |= _list_faults(db, scope, environment, context, share) | read_causes(db, scope, share)
 
 
 def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment) -> Row:
@@ -65,12 +63,11 @@ def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment) 
         db.run("report/reaching")
         sections += [offer(pool, read, db) for read in (read_usage, read_stakes, read_outside)]
         gather_faults(db)
-        await_causes = offer(pool, weigh_causes, db)
+        sections.append(offer(pool, read_causes, db, scope, 1.0))
         sections += [offer(pool, read_tally, db), offer(pool, _read_timeline, db, scope, extent())]
         context = _list_faults(db, scope, environment, extent(), share=1.0)
         for section in reversed(sections):
             context |= section()
-        await_causes()
     return context
 
 
@@ -80,9 +77,9 @@ def _read_extent(db: Database) -> Row:
 
 
 def _list_faults(db: Database, scope: Scope, environment: jinja2.Environment, extent: Row, share: float) -> Row:
-    faults = read_faults(db, scope, share)
-    rows = environment.get_template("fault_rows.html").render(faults=faults, scope=scope, clusters=extent["clusters"])
-    return {"faults": faults, "fault_rows": Markup(rows)}
+    listed = read_faults(db, scope, share)
+    rows = environment.get_template("fault_rows.html").render(listed, scope=scope, clusters=extent["clusters"])
+    return listed | {"fault_rows": Markup(rows)}
 
 
 def _read_timeline(db: Database, scope: Scope, extent: Row) -> Row:
