@@ -91,6 +91,14 @@ def test_a_folder_beside_the_config_adds_checks(write, audit_with):
     assert audit_with('[checks]\nfolder = "own"')["odd-gpus"] == "info"
 
 
+@pytest.mark.parametrize("column", ["occurred_at", "witness_time"])
+@pytest.mark.parametrize("time", ["infinity", "-infinity", "12000-01-01"])
+def test_a_check_that_returns_an_impossible_time_is_named(write, audit_with, column, time):
+    write("site/own/late.sql", f"/*\nsummary = 'Late.'\nseverity = 'info'\n*/\nselect '{time}' as {column}")
+    with pytest.raises(TresauditError, match=r"late\.sql: returns a time outside"):
+        audit_with('[checks]\nfolder = "own"')
+
+
 @pytest.mark.parametrize(
     ("config", "named"),
     [

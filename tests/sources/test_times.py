@@ -71,3 +71,11 @@ def test_a_spreadsheets_day_number_is_not_a_time_in_1970(day):
     assert [record["start_time"] for record in records] == [datetime(2025, 3, 1, tzinfo=UTC)]
     (problem,) = listing.problems
     assert "a spreadsheet's day number" in problem.reason
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Chicago"])
+@pytest.mark.parametrize("time", ["9999-12-31T23:59:59", "0001-01-01T00:00:00", "0000-01-01T00:00:00"])
+def test_a_time_at_the_calendars_edge_costs_only_its_row(time, zone):
+    records, listing = records_in(f"JobID|Start\n1|2025-03-01T08:00:00\n2|{time}\n", zone=zone)
+    assert [record["job_id"] for record in records] == ["1"]
+    assert [problem.line for problem in listing.problems] == [3]

@@ -17,7 +17,12 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded, create_views
 from tresaudit.schema.results import CheckResult
 from tresaudit.schema.tables import DOUBTS
+from tresaudit.slurm.times import YEARS
 from tresaudit.workspace import Database, first_line
+
+_HAS_TIME_OUT_OF_RANGE = f"""select exists (from found where check_id = $id and (
+    least(occurred_at, witness_time) < '{YEARS.start}-01-01'
+    or greatest(occurred_at, witness_time) >= '{YEARS.stop}-01-01'))"""
 
 
 def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAnswer) -> list[CheckResult]:
@@ -68,6 +73,8 @@ def _run(db: Database, check: Check) -> int:
         raise TresauditError(f"{check.path}: returns the severity {odd!r}, which is not error, warning or info")
     if odd := db.value(unknown.format("doubts"), id=check.id, known=DOUBTS):
         raise TresauditError(f"{check.path}: doubts {odd!r}, which is not one of {', '.join(DOUBTS)}")
+    if not check.is_built_in and db.value(_HAS_TIME_OUT_OF_RANGE, id=check.id):
+        raise TresauditError(f"{check.path}: returns a time outside the years {YEARS[0]} to {YEARS[-1]}")
     return rows
 
 

@@ -11,6 +11,8 @@ from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 
 NO_TIME = ("", "Unknown", "None", "0", "4294967294", "4294967295")
+YEARS = range(1969, 9999)
+"""Those of a time that can be read. It can then be spelt in any zone."""
 
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -41,7 +43,7 @@ def parse_moment(text: str, zone: tzinfo, now: datetime) -> datetime:
     try:
         moment = _moment(text.strip().lower(), now.astimezone(zone))
         moment = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
-        if 1969 <= moment.year < 9999:
+        if moment.year in YEARS:
             return moment
     except (ValueError, OverflowError, OSError):
         pass
@@ -114,7 +116,7 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
         with suppress(ValueError):
             moment = datetime.fromisoformat(text.upper().replace(" UTC", "Z"))
         moment = moment or _first_fit(re.sub(r"(?<=\d)T", " ", text), _UNAMBIGUOUS)
-    if moment and 1969 <= moment.year < 9999:
+    if moment and moment.year in YEARS:
         return moment
     if has_seconds and re.match(r"\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
         raise ValueError(f"{text!r} could be day or month first; say which with --time-format '%d/%m/%Y %H:%M:%S'")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC
 from functools import lru_cache
 
@@ -13,7 +14,7 @@ from tresaudit import schema
 from tresaudit.common.text import shortened
 from tresaudit.slurm.hostlist import count_hosts
 from tresaudit.slurm.job_id import JOB_OR_STEP
-from tresaudit.slurm.times import NO_TIME, DateOrder, has_numeric_date, parse_listed_time, proven_order
+from tresaudit.slurm.times import NO_TIME, YEARS, DateOrder, has_numeric_date, parse_listed_time, proven_order
 from tresaudit.slurm.tres import parse_entry
 from tresaudit.sources import usage
 from tresaudit.sources.durations import seconds_of
@@ -155,10 +156,10 @@ class Conversion:
             instants = texts.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
             return instants, instants
         if shortest == longest == len("2025-01-01T00:00:00") and not self._options.time_format:
-            try:
-                return self._in_zone(texts.cast(pa.timestamp("s")))
-            except pa.ArrowInvalid:
-                pass
+            with suppress(pa.ArrowInvalid):
+                local = texts.cast(pa.timestamp("s"))
+                if all(pc.year(edge).as_py() in YEARS for edge in pc.min_max(local).values()):
+                    return self._in_zone(local)
         if not self._options.time_format:
             self._check_date_order(pc.unique(texts).drop_null().to_pylist())
         pairs = self._each_distinct(field, self._spelt_time, pa.list_(pa.timestamp("s", "UTC"), 2))
