@@ -73,6 +73,47 @@ def test_a_spreadsheets_day_number_is_not_a_time_in_1970(day):
     assert "a spreadsheet's day number" in problem.reason
 
 
+@pytest.mark.parametrize("date", ["20250301", "01032025", "1032025", "250301"])
+def test_a_date_of_digits_alone_is_not_a_time_in_1970(date):
+    records, listing = records_in(f"JobID|Start\n1|1740787200\n2|{date}\n")
+    assert [record["job_id"] for record in records] == ["1"]
+    (problem,) = listing.problems
+    assert "--time-format" in problem.reason
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "meant"),
+    [
+        ("%y%m%d%H%M", "2503011200", datetime(2025, 3, 1, 12, tzinfo=BERLIN)),
+        ("%Y%m%d%H", "2025030112", datetime(2025, 3, 1, 12, tzinfo=BERLIN)),
+        ("%Y%m%d", "20250301", datetime(2025, 3, 1, tzinfo=BERLIN)),
+        ("%y%j", "25060", datetime(2025, 3, 1, tzinfo=BERLIN)),
+        ("%s", "45717", datetime.fromtimestamp(45717, UTC)),
+        ("%s", "20250301", datetime.fromtimestamp(20250301, UTC)),
+        ("%d/%m/%Y %H:%M:%S", "1740787200", datetime(2025, 3, 1, tzinfo=UTC)),
+        ("%y%m%d%H%M%S", "1711111111", datetime.fromtimestamp(1711111111, UTC)),
+    ],
+)
+@pytest.mark.parametrize("neighbour", ["Unknown", "2025-03-01T08:00:00"])
+def test_a_stated_format_says_what_digits_mean(pattern, text, meant, neighbour):
+    records, _ = records_in(f"JobID|Start\n1|{text}\n2|{neighbour}\n", zone=BERLIN.key, time_format=pattern)
+    assert records[0]["start_time"] == meant
+
+
+@pytest.mark.parametrize(
+    ("pattern", "sound", "broken"),
+    [
+        ("%y%m%d%H%M", "2503011200", "2513011200"),
+        ("%d%m%Y", "01032025", "1032025"),
+        ("%d%m%y%H%M", "0103251200", "103251200"),
+    ],
+)
+def test_digits_that_break_a_stated_format_are_not_guessed_at(pattern, sound, broken):
+    records, listing = records_in(f"JobID|Start\n1|{sound}\n2|{broken}\n", time_format=pattern)
+    assert [record["job_id"] for record in records] == ["1"]
+    assert [problem.line for problem in listing.problems] == [3]
+
+
 @pytest.mark.parametrize("zone", ["UTC", "America/Chicago"])
 @pytest.mark.parametrize("time", ["9999-12-31T23:59:59", "0001-01-01T00:00:00", "0000-01-01T00:00:00"])
 def test_a_time_at_the_calendars_edge_costs_only_its_row(time, zone):

@@ -13,7 +13,11 @@ from tresaudit.errors import TresauditError
 NO_TIME = ("", "Unknown", "None", "0", "4294967294", "4294967295")
 YEARS = range(1969, 9999)
 """Those of a time that can be read. It can then be spelt in any zone."""
+EPOCH_FORMAT = "%s"
 
+_DIGITS_OF_SECONDS = 10
+_DIGITS_OF_DAYS = range(5, 9)
+"""From a spreadsheet's 45717 to 20250301. As seconds they would all be before 1974."""
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _HOURS = {"midnight": 0, "elevenses": 11, "noon": 12, "fika": 15, "teatime": 16}
@@ -99,15 +103,31 @@ def _numeric_readings(text: str) -> dict[DateOrder, datetime]:
     return {order: moment for order, moment in readings.items() if moment}
 
 
+def are_seconds(digits: int, pattern: str | None) -> bool:
+    """Whether a listing's whole numbers of this length count seconds since 1970."""
+    if pattern == EPOCH_FORMAT:
+        return digits <= _DIGITS_OF_SECONDS
+    may_follow_pattern = _digits_spelt_by(pattern) in (digits, digits + 1)  # A spreadsheet drops a leading zero.
+    return digits <= _DIGITS_OF_SECONDS and digits not in _DIGITS_OF_DAYS and not may_follow_pattern
+
+
+@lru_cache
+def _digits_spelt_by(pattern: str | None) -> int:
+    """0 unless the pattern gives digits alone."""
+    if not pattern or not re.fullmatch("(?:%[YymdjHMS])+", pattern):
+        return 0
+    return len(datetime(2025, 1, 1).strftime(pattern))
+
+
 def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = None) -> datetime | None:
     """A time in a listing, naive unless it says its offset. Raises ValueError."""
     if text.capitalize() in NO_TIME:
         return None
-    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text, re.ASCII):  # As seconds it would be the first days of 1970.
-        raise ValueError(f"{shortened(text)!r} is a spreadsheet's day number; save the column as dates with seconds")
-    if re.fullmatch(r"\d{1,10}", text, re.ASCII):
+    if re.fullmatch(r"\d{1,10}", text, re.ASCII) and are_seconds(len(text), pattern):
         return datetime.fromtimestamp(int(text), UTC)
-    moment = _first_fit(text, (pattern,)) if pattern else None
+    # Without its leading zero, 1032025 is the first of March as well as the tenth.
+    lacks_digits = text.isdecimal() and len(text) < _digits_spelt_by(pattern)
+    moment = _first_fit(text, (pattern,)) if pattern and not lacks_digits else None
     has_seconds = re.search(r"\d:\d\d:\d\d", text)
     if not moment and not pattern and (readings := _numeric_readings(text)):
         meanings = {reading for its_order, reading in readings.items() if order in (None, its_order)}
@@ -118,6 +138,8 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
         moment = moment or _first_fit(re.sub(r"(?<=\d)T", " ", text), _UNAMBIGUOUS)
     if moment and moment.year in YEARS:
         return moment
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text, re.ASCII):
+        raise ValueError(f"{shortened(text)!r} is a spreadsheet's day number; save the column as dates with seconds")
     if has_seconds and re.match(r"\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
         raise ValueError(f"{text!r} could be day or month first; say which with --time-format '%d/%m/%Y %H:%M:%S'")
     lack = "lacks its seconds" if re.search(r"\d:\d\d", text) and not has_seconds else "is not a time"

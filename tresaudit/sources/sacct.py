@@ -17,6 +17,7 @@ from tresaudit.common import progress
 from tresaudit.common.programs import slurm_environment
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
+from tresaudit.slurm.times import EPOCH_FORMAT
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacct_site import ask_site
 from tresaudit.sources.sacctmgr.text import ask_live
@@ -42,7 +43,7 @@ class Sacct:
         self._site = ask_site(timeout_s)
         self._fields = [field for field in FIELDS if not self._site.fields or field.lower() in self._site.fields]
         # No job can hold a delimiter that did not exist when it was submitted.
-        self._text = TextOptions(ZoneInfo("UTC"), delimiter=f"<{secrets.token_hex(6)}>")
+        self._text = TextOptions(ZoneInfo("UTC"), delimiter=f"<{secrets.token_hex(6)}>", time_format=EPOCH_FORMAT)
         self._lines = 0
 
     def read(self, selection: Selection, now: datetime, wait_s: float | None = None) -> Listing:

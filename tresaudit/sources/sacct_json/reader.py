@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
+from tresaudit.slurm.times import EPOCH_FORMAT
 from tresaudit.sources.listing import Listing, Problem
 from tresaudit.sources.sacct_json.model import Job
 from tresaudit.sources.sacct_json.rows import Row, rows_of
@@ -40,7 +41,7 @@ class _Utf8:
 
 def read_json(stream: TextIO, listing: Listing, options: TextOptions, peeked: str = "") -> Iterator[pa.RecordBatch]:
     """A record's `line` is its place among the jobs and steps."""
-    options = replace(options, time_format=None)
+    options = replace(options, time_format=EPOCH_FORMAT)
     rows: dict[int, Row] = {}
     line = 0
     for item in _jobs(stream, listing, peeked):

@@ -14,7 +14,15 @@ from tresaudit import schema
 from tresaudit.common.text import shortened
 from tresaudit.slurm.hostlist import count_hosts
 from tresaudit.slurm.job_id import JOB_OR_STEP
-from tresaudit.slurm.times import NO_TIME, YEARS, DateOrder, has_numeric_date, parse_listed_time, proven_order
+from tresaudit.slurm.times import (
+    NO_TIME,
+    YEARS,
+    DateOrder,
+    are_seconds,
+    has_numeric_date,
+    parse_listed_time,
+    proven_order,
+)
 from tresaudit.slurm.tres import parse_entry
 from tresaudit.sources import usage
 from tresaudit.sources.durations import seconds_of
@@ -152,7 +160,9 @@ class Conversion:
         if (shortest or 0) <= max(map(len, NO_TIME)):
             texts = _null_where(pc.is_in(texts, pa.array(NO_TIME)), texts)
             shortest, longest = _lengths(texts)
-        if (shortest or 10) > 5 and (longest or 0) <= 10 and not pc.ascii_is_decimal(texts).false_count:
+        lengths = range(shortest or 1, (longest or 0) + 1)
+        may_be_seconds = all(are_seconds(digits, self._options.time_format) for digits in lengths)
+        if may_be_seconds and not pc.ascii_is_decimal(texts).false_count:
             instants = texts.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
             return instants, instants
         if shortest == longest == len("2025-01-01T00:00:00") and not self._options.time_format:
