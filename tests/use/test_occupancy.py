@@ -57,6 +57,13 @@ def test_days_types_and_kinds_of_down_time(write):
     assert [(row["day"], row["share"]) for row in days] == [("2025-03-01", 24 / 96), ("2025-03-02", 24 / 192)]
 
 
+def test_events_are_read_with_the_time_format_that_their_refusal_asks_for(write):
+    events = HEADER + REGISTERED + f"lab|v1|02/03/2025 01:00|02/03/2025 03:00|DOWN|{NODE}"
+    options = ["--from", write("jobs", JOBS), "--sacctmgr", write("events", events), *TWO_DAYS]
+    assert "--time-format" in refusal("query", "occupancy", *options)
+    assert hours(*options, "--time-format", "%d/%m/%Y %H:%M")["gres/gpu"] == (384, 8, 0, 48)
+
+
 def test_capacity_that_is_not_known_throughout_is_null(write):
     options = ["--from", write("jobs", JOBS), *TWO_DAYS]
     late = ["--sacctmgr", write("events", HEADER + REGISTERED.replace("01-01", "03-02"))]

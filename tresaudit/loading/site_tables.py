@@ -21,7 +21,7 @@ class SiteTables:
 
     def __init__(self, db: Database, request: Request, store: Store | None, listings: Sequence[Listing] = ()) -> None:
         self._db, self._request, self._listings = db, request, listings
-        self._saved = read_saved(request.inputs.sacctmgr, request.zone)
+        self._saved = read_saved(request.inputs.sacctmgr, request.zone, request.inputs.time_format)
         self._stored = {name: store.scan(db, name) for name in KINDS} if store else {}
         self._merged: dict[str, list[Row]] = {}
 

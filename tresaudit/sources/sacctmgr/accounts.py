@@ -7,10 +7,9 @@ from datetime import datetime
 from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
 from tresaudit.schema.accounts import ACCOUNTS, QOS_FACTORS
-from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
+from tresaudit.sources.sacctmgr.kind import Kind, Row, TimeReader, Windows
 
 if TYPE_CHECKING:
     from tresaudit.sources.slurmdbd.clusters import Cluster
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 _ROOT = "root"
 
 
-def _account(cells: Mapping[str, str], _: ZoneInfo) -> Row | None:
+def _account(cells: Mapping[str, str], _: TimeReader) -> Row | None:
     # A user's association has no parent's name, which tells it from an account's where there is no User column.
     if cells.get("user") or not (cells["parentname"] or cells["account"].lower() == _ROOT):
         return None
@@ -38,7 +37,7 @@ def _accounts_in_database(server: "Server", clusters: Sequence["Cluster"], _: Wi
             yield _placed(cluster.name, *(name.decode(errors="replace") for name in names))
 
 
-def _factor(cells: Mapping[str, str], _: ZoneInfo) -> Row:
+def _factor(cells: Mapping[str, str], _: TimeReader) -> Row:
     try:
         factor = float(cells["usagefactor"].replace(",", "."))
     except ValueError:

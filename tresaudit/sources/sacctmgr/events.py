@@ -5,13 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
 from tresaudit.common.text import shortened
 from tresaudit.schema.events import EVENTS
-from tresaudit.slurm.times import parse_listed_time
 from tresaudit.slurm.tres import canonical_counts, parse_tres
-from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
+from tresaudit.sources.sacctmgr.kind import Kind, Row, TimeReader, Windows
 
 if TYPE_CHECKING:
     from tresaudit.sources.slurmdbd.clusters import Cluster
@@ -22,21 +20,16 @@ _PLANNED_STATE = re.compile(r"MAINT|FUTR|FUTURE|POWERED_D|[$~]$", re.IGNORECASE)
 """The same states as sacctmgr spells them."""
 
 
-def _listed_event(cells: Mapping[str, str], zone: ZoneInfo) -> Row | None:
+def _listed_event(cells: Mapping[str, str], read_time: TimeReader) -> Row | None:
     if "tres" not in cells:
         raise ValueError(f"it has no TRES; save `{' '.join(EVENT.command)}`")
     if cells["state"] and not cells["nodename"]:  # An outage of the controller, through which jobs go on running.
         return None
-    start, end = _moment(cells["timestart"], zone), _moment(cells["timeend"], zone)
+    start, end = read_time(cells["timestart"]), read_time(cells["timeend"])
     if not start:
         raise ValueError(f"TimeStart {shortened(cells['timestart'])!r} is not a time")
     is_planned = bool(_PLANNED_STATE.search(cells["state"]))
     return _event(cells.get("cluster", ""), cells["nodename"], is_planned, start, end, cells["tres"])
-
-
-def _moment(text: str, zone: ZoneInfo) -> datetime | None:
-    moment = parse_listed_time(text, None)
-    return moment and moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
 
 
 def _events_in_database(server: "Server", clusters: Sequence["Cluster"], windows: Windows) -> Iterator[Row]:

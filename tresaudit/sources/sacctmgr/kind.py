@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
-from zoneinfo import ZoneInfo
 
 from tresaudit.schema.declaring import Table
 
@@ -15,6 +14,8 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 Windows = Mapping[str, tuple[datetime, datetime]]
 """The period that was read of each cluster."""
+TimeReader = Callable[[str], datetime | None]
+"""Gives a cell's time in UTC. Raises ValueError."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Kind:
     """What follows `format=`."""
     headings: frozenset[str]
     """A saved listing that has all of these is of this kind. In lower case, without spaces."""
-    parse: Callable[[Mapping[str, str], ZoneInfo], Row | None]
+    parse: Callable[[Mapping[str, str], TimeReader], Row | None]
     """From a line's cells, by heading. None for a line that says nothing of the table. Raises ValueError."""
     live_options: Callable[[Windows], Sequence[str]]
     from_database: Callable[["Server", Sequence["Cluster"], Windows], Iterable[Row]]

@@ -4,11 +4,13 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
+from tresaudit.slurm.times import EPOCH_FORMAT, parse_listed_time
 from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
 
@@ -20,12 +22,12 @@ _RULE = re.compile(r"[- ]*--[- ]*")
 _PROMPT = re.compile(r"(?:[^|]*[$#%>] )?(?:\w+=\S+ |sudo )*\S*sacctmgr .*|(?:\[\S+@.*\]|\S+@\S+)[$#] ?|\$ ?")
 
 
-def read_saved(paths: Sequence[Path], zone: ZoneInfo) -> dict[str, list[Row]]:
+def read_saved(paths: Sequence[Path], zone: ZoneInfo, time_format: str | None = None) -> dict[str, list[Row]]:
     """By table. A file may hold several listings."""
     tables: dict[str, list[Row]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         try:
-            for kind, rows in _listings(path.read_text(encoding="utf-8-sig"), zone):
+            for kind, rows in _listings(path.read_text(encoding="utf-8-sig"), zone, time_format):
                 tables[kind.table.name] += rows
         except UnicodeDecodeError as error:
             raise TresauditError(f"{path} is not UTF-8 text; save it as UTF-8") from error
@@ -39,12 +41,16 @@ def ask_live(kind: Kind, windows: Windows, timeout_s: float) -> list[Row] | Unav
     if isinstance(answer, Unavailable):
         return answer
     try:
-        return [row for _, rows in _listings(answer, ZoneInfo("UTC")) for row in rows]
+        return [row for _, rows in _listings(answer, ZoneInfo("UTC"), EPOCH_FORMAT) for row in rows]
     except (ValueError, csv.Error) as error:
         return Unavailable(f"the answer to `sacctmgr show {kind.entity}` cannot be read: {error}")
 
 
-def _listings(text: str, zone: ZoneInfo) -> Iterator[tuple[Kind, list[Row]]]:
+def _listings(text: str, zone: ZoneInfo, time_format: str | None) -> Iterator[tuple[Kind, list[Row]]]:
+    def read_time(cell: str) -> datetime | None:
+        moment = parse_listed_time(cell, time_format)
+        return moment and moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+
     lines = text.split("\n")
     below = [*lines[1:], ""]
     headers = [(n, *found) for n, pair in enumerate(zip(lines, below, strict=True)) if (found := _header(*pair))]
@@ -58,7 +64,7 @@ def _listings(text: str, zone: ZoneInfo) -> Iterator[tuple[Kind, list[Row]]]:
             if not line.strip(f'{_DELIMITERS}-"` ') or _PROMPT.fullmatch(line):
                 continue
             try:
-                rows.append(kind.parse(_by_heading(headings, split(line)), zone))
+                rows.append(kind.parse(_by_heading(headings, split(line)), read_time))
             except ValueError as error:
                 raise ValueError(f"line {number}: {error}") from error
         yield kind, [row for row in rows if row]
