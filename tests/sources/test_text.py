@@ -124,6 +124,21 @@ def test_a_file_without_its_last_newline_keeps_the_row_and_says_that_it_may_be_c
     assert "may have been cut short" in audited(file)["summary"]["notes"][0]
 
 
+@pytest.mark.parametrize("delimiter", "|,")
+def test_jobs_saved_as_decimals_do_not_silently_total_nothing(write, delimiter):
+    file = write("jobs", "JobID|AllocTRES\n1.0|gres/gpu=2\n2.0|gres/gpu=1\n2.1|gres/gpu=1\n".replace("|", delimiter))
+    with pytest.warns(RowsMissing, match="has steps but no job"):
+        assert queried("select count(*) from jobs", file) == [(0,)]
+
+
+@pytest.mark.parametrize("first", ["1", "1.batch"])
+def test_numbered_steps_below_another_record_are_not_doubted(monkeypatch, first):
+    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", 200)
+    rows = "".join(f"1.{step}|cpu=1\n" for step in range(1000))
+    records, listing = records_in(f"JobID|AllocTRES\n{first}|cpu=1\n{rows}")
+    assert (len(records), listing.doubts) == (1001, [])
+
+
 def test_a_prompt_at_the_end_is_no_cut():
     assert records_in(CLEAN + "[me@head ~]$ ")[1].notes == []
 

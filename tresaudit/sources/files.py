@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tresaudit.common import progress
 from tresaudit.common.text import printable
@@ -30,7 +31,7 @@ def read_file(path: Path, options: TextOptions) -> Listing:
 
 
 def _file_batches(path: Path, listing: Listing, options: TextOptions) -> Iterator[pa.RecordBatch]:
-    rows = 0
+    rows, has_only_numbered_steps = 0, True
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size if file.seekable() else None
@@ -40,6 +41,7 @@ def _file_batches(path: Path, listing: Listing, options: TextOptions) -> Iterato
             with progress.task(f"Reading {printable(listing.name)}", size) as report:
                 for batch in _read_export(text, listing, options):
                     rows += len(batch)
+                    has_only_numbered_steps = has_only_numbered_steps and _are_numbered(batch["step"])
                     report(file.tell() if size else 0)
                     yield batch
     except (OSError, UnicodeError) as error:
@@ -47,6 +49,12 @@ def _file_batches(path: Path, listing: Listing, options: TextOptions) -> Iterato
     if not rows and listing.problems:
         first = listing.problems[0]
         raise TresauditError(f"no row of {listing.name} can be read; line {first.line}: {first.reason}")
+    if rows and has_only_numbered_steps:
+        listing.doubt(f"{listing.name} has steps but no job. If job 12 was saved as 12.0, save JobID as text.")
+
+
+def _are_numbered(steps: pa.Array) -> bool:
+    return not steps.null_count and not pc.ascii_is_decimal(steps).false_count
 
 
 def _read_export(text: TextIO, listing: Listing, options: TextOptions) -> Iterator[pa.RecordBatch]:
