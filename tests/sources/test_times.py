@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.sources.reading import records_in
 from tresaudit.errors import TresauditError
 from tresaudit.sources import files
-from tresaudit.sources.text import blocks
+from tresaudit.sources.text import blocks, convert
 
 BERLIN = ZoneInfo("Europe/Berlin")
 CLOCKS_GO_BACK = datetime(2025, 10, 26, 1, tzinfo=UTC)
@@ -112,6 +112,13 @@ def test_digits_that_break_a_stated_format_are_not_guessed_at(pattern, sound, br
     records, listing = records_in(f"JobID|Start\n1|{sound}\n2|{broken}\n", time_format=pattern)
     assert [record["job_id"] for record in records] == ["1"]
     assert [problem.line for problem in listing.problems] == [3]
+
+
+@pytest.mark.parametrize("pattern", [None, "%s"])
+def test_slurms_usual_times_are_read_a_column_at_a_time(pattern):
+    with patch.object(convert, "parse_listed_time", side_effect=AssertionError("parsed one by one")):
+        (record,), _ = records_in("JobID|Start\n1|2025-03-01T08:00:00\n", time_format=pattern)
+    assert record["start_time"] == datetime(2025, 3, 1, 8, tzinfo=UTC)
 
 
 @pytest.mark.parametrize("zone", ["UTC", "America/Chicago"])

@@ -15,7 +15,7 @@ from tresaudit.site.hostfile import read_hostfile
 from tresaudit.site.inventory import with_hostfile
 from tresaudit.site.scontrol import Description, ask_live, read_saved
 from tresaudit.slurm.scontrol_jobs import ShownJob
-from tresaudit.slurm.times import parse_listed_time
+from tresaudit.slurm.times import listed_time_in_utc
 from tresaudit.workspace import Database
 
 
@@ -107,6 +107,5 @@ def match_shown_jobs(db: Database, described: Described, zone: ZoneInfo) -> list
 
 def shown_time(text: str | None, zone: ZoneInfo) -> datetime | None:
     with suppress(ValueError):
-        if moment := parse_listed_time(text or "", None):
-            return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+        return listed_time_in_utc(text or "", zone)
     return None

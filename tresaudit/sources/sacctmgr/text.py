@@ -4,13 +4,13 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
-from tresaudit.slurm.times import EPOCH_FORMAT, parse_listed_time
+from tresaudit.slurm.times import EPOCH_FORMAT, listed_time_in_utc
 from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
 
@@ -47,10 +47,7 @@ def ask_live(kind: Kind, windows: Windows, timeout_s: float) -> list[Row] | Unav
 
 
 def _listings(text: str, zone: ZoneInfo, time_format: str | None) -> Iterator[tuple[Kind, list[Row]]]:
-    def read_time(cell: str) -> datetime | None:
-        moment = parse_listed_time(cell, time_format)
-        return moment and moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
-
+    read_time = partial(listed_time_in_utc, zone=zone, pattern=time_format)
     lines = text.split("\n")
     below = [*lines[1:], ""]
     headers = [(n, *found) for n, pair in enumerate(zip(lines, below, strict=True)) if (found := _header(*pair))]

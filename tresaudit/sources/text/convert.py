@@ -15,6 +15,7 @@ from tresaudit.common.text import shortened
 from tresaudit.slurm.hostlist import count_hosts
 from tresaudit.slurm.job_id import JOB_OR_STEP
 from tresaudit.slurm.times import (
+    EPOCH_FORMAT,
     NO_TIME,
     YEARS,
     DateOrder,
@@ -165,7 +166,7 @@ class Conversion:
         if may_be_seconds and not pc.ascii_is_decimal(texts).false_count:
             instants = texts.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
             return instants, instants
-        if shortest == longest == len("2025-01-01T00:00:00") and not self._options.time_format:
+        if shortest == longest == len("2025-01-01T00:00:00") and self._options.time_format in (None, "", EPOCH_FORMAT):
             with suppress(pa.ArrowInvalid):
                 local = texts.cast(pa.timestamp("s"))
                 if all(pc.year(edge).as_py() in YEARS for edge in pc.min_max(local).values()):
