@@ -1,3 +1,6 @@
+import re
+from datetime import datetime
+
 import pytest
 
 from tests.support import FAULTY, HEALTHY, PAWSEY, alarms, audited, blamed, read_text, slurm_errors
@@ -34,3 +37,39 @@ def test_a_gres_that_the_config_tracks_is_not_called_untracked(write):
     causes = [f["cause"] for f in found if f["job_name"] == "gpu-untracked-directive"]
     assert causes
     assert not any("not tracked" in cause for cause in causes)
+
+
+def respelt(text, pattern):
+    """As scontrol prints it under SLURM_TIME_FORMAT."""
+    return re.sub(r"\d{4}-\d\d-\d\dT[\d:]{8}", lambda time: datetime.fromisoformat(time[0]).strftime(pattern), text)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "options"),
+    [("%d.%m.%Y %H:%M:%S", {}), ("%m/%d/%y-%H:%M:%S", {"time_format": "%m/%d/%y-%H:%M:%S"})],
+)
+def test_scontrol_in_the_sites_time_format_tells_as_much(write, tmp_path, pattern, options):
+    jobs = "JobID|Submit|Start|AllocTRES\n" + "".join(
+        f"{record}|2025-03-01T08:00:00|2025-03-01T08:00:00|cpu=1,gres/gpu=1,node=1\n" for record in ("7", "7.0")
+    )
+    shown = """Configuration data as of 2025-03-01T09:00:00
+        ClusterName = lab
+        StepId=7.0 StartTime=2025-03-01T08:00:00 TRES=cpu=1,gres/gpu=2,node=1"""
+    files = write("jobs", respelt(jobs, pattern)), write("shown", respelt(shown, pattern))
+    result = audited(files[0], scontrol=[files[1]], store=tmp_path / "store", **options)
+    assert [(f["check_id"], f["step"]) for f in alarms(result["findings"])] == [("controller-differs", "0")]
+    assert result["summary"]["notes"] == []
+    (kept,) = (tmp_path / "store/inventory").iterdir()
+    assert "2025-03-01T09:00:00" in kept.read_text()
+
+
+@pytest.mark.parametrize(
+    ("history", "flagged"), [("Restarts=0", {"7"}), ("Restarts=1", set()), ("ResizeTime=Ystday 09:00", set())]
+)
+def test_without_readable_times_the_controller_is_not_held_against_an_earlier_run(write, history, flagged):
+    jobs = write("jobs", "JobID|Submit|AllocTRES\n7|2025-03-01T08:00:00|cpu=1,gres/gpu=2,node=1\n")
+    shown = f"JobId=7 JobState=RUNNING {history} SubmitTime=Ystday 09:00 NodeList=a AllocTRES=cpu=1,gres/gpu=1,node=1"
+    result = audited(jobs, scontrol=[write("shown", shown)])
+    assert blamed(result["findings"]) == flagged
+    (note,) = result["summary"]["notes"]
+    assert "'Ystday 09:00'" in note

@@ -13,7 +13,6 @@ from typing import Any
 
 from tresaudit.checks.evidence.runaways import ControllerAnswer, Runaway
 from tresaudit.common.programs import Unavailable, ask
-from tresaudit.loading.descriptions import shown_time
 from tresaudit.loading.listings import read_database, read_sacct
 from tresaudit.loading.load import Loaded
 from tresaudit.site.scontrol import Description
@@ -52,9 +51,9 @@ def _runaways(loaded: Loaded, cluster: str, description: Description) -> list[Ru
     suspects: dict[tuple[int, datetime], Runaway] = {}
     for run in loaded.db.rows(_OPEN_RUNS, cluster=cluster):
         job = shown.get(str(run["job_id_raw"]))
-        if not job or not _is_same_run(loaded, run, job):
+        if not job or not _is_same_run(run, job):
             suspects[run["job_id_raw"], run["submit_time"]] = Runaway(run["run"])
-        elif (end := _end(loaded, job)) and end < loaded.described.asked_at[cluster] - _TIME_TO_ARRIVE:
+        elif (end := _end(job)) and end < loaded.described.asked_at[cluster] - _TIME_TO_ARRIVE:
             suspects[run["job_id_raw"], run["submit_time"]] = Runaway(run["run"], job.fields["JobState"], end)
     if not suspects:
         return []
@@ -65,14 +64,14 @@ def _runaways(loaded: Loaded, cluster: str, description: Description) -> list[Ru
     return [row for key, row in suspects.items() if key in still_open]
 
 
-def _is_same_run(loaded: Loaded, run: dict[str, Any], job: ShownJob) -> bool:
+def _is_same_run(run: dict[str, Any], job: ShownJob) -> bool:
     """A requeue, a resize and a reused id each give the controller's job another submit time."""
-    times = [shown_time(job.fields.get(field), loaded.request.zone) for field in ("SubmitTime", "ResizeTime")]
+    times = job.submit_time, job.resize_time
     return run["state"] == "PENDING" or run["submit_time"] in times or not any(times)
 
 
-def _end(loaded: Loaded, job: ShownJob) -> datetime | None:
-    return shown_time(job.fields.get("EndTime"), loaded.request.zone) if job.fields.get("JobState") in _ENDED else None
+def _end(job: ShownJob) -> datetime | None:
+    return job.end_time if job.fields.get("JobState") in _ENDED else None
 
 
 def _may_have_backlog(cluster: str, timeout_s: float) -> bool:

@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 from msgspec import structs
 
@@ -15,7 +13,6 @@ from tresaudit.site.hostfile import read_hostfile
 from tresaudit.site.inventory import with_hostfile
 from tresaudit.site.scontrol import Description, ask_live, read_saved
 from tresaudit.slurm.scontrol_jobs import ShownJob
-from tresaudit.slurm.times import listed_time_in_utc
 from tresaudit.workspace import Database
 
 
@@ -44,10 +41,11 @@ def read_described(request: Request) -> Described:
     inputs = request.inputs
     if not inputs.scontrol and not inputs.hostfile:
         return Described()
-    saved = read_saved(inputs.scontrol, request.zone)
+    saved = read_saved(inputs.scontrol, request.zone, inputs.time_format)
     if inputs.hostfile:
         saved = replace(saved, inventory=with_hostfile(saved.inventory, read_hostfile(inputs.hostfile)))
-    return Described([saved])
+    notes = [f"Some of scontrol's times were not used: {saved.time_problem}."] if saved.time_problem else []
+    return Described([saved], notes=notes)
 
 
 def ask_controllers(saved: Described, clusters: Sequence[str], request: Request, must_answer: bool) -> Described:
@@ -76,7 +74,7 @@ def ask_controllers(saved: Described, clusters: Sequence[str], request: Request,
     return live if live.descriptions else replace(saved, notes=live.notes, silent_controllers=live.silent_controllers)
 
 
-def match_shown_jobs(db: Database, described: Described, zone: ZoneInfo) -> list[tuple[int, ShownJob]]:
+def match_shown_jobs(db: Database, described: Described) -> list[tuple[int, ShownJob]]:
     """Each job that scontrol shows, with its run. Ids come round again, so the submit time must agree too."""
     shown = [(each.inventory.cluster, job) for each in described.descriptions for job in each.jobs]
     if not shown:
@@ -93,7 +91,9 @@ def match_shown_jobs(db: Database, described: Described, zone: ZoneInfo) -> list
     matches = []
     for cluster, job in shown:
         # A resize opens a record whose submit time is that of the resize.
-        submitted = shown_time(job.fields.get("ResizeTime") or job.fields.get("SubmitTime"), zone)
+        submitted = job.resize_time if "ResizeTime" in job.fields else job.submit_time
+        if not submitted and job.has_earlier_runs:
+            continue
         fitting = [
             run["run"]
             for run in runs.get(job.job_id_raw) or runs.get(job.job_id, [])
@@ -103,9 +103,3 @@ def match_shown_jobs(db: Database, described: Described, zone: ZoneInfo) -> list
         if len(fitting) == 1:
             matches.append((fitting[0], job))
     return matches
-
-
-def shown_time(text: str | None, zone: ZoneInfo) -> datetime | None:
-    with suppress(ValueError):
-        return listed_time_in_utc(text or "", zone)
-    return None

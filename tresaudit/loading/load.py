@@ -126,7 +126,7 @@ def load(
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):
         working.merge_repeats(db, ingestion.latest_credible)
-    shown_jobs = descriptions.match_shown_jobs(db, site, request.zone)
+    shown_jobs = descriptions.match_shown_jobs(db, site)
     if by_node:
         nodes = select_nodes(site.slots, *inputs.node_filters)
         selecting.keep_on_nodes(db, nodes, shown_jobs)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime
 
 from msgspec import Struct, structs
 
 from tresaudit.slurm.gres import GPU, gres_totals, parse_count, parse_gres
 from tresaudit.slurm.hostlist import expand_hosts
-from tresaudit.slurm.scontrol import Record, Scontrol, parse_billing_weights
+from tresaudit.slurm.scontrol import Record, Scontrol, Times, parse_billing_weights
 from tresaudit.slurm.tres import canonical_counts, canonical_tres_name, parse_tres
 
 CONFIG_KEYS = (
@@ -104,16 +104,15 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
         return (_defaults(self.config) | self.partitions[partition].defaults).get(name)
 
 
-def inventory_from_scontrol(shown: Scontrol, zone: tzinfo | None = None) -> Inventory:
-    """`zone` is that of the times in `show config`; by default the local one."""
+def inventory_from_scontrol(shown: Scontrol, times: Times) -> Inventory:
     config = {key: shown.config[key] for key in CONFIG_KEYS if key in shown.config}
     return Inventory(
         config.get("ClusterName") or None,
-        _time(shown.config_time, zone),
+        times.read(shown.config_time),
         {record.name: node for record, node in shown.read_each("node", _node)},
         {record.name: partition for record, partition in shown.read_each("partition", _partition)},
         config,
-        _time(shown.config.get("BOOT_TIME"), zone),
+        times.read(shown.config.get("BOOT_TIME")),
     )
 
 
@@ -186,12 +185,3 @@ def _defaults(fields: Mapping[str, str]) -> dict[str, int]:
     pairs = [item.partition("=")[::2] for item in fields.get("JobDefaults", "").split(",")]
     pairs += [(key, fields.get(key, "")) for key in ("DefMemPerCPU", "DefMemPerNode")]
     return {key: int(value) for key, value in pairs if value.isdecimal() and len(value) < 19}
-
-
-def _time(text: str | None, zone: tzinfo | None) -> datetime | None:
-    """None for a format of the user's own (SLURM_TIME_FORMAT)."""
-    try:
-        time = datetime.fromtimestamp(int(text), UTC) if text and text.isdigit() else datetime.fromisoformat(text or "")
-        return time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC)
-    except (ValueError, OverflowError, OSError):
-        return None

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -11,7 +12,7 @@ from msgspec import structs
 from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.site.inventory import Inventory, inventory_from_scontrol, merge_inventories
-from tresaudit.slurm.scontrol import Unread, parse_scontrol
+from tresaudit.slurm.scontrol import Times, Unread, parse_scontrol
 from tresaudit.slurm.scontrol_jobs import ShownJob, ShownStep, job_without_counts, read_job, read_step
 
 TIMEOUT_S = 30.0
@@ -23,6 +24,8 @@ class Description:
     jobs: tuple[ShownJob, ...] = ()
     steps: tuple[ShownStep, ...] = ()
     unread: tuple[Unread, ...] = ()
+    time_problem: str | None = None
+    """Why some of its times are missing."""
 
     def warn_of_unread(self) -> None:
         """For a command that has no findings."""
@@ -30,18 +33,18 @@ class Description:
             warnings.warn(f"scontrol's {part} is left out: {reason}", RowsMissing, stacklevel=1)
 
 
-def describe(text: str, zone: tzinfo | None = None) -> Description:
+def describe(text: str, zone: tzinfo | None = None, time_format: str | None = None) -> Description:
     """Raises ValueError if the text is not scontrol's at all."""
-    shown = parse_scontrol(text)
-    inventory = inventory_from_scontrol(shown, zone)
-    jobs = {record.line: job for record, job in shown.read_each("job", read_job)}
-    steps = tuple(step for _, step in shown.read_each("step", read_step))
+    shown, times = parse_scontrol(text), Times(zone, time_format)
+    inventory = inventory_from_scontrol(shown, times)
+    jobs = {record.line: job for record, job in shown.read_each("job", partial(read_job, times=times))}
+    steps = tuple(step for _, step in shown.read_each("step", partial(read_step, times=times)))
     # A job that was left out would be taken for a runaway.
-    every_job = tuple(jobs.get(record.line) or job_without_counts(record) for record in shown.of_kind("job"))
-    return Description(inventory, every_job, steps, tuple(shown.unread))
+    every_job = tuple(jobs.get(record.line) or job_without_counts(record, times) for record in shown.of_kind("job"))
+    return Description(inventory, every_job, steps, tuple(shown.unread), times.first_problem)
 
 
-def read_saved(paths: Iterable[Path], zone: tzinfo | None = None) -> Description:
+def read_saved(paths: Iterable[Path], zone: tzinfo | None = None, time_format: str | None = None) -> Description:
     """The files of --scontrol, which must all be of one cluster."""
     whole = Description(Inventory())
     for path in paths:
@@ -49,13 +52,14 @@ def read_saved(paths: Iterable[Path], zone: tzinfo | None = None) -> Description
             text = path.read_text(encoding="utf-8-sig", errors="replace")
             if "\0" in text:
                 raise ValueError("not UTF-8 text; decompress it, or save it as UTF-8")
-            part = describe(text, zone)
-            if part.unread and part == Description(Inventory(), unread=part.unread):
+            part = describe(text, zone, time_format)
+            if part.unread and part.inventory == Inventory() and not part.jobs and not part.steps:
                 raise ValueError(": ".join(part.unread[0]))
             inventory = merge_inventories([whole.inventory, part.inventory])
         except ValueError as error:
             raise TresauditError(f"{path}: {error}") from error
-        whole = Description(inventory, whole.jobs + part.jobs, whole.steps + part.steps, whole.unread + part.unread)
+        jobs, steps, unread = whole.jobs + part.jobs, whole.steps + part.steps, whole.unread + part.unread
+        whole = Description(inventory, jobs, steps, unread, whole.time_problem or part.time_problem)
     return whole
 
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
 from typing import NamedTuple, TypeVar
 
 from tresaudit.common.text import shortened
+from tresaudit.slurm.times import listed_time_in_utc
 from tresaudit.slurm.tres import canonical_tres_name
 
 T = TypeVar("T")
@@ -53,6 +55,22 @@ class Unread(NamedTuple):
     part: str
     """Such as `node gpu01`."""
     reason: str
+
+
+@dataclass
+class Times:
+    """Reads scontrol's times, which follow the user's SLURM_TIME_FORMAT. The counts are of use without them."""
+
+    zone: tzinfo | None = None
+    pattern: str | None = None
+    first_problem: str | None = None
+
+    def read(self, text: str | None) -> datetime | None:
+        try:
+            return listed_time_in_utc(text or "", self.zone, self.pattern)
+        except ValueError as error:
+            self.first_problem = self.first_problem or str(error)
+            return None
 
 
 @dataclass

@@ -1,10 +1,11 @@
 """What the controller says that a job or step holds: `scontrol -dd show job` and `scontrol show step`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from tresaudit.slurm.gres import GPU, SHARED, Gres, gres_name, gres_totals, parse_gres, parse_per_tres
 from tresaudit.slurm.hostlist import expand_hosts
-from tresaudit.slurm.scontrol import Record
+from tresaudit.slurm.scontrol import Record, Times
 from tresaudit.slurm.tres import canonical_counts, parse_tres
 
 PER_TRES_FIELDS = ("TresPerJob", "TresPerNode", "TresPerSocket", "TresPerTask", "CpusPerTres", "MemPerTres")
@@ -34,13 +35,20 @@ class ShownJob:
     job_id_raw: str
     job_id: str
     """As sacct prints it: `12`, `12_4`, `12+1`."""
-    req_tres: dict[str, int] | None
-    alloc_tres: dict[str, int] | None
-    shares: tuple[NodeShare, ...]
-    per_tres: dict[str, dict[str, int]]
-    """The GRES in each of PER_TRES_FIELDS that is there."""
     fields: dict[str, str]
-    """Everything as printed, such as JobState, SubmitTime, Restarts and BatchHost."""
+    """Everything as printed, such as JobState, Restarts and BatchHost."""
+    submit_time: datetime | None
+    resize_time: datetime | None
+    end_time: datetime | None
+    req_tres: dict[str, int] | None = None
+    alloc_tres: dict[str, int] | None = None
+    shares: tuple[NodeShare, ...] = ()
+    per_tres: dict[str, dict[str, int]] = field(default_factory=dict)
+    """The GRES in each of PER_TRES_FIELDS that is there."""
+
+    @property
+    def has_earlier_runs(self) -> bool:
+        return self.fields.get("Restarts", "0") != "0" or "ResizeTime" in self.fields
 
     def share_on(self, host: str) -> NodeShare | None:
         return next((share for share in self.shares if host in share.hosts), None)
@@ -51,37 +59,39 @@ class ShownStep:
     job_id: str
     """`12_4` for an array task; the raw number for any other job, a heterogeneous one too."""
     step: str
+    start_time: datetime | None
     tres: dict[str, int] | None
     per_tres: dict[str, dict[str, int]]
     fields: dict[str, str]
 
 
-def read_job(record: Record) -> ShownJob:
+def read_job(record: Record, times: Times) -> ShownJob:
     """Raises ValueError."""
     fields = record.fields
     # Up to 22.05 there is one TRES field: the allocation if there is one, else the request.
     started = "NodeList" in fields and fields.get("JobState") != "PENDING"
-    return ShownJob(
-        record.name,
-        _job_id(record.name, fields),
-        _tres(fields.get("ReqTRES", None if started else fields.get("TRES"))),
-        _tres(fields.get("AllocTRES", fields.get("TRES") if started else None)),
-        _shares(record),
-        _per_tres(fields),
-        fields,
+    return replace(
+        job_without_counts(record, times),
+        req_tres=_tres(fields.get("ReqTRES", None if started else fields.get("TRES"))),
+        alloc_tres=_tres(fields.get("AllocTRES", fields.get("TRES") if started else None)),
+        shares=_shares(record),
+        per_tres=_per_tres(fields),
     )
 
 
-def job_without_counts(record: Record) -> ShownJob:
+def job_without_counts(record: Record, times: Times) -> ShownJob:
     """All that can be said of a job whose counts cannot be read: that the controller knows it."""
-    return ShownJob(record.name, _job_id(record.name, record.fields), None, None, (), {}, record.fields)
+    fields = record.fields
+    submitted, resized, ended = (times.read(fields.get(name)) for name in ("SubmitTime", "ResizeTime", "EndTime"))
+    return ShownJob(record.name, _job_id(record.name, fields), fields, submitted, resized, ended)
 
 
-def read_step(record: Record) -> ShownStep:
+def read_step(record: Record, times: Times) -> ShownStep:
     """Raises ValueError."""
     job_id, _, step = record.name.partition(".")
     fields = record.fields
-    return ShownStep(job_id, step.lower(), _tres(fields.get("TRES")), _per_tres(fields), fields)
+    started = times.read(fields.get("StartTime"))
+    return ShownStep(job_id, step.lower(), started, _tres(fields.get("TRES")), _per_tres(fields), fields)
 
 
 def _job_id(raw: str, fields: dict[str, str]) -> str:

@@ -146,8 +146,8 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
     raise ValueError(f"{shortened(text)!r} {lack}; export again, or give its spelling with --time-format")
 
 
-def listed_time_in_utc(text: str, zone: tzinfo, pattern: str | None = None) -> datetime | None:
-    """`zone` is that of a time without an offset. Raises ValueError."""
+def listed_time_in_utc(text: str, zone: tzinfo | None, pattern: str | None = None) -> datetime | None:
+    """`zone` is that of a time without an offset, or None for the local one. Raises ValueError."""
     moment = parse_listed_time(text, pattern)
     return moment and moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
 

@@ -18,7 +18,7 @@ from tresaudit.store import Store
 def read_descriptions(request: Request, store: Path | None, is_live: bool) -> list[Snapshot]:
     """Those of --scontrol; else the store's; else, for a live source, the controller's if it answers."""
     if request.inputs.scontrol:
-        return [snapshot_of(read_saved(request.inputs.scontrol, request.zone).inventory)]
+        return [snapshot_of(read_saved(request.inputs.scontrol, request.zone, request.inputs.time_format).inventory)]
     if store:
         try:
             return [read_snapshot(text) for text in Store(store).snapshots()]

@@ -44,7 +44,7 @@ def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[
         (probe.PROBE, probe.create, probes),
         (runaways.RUNAWAYS, runaways.create, answer),
         (shown_jobs.JOBS, shown_jobs.create_jobs, loaded.shown_jobs),
-        (shown_jobs.STEPS, shown_jobs.create_steps, descriptions, request.zone),
+        (shown_jobs.STEPS, shown_jobs.create_steps, descriptions),
         (submit_lines.LINES, submit_lines.create_lines),
         (submit_lines.FILTERS, submit_lines.create_filters, descriptions),
         (waivers.WAIVERS, waivers.create, config.waiver, request.now, request.zone),

@@ -1,12 +1,10 @@
 """What scontrol shows of the jobs and steps that have started."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.loading.descriptions import shown_time
 from tresaudit.site.scontrol import Description
 from tresaudit.slurm.gres import gres_totals, with_totals
 from tresaudit.slurm.request import JobRequest, gres_asked
@@ -45,20 +43,19 @@ def create_jobs(db: Database, shown: Sequence[tuple[int, ShownJob]]) -> None:
     db.create_from_rows("shown_counts", _COUNT, [row for row in counts if row[-1] < 2**63])
 
 
-def create_steps(db: Database, descriptions: Sequence[Description], zone: ZoneInfo) -> None:
-    db.create_from_rows("shown_step_counts", _STEP, list(_steps(descriptions, zone)))
+def create_steps(db: Database, descriptions: Sequence[Description]) -> None:
+    db.create_from_rows("shown_step_counts", _STEP, list(_steps(descriptions)))
 
 
-def _generation(job: ShownJob) -> tuple[str, str]:
-    return job.fields.get("Restarts", "0").zfill(6), job.fields.get("ResizeTime", "")
+def _generation(job: ShownJob) -> tuple[str, float]:
+    return job.fields.get("Restarts", "0").zfill(6), job.resize_time.timestamp() if job.resize_time else 0
 
 
 def _facts(job: ShownJob) -> tuple[bool, bool, bool, bool]:
     sharing = job.fields.get("Exclusive") or ("NO" if job.fields.get("OverSubscribe") in ("OK", "YES") else "NODE")
-    has_earlier_runs = job.fields.get("Restarts", "0") != "0" or "ResizeTime" in job.fields
     has_shares = any(share.gres for share in job.shares)
     has_node_memory = job.fields.get("MinMemoryNode", "0") != "0"
-    return has_earlier_runs, sharing not in ("NO", "USER", "MCS"), has_shares, has_node_memory
+    return job.has_earlier_runs, sharing not in ("NO", "USER", "MCS"), has_shares, has_node_memory
 
 
 def _counts(job: ShownJob) -> Iterator[tuple[str, Mapping[str, int]]]:
@@ -89,9 +86,8 @@ def _total_asked(job: ShownJob) -> Mapping[str, int]:
     return gres_asked(request, (job.alloc_tres or {}).get("node"), int(tasks) if tasks.isdecimal() else None)
 
 
-def _steps(descriptions: Sequence[Description], zone: ZoneInfo) -> Iterator[tuple[object, ...]]:
+def _steps(descriptions: Sequence[Description]) -> Iterator[tuple[object, ...]]:
     for each in descriptions:
         for step in each.steps:
-            start = shown_time(step.fields.get("StartTime"), zone)
             for entry in (step.tres or {}).items():
-                yield each.inventory.cluster, step.job_id, step.step, start, *entry
+                yield each.inventory.cluster, step.job_id, step.step, step.start_time, *entry

@@ -12,7 +12,7 @@ from tresaudit.site.node_filter import select_nodes
 from tresaudit.site.scontrol import live_text
 from tresaudit.slurm.gres import GPU
 from tresaudit.slurm.request import Version, parse_version
-from tresaudit.slurm.scontrol import parse_scontrol
+from tresaudit.slurm.scontrol import Times, parse_scontrol
 
 _OUT_OF_SERVICE = re.compile(r"(?<![A-Z_])(DOWN|DRAIN|FAIL|FUTURE|INVAL|NOT_RESPONDING)|\*")
 
@@ -61,7 +61,7 @@ def find_target(description: str, inputs: Inputs, limits: Limits) -> Target:
         raise TresauditError("--num-nodes and --num-gpus cannot be combined with --include or --exclude")
     try:
         shown = parse_scontrol(description)
-        inventory = inventory_from_scontrol(shown)
+        inventory = inventory_from_scontrol(shown, Times())
         version = parse_version(inventory.config.get("SLURM_VERSION", ""))
     except ValueError as error:
         raise TresauditError(f"scontrol's output could not be read: {error}") from error
