@@ -64,6 +64,13 @@ def test_events_are_read_with_the_time_format_that_their_refusal_asks_for(write)
     assert hours(*options, "--time-format", "%d/%m/%Y %H:%M")["gres/gpu"] == (384, 8, 0, 48)
 
 
+@pytest.mark.parametrize(("down", "later"), [("02/03/2025", "25/03/2025"), ("03/02/2025", "03/25/2025")])
+def test_any_event_settles_whether_the_day_comes_first(write, down, later):
+    events = "".join(f"lab|v1|{day} 01:00:00|{day} 03:00:00|DOWN|{NODE}" for day in (down, later))
+    options = ["--from", write("jobs", JOBS), "--sacctmgr", write("events", HEADER + REGISTERED + events), *TWO_DAYS]
+    assert hours(*options)["gres/gpu"] == (384, 8, 0, 48)
+
+
 def test_capacity_that_is_not_known_throughout_is_null(write):
     options = ["--from", write("jobs", JOBS), *TWO_DAYS]
     late = ["--sacctmgr", write("events", HEADER + REGISTERED.replace("01-01", "03-02"))]

@@ -146,9 +146,11 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
     raise ValueError(f"{shortened(text)!r} {lack}; export again, or give its spelling with --time-format")
 
 
-def listed_time_in_utc(text: str, zone: tzinfo | None, pattern: str | None = None) -> datetime | None:
+def listed_time_in_utc(
+    text: str, zone: tzinfo | None, pattern: str | None = None, order: DateOrder | None = None
+) -> datetime | None:
     """`zone` is that of a time without an offset, or None for the local one. Raises ValueError."""
-    moment = parse_listed_time(text, pattern)
+    moment = parse_listed_time(text, pattern, order)
     return moment and moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
 
 

@@ -3,14 +3,15 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
-from tresaudit.slurm.times import EPOCH_FORMAT, listed_time_in_utc
+from tresaudit.slurm.times import EPOCH_FORMAT, DateOrder, listed_time_in_utc, proven_order
 from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
 
@@ -47,7 +48,6 @@ def ask_live(kind: Kind, windows: Windows, timeout_s: float) -> list[Row] | Unav
 
 
 def _listings(text: str, zone: ZoneInfo, time_format: str | None) -> Iterator[tuple[Kind, list[Row]]]:
-    read_time = partial(listed_time_in_utc, zone=zone, pattern=time_format)
     lines = text.split("\n")
     below = [*lines[1:], ""]
     headers = [(n, *found) for n, pair in enumerate(zip(lines, below, strict=True)) if (found := _header(*pair))]
@@ -56,15 +56,31 @@ def _listings(text: str, zone: ZoneInfo, time_format: str | None) -> Iterator[tu
         raise ValueError(f"it has no header of a listing that can be used; save {commands}")
     ends = [*(header[0] for header in headers[1:]), len(lines)]
     for (first, kind, headings, split), end in zip(headers, ends, strict=True):
-        rows = []
+        cells, rows = {}, []
         for number, line in enumerate(lines[first + 1 : end], first + 2):
-            if not line.strip(f'{_DELIMITERS}-"` ') or _PROMPT.fullmatch(line):
-                continue
-            try:
-                rows.append(kind.parse(_by_heading(headings, split(line)), read_time))
-            except ValueError as error:
-                raise ValueError(f"line {number}: {error}") from error
+            if line.strip(f'{_DELIMITERS}-"` ') and not _PROMPT.fullmatch(line):
+                with _naming_line(number):
+                    cells[number] = _by_heading(headings, split(line))
+        read_time = partial(listed_time_in_utc, zone=zone, pattern=time_format, order=_date_order(cells.values()))
+        for number, of_line in cells.items():
+            with _naming_line(number):
+                rows.append(kind.parse(of_line, read_time))
         yield kind, [row for row in rows if row]
+
+
+@contextmanager
+def _naming_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"line {number}: {error}") from error
+
+
+def _date_order(lines: Iterable[dict[str, str]]) -> DateOrder | None:
+    """Day or month first, if the listing's own times settle it."""
+    times = (cell for cells in lines for heading, cell in cells.items() if heading.startswith("time"))
+    orders = set(map(proven_order, times)) - {None}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _header(line: str, below: str) -> tuple[Kind, list[str], Splitter] | None:
