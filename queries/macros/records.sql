@@ -13,6 +13,9 @@ create macro day_of(submit_time) as coalesce(strftime(make_timestamp(epoch_us(su
 create macro day_number(submit_time) as
     coalesce(make_timestamp(epoch_us(submit_time))::date - date '1970-01-01', -2147483648);
 
+-- When a local day begins, in seconds. Of a midnight that the clock repeats, DuckDB by itself would take the second.
+create macro midnight_s(day) as least(epoch(day::timestamptz), epoch((day - interval 1 second)::timestamptz) + 1);
+
 -- 1 for an error, 3 for info.
 create macro severity_rank(severity) as list_position(['error', 'warning', 'info'], severity);
 

@@ -2,12 +2,16 @@
 
 import sys
 import time
+from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 
 from tests.store.kit import contents, snapshot
-from tests.support import answer, queried, refusal, run
+from tests.support import alarms, answer, audited, queried, refusal, run
 from tresaudit.store import Store
+
+SPANS = "select start_time, end_time, seconds from usage"
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +102,19 @@ def test_a_script_never_holds_a_password(tmp_path):
         "backfill", "--store", tmp_path, "-S", "2025-01-01", "--db", "mysql+pymysql://me:hunter2@localhost/db"
     )
     assert "hunter2" not in told
+
+
+def test_exports_that_sacct_cuts_at_their_edge_add_up_to_the_whole(lab, write, tmp_path):
+    job = lab.submit("cut", "sbatch -p a100 --gpus=1", "srun sleep 5")
+    lab.wait_done(job)
+    lab.settle()
+    fields = "JobID,State,Submit,Start,End,Elapsed,AllocTRES"
+    sacct = f"env TZ=UTC SLURM_TIME_FORMAT=%s sacct -P -j {job} --format={fields}"
+    whole = write("whole", lab.out(sacct) + "\n")
+    ((start,),) = queried("select start_time from jobs", whole)
+    edges = [f"{start + timedelta(seconds=s):%Y-%m-%dT%H:%M:%S}" for s in (-60, 3, 60)]
+    for first, last in pairwise(edges):
+        part = write(first, lab.out(f"{sacct} -T -S {first} -E {last}") + "\n")
+        assert queried(SPANS, part) != queried(SPANS, whole)
+        assert alarms(audited(part, store=tmp_path / "store")["findings"]) == []
+    assert queried(SPANS, store=tmp_path / "store") == queried(SPANS, whole)

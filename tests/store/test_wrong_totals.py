@@ -1,11 +1,12 @@
-"""Records that could make a total wrong in silence: those of a wrong clock, and those without Submit."""
+"""Records that could make a total wrong in silence: of a wrong clock, cut by sacct -T, or without some column."""
 
 from datetime import UTC, datetime
+from itertools import permutations
 
 import pytest
 
 from tests.store.kit import HEADER, job
-from tests.support import audited, queried
+from tests.support import alarms, audited, queried
 from tresaudit.store import Store
 
 HOURS = "select sum(gpus * seconds) / 3600 from usage where job_id = '1'"
@@ -52,3 +53,52 @@ def test_without_submit_a_run_is_known_by_its_start(write, first, runs, hours):
         write(str(n), f"JobID|State|Start|End|AllocTRES\n1|{row}|cpu=1,gres/gpu=1\n") for n, row in enumerate(rows)
     ]
     assert queried(f"select count(*), ({HOURS}) from jobs", *files) == [(runs, hours)]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("state", ["RUNNING", "COMPLETED"])
+@pytest.mark.parametrize("order", permutations(range(3)), ids=str)
+def test_exports_that_sacct_cut_at_their_edges_add_up_to_the_whole_run(write, tmp_path, jobs, state, order):
+    parts = [(state, "01-31", "02-01"), (state, "02-01", "03-01"), ("COMPLETED", "03-01", "03-03")]
+    files = []
+    for state, start, end in (parts[n] for n in order):
+        rows = (f"{n}|{state}|2025-01-30T00:00:00|2025-{start}T00:00:00|2025-{end}T00:00:00|gres/gpu=1" for n in (1, 2))
+        files.append(write(start, "\n".join(["JobID|State|Submit|Start|End|AllocTRES", *list(rows)[:jobs], ""])))
+    assert queried(HOURS, *files) == [(31 * 24,)]
+    if order in ((0, 1, 2), (2, 1, 0)):
+        for file in files:
+            assert alarms(audited(file, store=tmp_path / "store")["findings"]) == []
+        assert queried(HOURS, store=tmp_path / "store") == [(31 * 24,)]
+
+
+@pytest.mark.parametrize("state", ["SUSPENDED", "RUNNING"])
+def test_without_the_column_elapsed_tells_an_open_runs_suspension(write, state):
+    jobs = f"""JobID|State|Submit|Start|End|ElapsedRaw|AllocTRES
+1|{state}|2025-03-01T00:00:00|2025-03-01T00:00:00|Unknown|3600|gres/gpu=1
+2|COMPLETED|2025-03-31T23:00:00|2025-03-31T23:00:00|2025-04-01T00:00:00|3600|gres/gpu=1
+"""
+    assert queried(HOURS, write("jobs", jobs)) == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("zone", "day", "hours"),
+    [
+        ("Atlantic/Azores", "2025-10-26", 25),
+        ("America/Santiago", "2025-04-05", 25),
+        ("America/Havana", "2025-03-09", 23),
+        ("America/Nuuk", "2025-03-29", 23),
+    ],
+)
+def test_a_clock_change_at_midnight_loses_no_hour(write, zone, day, hours):
+    jobs = write("jobs", "JobID|Start|End|AllocTRES\n1|2025-03-01T00:00:00Z|2025-11-01T00:00:00Z|gres/gpu=1\n")
+    by_day = f"select sum(seconds) / 3600, sum(seconds) filter (day = '{day}') / 3600 from daily_usage"
+    assert queried(by_day, jobs, timezone=zone) == [(245 * 24, hours)]
+    late = write("late", "JobID|Start|End|AllocTRES\n1|2025-10-26T00:00:00Z|2025-10-26T03:00:00Z|gres/gpu=1\n")
+    assert queried("select sum(seconds) / 3600 from daily_usage", late, timezone=zone) == [(3,)]
+    assert queried("select sum(allocated_hours) from daily_occupancy", late, timezone=zone) == [(3,)]
+
+
+def test_an_open_run_goes_on_past_an_elapsed_that_is_out_of_date(write):
+    first = "JobID|State|Submit|Start|ElapsedRaw|AllocTRES\n1|RUNNING|1740787200|1740787200|3600|gres/gpu=1\n"
+    later = "JobID|State|Submit|Start|AllocTRES\n1|RUNNING|1740787200|1740787200|gres/gpu=1\n2|PENDING|1740823200||\n"
+    assert queried(HOURS, write("first", first), write("later", later)) == [(10,)]

@@ -35,6 +35,13 @@ select run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set,
 from job_observations o join (from merged where step is null) m using (run)
 group by run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set;
 
+-- An open run's Elapsed is out of date once a later reading lacks it.
+update job_rows set elapsed_s = null
+where not has_finished(state, end_time) and run in (
+    select run from job_observations o join (from merged where step is null) m using (run)
+    group by run having max(observed_at) filter (elapsed_s is not null and has_kept_times(o, m)) < max(observed_at)
+);
+
 insert into step_rows by name
 select run, step, m.start_time, m.end_time, m.times_exact, m.alloc_set,
     arg_max(columns($latest_of_step::varchar[] || ['listing', 'node_set']), recency),

@@ -8,7 +8,7 @@ with days as (
     from query_table(usage_table) where start_time is not null
 ), parts as (
     select *, epoch(until_time) - epoch(from_time) as whole_s,
-        epoch(least(until_time, (day + 1)::timestamptz)) - epoch(greatest(from_time, day::timestamptz)) as part_s
+        least(epoch(until_time), midnight_s(day + 1)) - greatest(epoch(from_time), midnight_s(day)) as part_s
     from days
 )
 select * exclude (whole_s, part_s) replace (if(whole_s = 0, seconds, seconds * part_s / whole_s) as seconds)

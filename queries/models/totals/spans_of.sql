@@ -13,8 +13,12 @@ with spans as (
             when state in ('RUNNING', 'SUSPENDED') then greatest(epoch(observed_at), first_s)
             else first_s + elapsed_s + coalesce(suspended_s, 0)
         end as last_s,
-        if(end_time is null and start_time is not null,
-            greatest(0, last_s - first_s - coalesce(suspended_s, 0)), elapsed_s) as ran_s,
+        case
+            when end_time is not null or start_time is null then elapsed_s
+            -- Without the column Suspended, only Elapsed shows that an open run has not been running throughout.
+            when suspended_s is null and times_exact then least(last_s - first_s, elapsed_s)
+            else greatest(0, last_s - first_s - coalesce(suspended_s, 0))
+        end as ran_s,
         greatest(first_s, epoch(getvariable('period_start'))) as clipped_first,
         least(last_s, epoch(getvariable('period_end'))) as clipped_last
     from query_table(runs_table)

@@ -18,5 +18,6 @@ with first_registrations as (
 ), days as (
     select *, unnest(generate_series(since::date, until::date, interval 1 day))::date as day from periods
 )
-select cluster, day, greatest(since, day::timestamptz) as from_time, least(until, (day + 1)::timestamptz) as until_time
+select cluster, day, greatest(since, to_timestamp(midnight_s(day))) as from_time,
+    least(until, to_timestamp(midnight_s(day + 1))) as until_time
 from days where from_time < until_time
