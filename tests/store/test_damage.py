@@ -157,3 +157,11 @@ def test_a_reader_that_cannot_keep_its_files_open_fails_rather_than_mix_two_comm
     assert queried("select count(*) from jobs", store=store) == [(4,)]
     with pytest.raises(TresauditError, match="written while it was being read"), opened(Request.of(Inputs()), store):
         drop_a_day(store)
+
+
+def test_lost_jobs_that_are_read_again_without_steps_keep_their_stored_steps(write, store, whole):
+    (store / "jobs" / DAY).unlink()
+    verified(store, "--rebuild")
+    only_jobs = "".join(line for line in HISTORY.splitlines(keepends=True) if ".batch" not in line)
+    run("audit", write("again", only_jobs), "--store", store)
+    assert contents(store)[1:] == contents(whole)[1:]

@@ -65,7 +65,6 @@ class _Writer:
         steps = db.table(f"from step_rows where {in_range} and run in (select run {chosen})")
         owners = pc.index_in(steps["run"], jobs["run"].combine_chunks())
         steps = steps.append_column("job", owners).append_column("place", jobs["place"].take(owners)).combine_chunks()
-        replaced = pa.concat_arrays([jobs["run_id"].combine_chunks(), self.adopted])
         of_jobs = {name: jobs[name] for name in STEPS.names(Origin.JOB)}
 
         for day, own in zip(names, _split_by_day(jobs, len(names)), strict=True):
@@ -74,15 +73,15 @@ class _Writer:
             )
             rows["cpus"] = pc.if_else(pc.equal(rows["state"], "PENDING").fill_null(False), None, rows["cpus"])
             requested = {"req_tres": "counts", "req_tres_text": "text"}
-            self._put("jobs", day, rows | self._looked_up(rows["req_set"], requested), replaced)
+            self._put("jobs", day, rows | self._looked_up(rows["req_set"], requested))
         for day, own in zip(names, _split_by_day(steps, len(names)), strict=True):
             rows = _columns(own)
-            self._put("steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items()}, replaced)
+            self._put("steps", day, rows | {n: v.take(rows["job"]) for n, v in of_jobs.items()})
 
     def _looked_up(self, numbers: pa.Array, columns: Mapping[str, str]) -> Columns:
         return {name: self._sets[of_sets].take(numbers) for name, of_sets in columns.items()}
 
-    def _put(self, table: str, day: str, rows: Columns, replaced: pa.Array) -> None:
+    def _put(self, table: str, day: str, rows: Columns) -> None:
         allocated = self._looked_up(rows["alloc_set"], _ALLOCATED)
         listed_cpus = pc.if_else(pc.equal(rows["cpus"], 0), None, rows["cpus"])
         allocated["cpus"] = pc.if_else(rows["alloc_set"].is_null(), listed_cpus, allocated["cpus"])
@@ -92,8 +91,16 @@ class _Writer:
             rows |= {column.name: pa.nulls(len(rows["run"]), column.type) for column in secret}
         new = pa.table(rows | allocated).select(schema.TABLES[table].names).cast(schema.TABLES[table])
         if len(kept := self._transaction.rows_so_far(table, day)):
-            new = pa.concat_tables([kept.filter(pc.invert(pc.is_in(kept["run_id"], replaced))), new])
+            # By the whole key, since the steps of a job whose file was lost have not been loaded.
+            is_replaced = pc.or_(
+                pc.is_in(_keys(table, kept), _keys(table, new)), pc.is_in(kept["run_id"], self.adopted)
+            )
+            new = pa.concat_tables([kept.filter(pc.invert(is_replaced)), new])
         self._transaction.put(table, day, new)
+
+
+def _keys(table: str, rows: pa.Table) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise(*rows.select(schema.STORED[table].key).columns, ".")
 
 
 def _split_by_day(rows: pa.Table, days: int) -> Iterator[pa.Table]:
