@@ -9,4 +9,4 @@ with paths as (
 select path[level] as account, path[:level - 1][-1] as parent, min(level - top) as depth, unit,
     sum(recorded) as recorded, sum(correction) as correction, sum(carried) as carried, sum(credit) as credit,
     sum(amount) as amount, sum(unpriced)::bigint as unpriced
-from levels group by account, parent, unit order by unit, min(path[:level])
+from levels group by account, parent, unit, level = top order by unit, min(path[:level])

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.billing.kit import rate
 from tests.mariadb import mariadb  # noqa: F401
-from tests.support import CAMPUS, queried, read_table, refusal, run
+from tests.support import CAMPUS, answer, audited, queried, read_table, refusal, run
 
 CAPTURE = CAMPUS[-1]
 SAVED = [CAPTURE / "sacctmgr-assoc.psv", CAPTURE / "sacctmgr-qos.psv"]
@@ -118,3 +119,27 @@ def test_a_bill_names_an_account_that_no_parent_includes(write, tree, is_warned)
     source = ["--from", write("jobs.psv", JOBS), "--config", config]
     assert ("has no parent for optics" in run("bill", *source, "--sacctmgr", write("tree", tree)).stderr) == is_warned
     assert "no parent" not in run("bill", *source).stderr
+
+
+@pytest.mark.parametrize("months", [(1, 2, 3, 4), (1, 3, 2, 4), (1, 4, 3, 2), (3, 4, 2, 1)], ids=str)
+def test_a_listing_of_a_missed_month_does_not_change_later_ones(write, tmp_path, months):
+    store = tmp_path / "store"
+    for month in months:
+        tree, factor = (tree_under("medicine"), 2) if month == 2 else (tree_under("physics"), 1)
+        listings = [write("tree", tree), write("qos", f"Name|UsageFactor\nnormal|{factor}\n")]
+        audited(write("jobs", JOBS), store=store, sacctmgr=listings, as_of=f"2025-{month:02}-01")
+    for table, value, wanted in (
+        ("qos_factors", "usage_factor", [(1, 1), (2, 2), (3, 1)]),
+        ("accounts where account = 'optics'", "parent_account", [(1, "physics"), (2, "medicine"), (3, "physics")]),
+    ):
+        assert queried(f"select month(since), {value} from {table} order by since", store=store) == wanted
+
+
+def test_the_top_rows_add_up_when_a_selected_account_has_left_another(write, tmp_path):
+    store = tmp_path / "store"
+    for day, parent in ("01-01", "physics"), ("02-01", "root"):
+        tree = write("tree", tree_under("lasers") + f"lab|lasers|{parent}\n")
+        audited(write("jobs", JOBS), store=store, sacctmgr=[tree], as_of=f"2025-{day}")
+    options = "--store", store, "--config", write("config", rate("hours")), "-A", "physics,optics"
+    rows = answer("bill", *options, "--with-sub-accounts")
+    assert {row["account"]: row["amount"] for row in rows if not row["depth"]} == {"physics": 1, "optics": 1}

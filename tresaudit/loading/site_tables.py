@@ -1,6 +1,7 @@
 """The tables of sacctmgr's listings: what the store has, with what `--sacctmgr` or else the live source says now."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import pyarrow as pa
 
@@ -23,6 +24,8 @@ class SiteTables:
         self._db, self._request, self._listings = db, request, listings
         self._saved = read_saved(request.inputs.sacctmgr, request.zone, request.inputs.time_format)
         self._stored = {name: store.scan(db, name) for name in KINDS} if store else {}
+        self._listed_at = store.manifest.listed_at if store else {}
+        self._listed_now: set[tuple[str, str, datetime]] = set()
         self._merged: dict[str, list[Row]] = {}
 
     def rows(self, name: str) -> list[Row]:
@@ -31,8 +34,9 @@ class SiteTables:
             # --as-of can date a file. What Slurm says is true now.
             read_at = self._request.now if name in self._saved else self._request.clock
             read = self._saved[name] if name in self._saved else self._asked(name)
+            self._listed_now |= {(name, row.get("cluster") or "", read_at) for row in read}
             try:
-                self._merged[name] = KINDS[name].merge(stored, read, read_at)
+                self._merged[name] = KINDS[name].merge(stored, read, read_at, self._listed_at.get(name, {}))
             except ValueError as error:
                 raise TresauditError(f"sacctmgr's listing of {KINDS[name].entity}: {error}") from error
         return self._merged[name]
@@ -44,6 +48,9 @@ class SiteTables:
         for name in KINDS:
             if not (rows := self.table(name)).equals(transaction.rows_so_far(name, UNKNOWN_DAY)):
                 transaction.put(name, UNKNOWN_DAY, rows)
+        for name, cluster, time in self._listed_now:
+            times = transaction.store.manifest.listed_at.setdefault(name, {})
+            times[cluster] = sorted({*times.get(cluster, ()), time})
 
     def _asked(self, name: str) -> list[Row]:
         rows = []

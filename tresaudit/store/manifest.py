@@ -105,6 +105,8 @@ class Manifest(msgspec.Struct):
     """For each cluster, the place of the last old run that a night read again."""
     latest: dict[str, datetime] = {}
     """For each cluster, the latest time in any record."""
+    listed_at: dict[str, dict[str, list[datetime]]] = {}
+    """For each table of sacctmgr's and each cluster in it, the times at which it has been listed."""
     notified_through: dict[str, int] = msgspec.field(default_factory=dict, name="told_through")
     """For each severity, the last audit whose new findings have been in a digest."""
     pruned_before: datetime | None = None

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from tresaudit.schema.accounts import ACCOUNTS, QOS_FACTORS
-from tresaudit.sources.sacctmgr.kind import Kind, Row, TimeReader, Windows
+from tresaudit.sources.sacctmgr.kind import Kind, ListedAt, Row, TimeReader, Windows
 
 if TYPE_CHECKING:
     from tresaudit.sources.slurmdbd.clusters import Cluster
@@ -60,7 +60,7 @@ def _factors_in_database(server: "Server", *_: object) -> Iterator[Row]:
 
 
 def _with_changes(
-    key: tuple[str, ...], value: str, stored: Sequence[Row], read: Sequence[Row], read_at: datetime
+    key: tuple[str, ...], value: str, stored: Sequence[Row], read: Sequence[Row], read_at: datetime, listed_at: ListedAt
 ) -> list[Row]:
     """What is no longer listed stays, for its old jobs."""
     histories: dict[object, dict[datetime, Row]] = defaultdict(dict)
@@ -72,8 +72,14 @@ def _with_changes(
             raise ValueError(f"{row[key[-1]]} is listed twice, with another {value.replace('_', ' ')}")
         history = histories[itemgetter(*key)(row)]
         earlier = [since for since in history if since <= row["since"]]
-        if not earlier or history[max(earlier)][value] != row[value]:
-            history[row["since"]] = row
+        before = history[max(earlier)] if earlier else None
+        if before and before[value] == row[value]:
+            continue
+        # A listing that is given late holds only until the next one, which still had the value from before.
+        later = [time for time in (*history, *listed_at.get(row.get("cluster") or "", ())) if time > row["since"]]
+        if before and later:
+            history.setdefault(min(later), before | {"since": min(later)})
+        history[row["since"]] = row
     return [history[since] for history in histories.values() for since in sorted(history)]
 
 

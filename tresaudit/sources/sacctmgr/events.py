@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tresaudit.common.text import shortened
 from tresaudit.schema.events import EVENTS
 from tresaudit.slurm.tres import canonical_counts, parse_tres
-from tresaudit.sources.sacctmgr.kind import Kind, Row, TimeReader, Windows
+from tresaudit.sources.sacctmgr.kind import Kind, ListedAt, Row, TimeReader, Windows
 
 if TYPE_CHECKING:
     from tresaudit.sources.slurmdbd.clusters import Cluster
@@ -72,7 +72,7 @@ def _live_options(windows: Windows) -> list[str]:
     return ["all_clusters", f"start={max(first, datetime.fromtimestamp(1, UTC)).astimezone(UTC):%Y-%m-%dT%H:%M:%S}"]
 
 
-def _merged(stored: Sequence[Row], read: Sequence[Row], read_at: datetime) -> list[Row]:
+def _merged(stored: Sequence[Row], read: Sequence[Row], read_at: datetime, _: ListedAt) -> list[Row]:
     """An older listing does not open an event again that has ended."""
     events = {_key(row): row for row in stored}
     for row in read:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 Windows = Mapping[str, tuple[datetime, datetime]]
 """The period that was read of each cluster."""
+ListedAt = Mapping[str, Sequence[datetime]]
+"""When each cluster's rows have been listed before. An empty name stands for none."""
 TimeReader = Callable[[str], datetime | None]
 """Gives a cell's time in UTC. Raises ValueError."""
 
@@ -31,7 +33,7 @@ class Kind:
     """From a line's cells, by heading. None for a line that says nothing of the table. Raises ValueError."""
     live_options: Callable[[Windows], Sequence[str]]
     from_database: Callable[["Server", Sequence["Cluster"], Windows], Iterable[Row]]
-    merge: Callable[[Sequence[Row], Sequence[Row], datetime], list[Row]]
+    merge: Callable[[Sequence[Row], Sequence[Row], datetime, ListedAt], list[Row]]
     """The whole table, from its stored rows and those that were read at a time. Raises ValueError."""
 
     @property
