@@ -44,6 +44,7 @@ select run_id, tres, asked as expected, option || ' in SubmitLine' as expected_f
     end as cause,
     format('{} comes to {}={} on the job''s nodes, but {} {}', option, tres, asked,
         coalesce('ReqTRES has ' || requested || ' and AllocTRES', 'AllocTRES has'), allocated) as message,
-    if(wrong = 'ReqTRES' or severity = 'info', 0, null) as hours_at_stake
+    if(wrong = 'ReqTRES' or severity = 'info', 0, null) as hours_at_stake,
+    'the command line' as witness, nullif(asked, requested) as witness_count
 from judged where wrong is not null
 qualify type is null or not bool_or(type is null) over (partition by run, name)

@@ -54,5 +54,6 @@ select run_id, tres, coalesce(asked::varchar, 'at least 1') as expected, option 
     if(coalesce(is_tracked_now, was_tracked or was_replaced and is_device(name)),
         format('{} is on the command line but not in the record', name), not_tracked(name)) as cause,
     format('{} asks for {}{}, which is {}', option, tres, coalesce('=' || asked, ''),
-        if(req_set is null, 'not in AllocTRES', 'in neither ReqTRES nor AllocTRES')) as message
+        if(req_set is null, 'not in AllocTRES', 'in neither ReqTRES nor AllocTRES')) as message,
+    'the command line' as witness, if(was_resized, null, nullif(asked, 0)) as witness_count
 from missing

@@ -292,3 +292,32 @@ def test_hours_given_to_a_job_without_a_start_lead_up_to_its_end(ask):
     lost, config = record(1, "", gpus(2), "", start=None, end="03T02"), '[[adjust]]\njob = 1\nhours = 5\nreason = "log"'
     days = [ask(TIMES, lost, config=config, starttime=f"2025-01-0{n}", endtime=f"2025-01-0{n + 1}") for n in (1, 2, 3)]
     assert [[row[1] / 3600 for row in rows] for rows in days] == [[], [3], [2]]
+
+
+def test_a_command_line_that_is_not_stored_stays_a_witness(write, tmp_path):
+    options = {"store": tmp_path / "store", "config": write("config", "[store]\nsubmit_lines = false")}
+    for line in "sbatch --gres=gpu:4 -N1 x.sh", "":
+        audited(write("sacct", HEADER + record(1, "cpu=2,node=1", "cpu=2,node=1", line=line)), **options)
+        assert queried(CHANGED, **options) == [("gres/gpu", 0, 4, "estimated")]
+
+
+def test_a_total_adjusted_below_its_types_leaves_them_unknown(ask):
+    records = record(1, "cpu=2,gres/gpu:a100=2,gres/gpu:v100=2,gres/gpu=4,node=1")
+    total, a_type = (f'[[adjust]]\njob = 1\ntres = "{tres}"\nreason = "log"\n' for tres in ("gpu", "gpu:a100"))
+    assert ask(CHANGED, records, config=f"{total}count = 3") == [
+        ("gres/gpu", 4, 3, "manual"),
+        ("gres/gpu:a100", 2, None, "unknown"),
+        ("gres/gpu:v100", 2, None, "unknown"),
+    ]
+    assert ask(CHANGED, records, config=f"{total}count = 3\n{a_type}count = 1") == [
+        ("gres/gpu", 4, 3, "manual"),
+        ("gres/gpu:a100", 2, 1, "manual"),
+    ]
+
+
+@pytest.mark.parametrize("end", ["01T00", "01T01"])
+def test_occupancy_has_the_hours_that_are_adjusted_beyond_a_records_span(ask, end):
+    records, config = record(1, gpus(4), end=end), '[[adjust]]\njob = 1\nhours = 5\nreason = "log"'
+    sql = "select tres, sum(allocated_hours) from daily_occupancy group by tres order by tres"
+    got = ask(sql, records + record(2, "cpu=1,node=1"), config=config, starttime="2025-01-01", endtime="2025-01-03")
+    assert got == [("cpu", 20), ("gres/gpu", 20)]

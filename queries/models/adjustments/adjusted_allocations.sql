@@ -3,7 +3,7 @@ row = "A run of which an `[[adjust]]` sets a count other than billing, with its 
 kind = "view"
 */
 with counts as (
-    select run_id, tres, corrected_count from adjusted_counts
+    select run_id, tres, corrected_count from adjusted_counts where corrected_count is not null
     union all
     select run_id, tres, corrected_count from audited_corrections anti join adjusted_counts using (run_id, tres)
     where corrected_count is not null

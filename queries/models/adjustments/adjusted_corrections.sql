@@ -5,7 +5,10 @@ kind = "view"
 with recorded as (
     select distinct on (run_id) * exclude (tres, count, seconds, reason) from adjusted_runs
 ), of_counts as (
-    select run_id, tres, corrected_count, 'manual' as basis, reason from adjusted_counts
+    select run_id, tres, corrected_count, 'manual' as basis, reason from adjusted_counts where corrected_count is not null
+    union all
+    select run_id, tres, null, 'unknown', 'The adjusted total is less than its types; adjust those too.'
+    from adjusted_counts where corrected_count is null
     union all
     select run_id, 'billing', weighted, if(weighted is null, 'unknown', if(has_weights, 'manual', 'estimated')),
         if(weighted is null, 'Billing follows from an adjusted count, by weights that are not known.', reason)

@@ -1,7 +1,8 @@
 /*
 row = """
 A count that an `[[adjust]]` sets, or that follows from one: the only type of an adjusted total, or the total of \
-an adjusted type. Both follow from the counts as the audit has corrected them."""
+an adjusted type. Both follow from the counts as the audit has corrected them. Null for one of several types that \
+no longer fit in their total."""
 kind = "view"
 */
 with audited as (
@@ -17,10 +18,12 @@ with audited as (
     select run_id, reason, corrected_count,
         own_entry || ':' || by_type(held, own_entry)[1].type as typed_entry
     from given where len(by_type(held, own_entry)) = 1 and typed_entry is not null
-), emptied_types as (
-    select run_id, reason, corrected_count,
+), types_above_total as (
+    select run_id, reason, if(corrected_count = 0, 0, null) as corrected_count,
         unnest(list_filter(map_keys(held), lambda key: starts_with(key, own_entry || ':'))) as typed_entry
-    from given where corrected_count = 0
+    from given
+    where given.corrected_count = 0 or given.corrected_count < sum_of(held, own_entry || ':*')
+        and (run_id, own_entry) not in (select (run_id, tres_name(own_entry)) from given where tres_type(own_entry) <> '')
 ), totals as (
     select run_id, min(reason) as reason, tres_name(own_entry) as total_entry,
         greatest(0, coalesce(total_of(any_value(held), total_entry), 0)
@@ -31,8 +34,10 @@ select distinct on (run_id, tres) run_id, tres, corrected_count, reason
 from (
     select run_id, own_entry as tres, corrected_count, reason, 1 as precedence from given
     union all
-    select run_id, typed_entry, corrected_count, reason, 2 from (from only_types union from emptied_types)
+    select run_id, typed_entry, corrected_count, reason, 2 from only_types
     union all
     select run_id, total_entry, corrected_count, reason, 2 from totals
+    union all
+    select run_id, typed_entry, corrected_count, reason, 3 from types_above_total
 )
 order by run_id, tres, precedence

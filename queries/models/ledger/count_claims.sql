@@ -4,7 +4,7 @@ What one witness says of a disputed count: that it is at least `low` and at most
 */
 with handed_over as (
     select distinct on (run, tres, witness) run, tres, witness, witness_count as says,
-        witness_count as low, true as is_exact
+        witness_count as low, witness <> 'the command line' as is_exact
     from open_findings where doubts = 'count' and witness_count is not null
     order by run, tres, witness, witness_count desc
 ), of_command_lines as (

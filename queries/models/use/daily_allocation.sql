@@ -6,14 +6,17 @@ with run_days as (
     select cluster, cpus, gpus, mps, shards, unknown_tres, is_time_unknown, first_s, last_s, ran_s,
         if(gpus > 0, [entry for entry in map_entries(alloc_tres) if starts_with(entry.key, 'gres/gpu:')], []) as typed,
         unnest(generate_series(from_time::date, until_time::date, interval 1 day))::date as day
-    from spans_of('corrected_jobs') where first_s < last_s
+    from spans_of('corrected_jobs') where first_s < last_s or first_s = last_s and seconds > 0
 ), held_days as (
-    select r.*, (least(last_s, epoch(d.until_time)) - greatest(first_s, epoch(d.from_time))) / 3600 as held_hours
+    select r.*, least(last_s, epoch(d.until_time)) - greatest(first_s, epoch(d.from_time)) as overlap_s,
+        if(first_s = last_s, 1, overlap_s / (last_s - first_s)) as share
     from run_days r join occupancy_days d on d.cluster is not distinct from r.cluster and d.day = r.day
-    where held_hours > 0
+    where overlap_s > 0 or first_s = last_s and overlap_s = 0
 ), alike as (
-    select cluster, day, cpus, gpus, mps, shards, typed, unknown_tres, is_time_unknown, sum(held_hours) as held_hours,
-        sum(held_hours * coalesce(ran_s / (last_s - first_s), 1)) as running_hours
+    select cluster, day, cpus, gpus, mps, shards, typed, unknown_tres, is_time_unknown,
+        -- An adjustment can give a run more time than its record spans.
+        sum(share * greatest(last_s - first_s, ran_s)) / 3600 as held_hours,
+        sum(share * coalesce(ran_s, last_s - first_s)) / 3600 as running_hours
     from held_days group by all
 ), entries as (
     select *, unnest(
