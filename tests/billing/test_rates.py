@@ -7,7 +7,7 @@ import pytest
 from pyarrow import parquet
 
 import tresaudit
-from tests.billing.kit import HEADER, TREE, amounts, credit, job, month, rate
+from tests.billing.kit import HEADER, TREE, Site, amounts, credit, job, month, rate
 from tests.support import CAMPUS, EVERY_RELEASE, ROOT, answer, described, read_table, refusal, run
 from tresaudit.billing.formula import FUNCTIONS, TERMS, parse_formula
 from tresaudit.billing.pricing import price
@@ -219,3 +219,18 @@ def test_a_bill_agrees_with_the_ledger_and_one_database_can_price_several_period
             ledger[total["unit"]], abs=1e-4
         )
         assert 0 < halves[0]["amount"] == total["amount"] - halves[1]["amount"]
+
+
+def test_the_zone_of_an_export_does_not_move_the_configs_dates(write):
+    rates = rate("hours", "until = 2025-03-02") + rate("10 * hours", "from = 2025-03-02")
+    config = write("config", f'timezone = "America/New_York"\n{rates}')
+    jobs = write("jobs", HEADER + job(1, hours=4, start="2025-03-02"))
+    assert amounts("--from", jobs, "--timezone", "UTC", "--config", config) == {"1": 4}
+
+
+@pytest.mark.parametrize(("selector", "is_warned"), [('user = "alice"', True), ('account = "optics"', False)])
+def test_a_bill_warns_that_an_erased_user_has_no_rate_of_their_own(write, selector, is_warned):
+    site = Site(write, rate("hours", selector) + rate("10 * hours"), job(1), job(2, user="bob", start="2025-02-10"))
+    run("prune", "--store", site.store, "--user", "alice")
+    assert ("1 run of an erased user" in run("bill", *site.options, *month(1)).stderr) == is_warned
+    assert run("bill", *site.options, *month(2)).stderr == ""

@@ -38,6 +38,8 @@ _CREDIT = pa.schema(
     | {"closed_period": TIME}
 )
 _NO_BOOKS = Books()
+_ERASED_RUNS = """select count(distinct run_id) from bill_lines
+    where period_start is null and run_id in (select run_id from jobs where erased)"""
 _RUNS_NAMED = 5
 
 
@@ -88,6 +90,9 @@ class Bill:
                 f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "
                 "give --sacctmgr a file of `sacctmgr -P show qos format=Name,UsageFactor`"
             )
+        by_user = self.open_periods and any("user" in rate.selectors for rate in self.rates)
+        if erased := by_user and self.db.value(_ERASED_RUNS):
+            doubts.append(f"no rate for a named user was applied to {counted(erased, 'run')} of an erased user")
         if outside := self.db.column(self.db.build_for(resources.sql("billing/accounts_outside_tree"))):
             doubts.append(
                 f"the account tree has no parent for {shortened(', '.join(outside), 200)}, "
@@ -99,7 +104,7 @@ class Bill:
 def price(db: Database, request: Request, selection: Selection, books: Books = _NO_BOOKS) -> Bill:
     """The database has the public tables. If the books carry into the period, `jobs` must not begin with it."""
     start, end = selection.start or EVER[0], selection.end or EVER[1]
-    rates = dated_rates(request.config.rate, request.zone)
+    rates = dated_rates(request.config.rate, request.config_zone)
     closed = _closed_within(books, start, end, request.zone)
     still_open = open_periods(closed, start, end)
     compared = books.comparable if books.carry_into(start, end) else []
@@ -107,7 +112,7 @@ def price(db: Database, request: Request, selection: Selection, books: Books = _
         lost = spelt_period(books.periods[-len(compared) - 1], request.zone)
         warnings.warn(f"the bill for {lost} is lost, so no change up to its end is carried", stacklevel=1)
     windows = [Window(*period) for period in still_open] + [Window(p.start, p.end, p.rates) for p in compared]
-    tariff = Tariff(windows, rates, request.zone)
+    tariff = Tariff(windows, rates, request.config_zone)
 
     use_tariff(db, tariff)
     db.models.register(PATHS, partial(_create_paths, db))
@@ -173,7 +178,7 @@ def _create_paths(db: Database) -> None:
 def _create_credits(db: Database, request: Request, windows: Sequence[Window], tariff: Tariff) -> None:
     units, rows = {rate.unit for rate in tariff.rates}, []
     for number, credit in enumerate(request.config.credit, 1):
-        dated, account = midnight(credit.date, request.zone), credit.account.lower()
+        dated, account = midnight(credit.date, request.config_zone), credit.account.lower()
         for window in (window for window in windows if window.start <= dated < window.end):
             if credit.unit not in units:
                 raise TresauditError(f"credit {number} is in {credit.unit!r}, but rates in {', '.join(sorted(units))}")

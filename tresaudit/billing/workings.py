@@ -67,7 +67,7 @@ def _charges(db: Database, request: Request, store: Path | None, wanted: str) ->
     books = Books.of(Store(store)) if store else Books()
     windows = [Window(*period) for period in open_periods(books.periods, *EVER)]
     windows += [Window(period.start, period.end, period.rates) for period in books.periods]
-    tariff = Tariff(windows, dated_rates(request.config.rate, request.zone), request.zone)
+    tariff = Tariff(windows, dated_rates(request.config.rate, request.config_zone), request.config_zone)
     use_tariff(db, tariff)
     charges: dict[str, Charges] = defaultdict(lambda: Charges([], []))
     for row in rated_rows(db, tariff, f"part_charges where side = 'corrected' and {wanted}"):

@@ -96,5 +96,5 @@ def stored_jobs_named(db: Database, store: Store, adjustments: Sequence[Adjustme
 
 def _selecting(adjustments: Sequence[Adjustment], request: Request) -> str:
     """SQL for the list of the adjustments that select a row of jobs."""
-    numbers = (f"if({each.covers_sql(request.zone)}, {number}, null)" for number, each in enumerate(adjustments))
+    numbers = (f"if({each.covers_sql(request.config_zone)}, {number}, null)" for number, each in enumerate(adjustments))
     return f"list_filter([{', '.join(numbers)}], lambda number: number is not null)"

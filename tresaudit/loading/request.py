@@ -35,6 +35,11 @@ class Request:
         return self.as_of or self.clock
 
     @property
+    def config_zone(self) -> ZoneInfo:
+        """That of the config's own dates, which the zone of an export must not move."""
+        return time_zone(self.config.timezone) if self.config.timezone else self.zone
+
+    @property
     def config_file(self) -> str | None:
         path = self.inputs.config or find_config()
         return str(path.resolve()) if path else None

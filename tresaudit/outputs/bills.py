@@ -29,7 +29,7 @@ from tresaudit.workspace import Database
 def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
     if request.inputs.include or request.inputs.exclude:
         raise TresauditError("a bill cannot be selected by node")
-    dated_rates(request.config.rate, request.zone)  # A misspelt rate is reported before anything is read.
+    dated_rates(request.config.rate, request.config_zone)  # A misspelt rate is reported before anything is read.
     with ExitStack() as stack:
         with _noting_missing_rows() as missing:
             if store and not request.inputs.names_source:
