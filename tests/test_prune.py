@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.store.kit import HEADER, job, snapshot
-from tests.support import audited, queried, refusal, run
+from tests.support import FAULTY, NEWEST, audited, queried, refusal, run
 
 HISTORY = HEADER + job(1, 1, step_gpus=2) + job(2, 1, last_day=6, user="bob", step_gpus=2) + job(3, 7, step_gpus=2)
 
@@ -82,3 +82,36 @@ def test_an_erased_users_findings_stay_waived_and_readable(write, store):
     assert queried("select status, cause from findings where job_id = '1' and step = 'batch'", store=store) == [
         ("waived", "A step is recorded with the wrong count of gres/gpu")
     ]
+
+
+@pytest.mark.parametrize("capture", [FAULTY[-1], NEWEST], ids=lambda capture: capture.name)
+def test_reading_an_erased_users_jobs_again_keeps_their_corrections(tmp_path, capture):
+    def verdicts():
+        ledger = "select run_id, tres, corrected_count, corrected_s, basis from ledger order by all"
+        findings = "select finding_id, severity, cause_id from findings where resolved_at is null order by all"
+        return queried(ledger, store=store), queried(findings, store=store)
+
+    store, export = tmp_path / "store", capture / "sacct-text.psv"
+    audited(export, store=store)
+    before = verdicts()
+    for (user,) in queried('select distinct "user" from jobs where "user" is not null', store=store):
+        assert run("prune", "--store", store, "--user", user).returncode == 0
+    audited(export, store=store)
+    assert verdicts() == before
+    assert queried("select count(submit_line) from (from jobs union by name from steps)", store=store) == [(0,)]
+
+
+def test_a_run_that_is_stored_as_open_gets_its_end_though_that_is_pruned(write, tmp_path):
+    store = tmp_path / "store"
+    audited(write("open", HEADER + job(1, state="RUNNING") + job(2, 20)), store=store)
+    assert run("prune", "--store", store, "--before", "2025-03-10").stdout == "Dropped 0 runs.\n"
+    audited(write("ended", HEADER + job(1) + job(3, 21)), store=store)
+    assert queried("select state, seconds from usage where job_id = '1'", store=store) == [("COMPLETED", 3600)]
+
+
+def test_pruning_a_findings_evidence_does_not_resolve_it(write, tmp_path):
+    store, later = tmp_path / "store", job(1, 2, last_day=9).replace("1|c|", "2|c|")
+    audited(write("both", HEADER + job(1, 1, last_day=3) + later), store=store)
+    assert run("prune", "--store", store, "--before", "2025-03-05").stdout == "Dropped 1 run.\n"
+    audited(write("later", HEADER + later), store=store)
+    assert queried("select status from findings where check_id = 'runs-overlap'", store=store) == [("known",)]

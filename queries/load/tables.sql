@@ -30,10 +30,12 @@ create table listed_steps (
 );
 create table problems (
     listing integer, seq bigint, file varchar, line bigint, rejected boolean, reason varchar,
-    job_id varchar, step varchar
+    job_id varchar, step varchar, digest varchar
 );
 -- The stored placeholders of orphan steps whose job has now been read.
 create table adopted_orphans (run_id varchar);
+-- The command lines of an erased user's records. They are parsed, and neither stored nor shown.
+create table erased_lines (run bigint, step varchar, submit_line varchar, job_name varchar);
 -- The periods for which every stored run that overlaps them is loaded.
 create table context_periods (period_start timestamptz, period_end timestamptz);
 

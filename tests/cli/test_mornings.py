@@ -67,9 +67,9 @@ def test_findings_are_selected_exactly(store):
 
 def test_a_printed_waiver_works_and_outlasts_an_audit_without_the_config(store, write):
     printed = run("findings", "--store", store, "-j", 7, "--waiver").stdout
-    assert tomllib.loads(printed) == {
-        "waiver": [{"check": ["gres-below-request"], "cluster": "lab", "job": "7", "reason": ""}]
-    }
+    (waiver,) = tomllib.loads(printed)["waiver"]
+    assert str(waiver.pop("before")) == "2025-01-02"
+    assert waiver == {"check": ["gres-below-request"], "cluster": "lab", "job": "7", "reason": ""}
     audit = "audit", write("sacct", RECORDS), "--store", store
     assert "reason" in refusal(*audit, "--config", write("config", printed))
     run(*audit, "--config", write("config", printed.replace('""', '"Refunded"')))

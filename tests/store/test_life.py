@@ -155,3 +155,34 @@ def test_a_sites_check_without_runs_loses_no_row(write, select):
     write("own/mine.sql", f'/*\nsummary = "Mine."\nseverity = "info"\n*/\nselect {select} from jobs')
     found = audited(write("bad", BAD), config=write("config", 'checks.folder = "own"'))["findings"]
     assert sum(finding["check_id"] == "mine" for finding in found) == 2
+
+
+def test_a_severity_that_the_config_raises_is_told_once(write, store):
+    def night(severity, records):
+        config = write("config", f'[checks.severity]\nstep-exceeds-job = "{severity}"')
+        return run("audit", write("night", records), "--store", store, "-q", "--config", config)
+
+    assert night("info", BAD + job(3, hours=(7, 9, 8))).returncode == 1
+    assert "2 new errors" in night("error", HEADER + job(4, 20)).stdout
+    assert night("error", HEADER + job(5, 21)).stdout == ""
+
+
+def test_a_waiver_without_a_date_waits_for_its_job_to_end_whatever_is_read(write, store):
+    config = write("config", '[[waiver]]\ncheck = "*"\njob = 1\nreason = "x"')
+    nights = job(1, 20, "RUNNING", step_gpus=2), job(2, 1), job(3, 21), job(1, 20, step_gpus=2) + job(3, 21)
+    for records, status in zip(nights, ("new", "known", "known", "waived"), strict=True):
+        audited(write("night", HEADER + records), store=store, config=config)
+        assert statuses(store) == [status]
+
+
+def test_a_printed_waiver_does_not_cover_a_later_job_with_its_id(write, store):
+    audited(write("first", HEADER + job(1, step_gpus=2)), store=store)
+    config = write("config", run("findings", "--store", store, "--waiver").stdout.replace('""', '"Refunded"'))
+    audited(write("later", HEADER + job(1, 28, step_gpus=2).replace("1|c|", "2|c|")), store=store, config=config)
+    assert sorted(statuses(store)) == ["new", "waived"]
+
+
+def test_another_lost_row_on_the_same_line_of_a_file_is_another_finding(write, store):
+    for number, wanted in (6, ["new"]), (6, ["known"]), (16, ["known", "new"]):
+        audited(write("jobs", f"JobID|Submit|AllocTRES\n1|1700000000|cpu=1\n{number} 1700000000 cpu=1\n"), store=store)
+        assert sorted(statuses(store, "unreadable-row")) == wanted

@@ -1,6 +1,7 @@
 """A finding's status: new, known, resolved, waived."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import duckdb
 
@@ -8,6 +9,7 @@ from tresaudit import schema
 from tresaudit.checks.catalogue import Check
 from tresaudit.checks.readiness import covered_runs_sql
 from tresaudit.checks.stored_findings import has_the_waivers_config
+from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.load import Loaded
 from tresaudit.workspace import Database, Supply, first_line
@@ -20,24 +22,30 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
     db, request = loaded.db, loaded.request
     neighbourly = [check.id for check in checks if check.manual.blames_neighbours]
     db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
-    _find_resolvable(db, checks)
+    _find_resolvable(db, checks, loaded.store.manifest.pruned_before if loaded.store else None)
     db.run("findings/compare", now=request.now)
     db.run("findings/kept_waivers", erased=schema.ERASED, has_config=has_the_waivers_config(loaded))
     for check_id, severity in request.config.checks.severity.items():
-        db.execute("update all_findings set severity = $severity where check_id = $id", severity=severity, id=check_id)
+        db.execute(
+            """update all_findings
+            set severity = $severity, is_news = is_news or severity_rank($severity) < severity_rank(severity)
+            where check_id = $id""",
+            severity=severity,
+            id=check_id,
+        )
     for number, waiver in enumerate(request.config.waiver if checks else ()):
         db.build("waivers")
-        covered = f"resolved_at is null and {waiver.covers_sql(request.zone)}"
+        covered = f"resolved_at is null and {waiver.covers_sql(request.config_zone)}"
         uses = " + ".join(
             f"(select count(*) from {each} where {covered})" for each in ("all_findings", "resting_findings")
         )
         db.execute(f"update waivers set uses = {uses} where waiver = {number}")
-        if not waiver.has_expired(request.now, request.zone):
+        if not waiver.has_expired(request.now, request.config_zone):
             db.execute(f"update all_findings set waiver = coalesce(waiver, $why) where {covered}", why=waiver.reason)
     db.run("findings/status", audit=(loaded.store.manifest.audits if loaded.store else 0) + 1)
 
 
-def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
+def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datetime | None) -> None:
     """Missing evidence never resolves a finding: its own record must have been checked again, by its own check."""
     db.execute(
         """create or replace table resolvable (finding_id varchar);
@@ -45,8 +53,10 @@ def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
         from stored_findings anti join current_findings using (finding_id) where status <> 'resolved'"""
     )
     silent = set(db.column("select distinct check_id from silent"))
+    in_context = "exists (from context_periods where finding.occurred_at between period_start and period_end)"
+    if pruned_before:
+        in_context += f" and finding.occurred_at >= {literal(pruned_before.isoformat())}"
     for check in (check for check in checks if check.id in silent):
-        in_context = "exists (from context_periods where finding.occurred_at between period_start and period_end)"
         try:
             (db.build_for if check.is_built_in else db.build_for_site)(f"select {check.manual.rechecked}\n")
             db.execute(

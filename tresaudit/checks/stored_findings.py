@@ -42,6 +42,8 @@ def _make_known(transaction: Transaction, day: str) -> None:
 def load_stored_findings(loaded: Loaded) -> None:
     """Creates `stored_findings` and the view `resting_findings`."""
     db, store = loaded.db, loaded.store
+    if loaded.request.config.waiver:
+        _create_unfinished_runs(db, store)
     if not store:
         db.create_empty("stored_findings", schema.FINDINGS)
         db.execute("create view resting_findings as from stored_findings")
@@ -55,6 +57,15 @@ def load_stored_findings(loaded: Loaded) -> None:
         create view resting_findings as
         select * replace (if(status = 'new', 'known', status) as status) from {store.scan(db, "findings", resting)}"""
     )
+
+
+def _create_unfinished_runs(db: Database, store: Store | None) -> None:
+    """A waiver is also held against the findings of runs that this audit has not loaded."""
+    runs = "select run_id from job_rows where not has_finished(state, end_time)"
+    if store:
+        runs += f""" union all select run_id from {store.scan(db, "jobs", store.days_with_unfinished())}
+            anti join job_rows using (run_id) where not has_finished(state, end_time)"""
+    db.execute(f"create table unfinished_runs as {runs}")
 
 
 def _days_with(db: Database, store: Store, days: set[str], condition: str) -> set[str]:
@@ -71,8 +82,8 @@ def _is_changed_by_the_config(loaded: Loaded) -> str:
     severities = request.config.checks.severity.items()
     tests = [f"check_id = {literal(check_id)} and severity <> {literal(severity)}" for check_id, severity in severities]
     if has_the_waivers_config(loaded):
-        in_force = (each for each in request.config.waiver if not each.has_expired(request.now, request.zone))
-        reasons = [f"if({each.covers_sql(request.zone)}, {literal(each.reason)}, null)" for each in in_force]
+        in_force = (each for each in request.config.waiver if not each.has_expired(request.now, request.config_zone))
+        reasons = [f"if({each.covers_sql(request.config_zone)}, {literal(each.reason)}, null)" for each in in_force]
         tests.append(f"resolved_at is null and waiver is distinct from coalesce({', '.join([*reasons, 'null'])})")
     return " or ".join(tests)
 

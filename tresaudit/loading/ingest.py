@@ -28,7 +28,7 @@ _OF_JOBS = [*JOBS.names(Origin.SOURCE), *_NUMBERS, "req_set"]
 _OF_STEPS = [*STEPS.names(Origin.SOURCE), *_NUMBERS, *STEP_IDENTITY]
 _USAGE = [column.name for column in STEPS.columns if column.type == NUMBER]
 _READ_ON_INSERT = ("seq", "cluster", "job_id", "job_id_raw", "submit_time")
-_PROBLEM = pa.schema([("line", pa.int64()), ("rejected", pa.bool_()), ("reason", pa.string()), ("id", pa.string())])
+_PROBLEM = pa.schema({"line": "int64", "rejected": "bool", "reason": "string", "id": "string", "text": "string"})
 
 
 class Ingestion:
@@ -69,7 +69,7 @@ class Ingestion:
         self._db.using(
             pa.Table.from_pylist([problem._asdict() for problem in listing.problems], _PROBLEM),
             """insert into problems select $listing, $first + line, $name, line, rejected, reason,
-            split_part(id, '.', 1), nullif(lower(split_part(id, '.', 2)), '') from incoming""",
+            split_part(id, '.', 1), nullif(lower(split_part(id, '.', 2)), ''), left(sha256(text), 8) from incoming""",
             listing=number,
             first=number * _LINES_IN_A_LISTING,
             name=listing.name,

@@ -34,6 +34,7 @@ WORKING_TABLES = Supply(
         "problems": "A row that was rejected, or kept without some of its columns.",
         "changes": "A value of a finished record that a later reading has changed.",
         "steps_listed_twice": "A step that was read more than once, though its job was not.",
+        "erased_lines": "The command line of a job or step of an erased user, as it has just been read.",
         "context_periods": "A period for which every overlapping run is loaded.",
     }
 )

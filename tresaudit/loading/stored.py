@@ -41,7 +41,7 @@ def resumed_selection(
         cluster: min(time, now - DEFAULT_WINDOW + look_back) for cluster, time in manifest.latest.items() if cluster
     }
     starts = {cluster: min(time, now) - look_back for cluster, time in (ends | manifest.positions).items()}
-    days = [name for name, day in manifest.days.items() if day.unfinished]
+    days = store.days_with_unfinished()
     unfinished = db.rows(
         f"""select cluster, list(distinct job_id_raw) as jobs from {store.scan(db, "jobs", days)}
         where not has_finished(state, end_time) and cluster is not null and job_id_raw is not null group by cluster"""
@@ -140,8 +140,9 @@ def apply_pruning(db: Database, store: Store, notes: list[str]) -> None:
     """What `prune` took out does not come back with the next reading."""
     manifest = store.manifest
     if before := manifest.pruned_before:
-        # An old export can show a pruned run while it was still open.
-        is_pruned = "selected and coalesce(end_time, observed_at) < $before"
+        # An old export can show a pruned run while it was still open. A run that is stored, and so has a number
+        # below 0, takes its end however early that is: left open, it would be charged without end.
+        is_pruned = "selected and run >= 0 and coalesce(end_time, observed_at) < $before"
         if runs := db.value(f"select count(*) from job_rows where {is_pruned}", before=before):
             db.execute(f"update job_rows set selected = false where {is_pruned}", before=before)
             notes.append(f"Left out {counted(runs, 'run')} from before {before:%Y-%m-%d %H:%M %Z}, which is pruned.")
@@ -154,6 +155,11 @@ def apply_pruning(db: Database, store: Store, notes: list[str]) -> None:
                 user=user,
                 time=erased_at,
             )
+    db.execute(
+        """insert into erased_lines select run, null, submit_line, job_name from job_rows where erased
+        union all select run, step, submit_line, step_name from step_rows
+        where run in (select run from job_rows where erased)"""
+    )
     for rows, table in ("job_rows", JOBS), ("step_rows", STEPS):
         blanks = ", ".join(
             f"{identifier(name)} = null" for name in held(table) if name in table.names(Privacy.PERSONAL)

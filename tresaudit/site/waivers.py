@@ -46,12 +46,11 @@ class Waiver(Selectors, frozen=True, kw_only=True):
         return self.expires is not None and now.astimezone(zone).date() - self.expires >= timedelta(days=1)
 
     def covers_sql(self, zone: tzinfo) -> str:
-        """A condition on a row of findings."""
+        """A condition on a row of findings. It may read the table `unfinished_runs`."""
         conditions = [matches(("check_id",), as_globs(self.check)), self.sql()]
         if self.before:
             limit = datetime.combine(self.before, time(), zone)
             conditions.append(f"coalesce(occurred_at, first_seen) < {literal(limit.isoformat())}::timestamptz")
         elif not self.expires:  # What is wrong with a job that is still open can grow without end.
-            still_open = "select run_id from job_rows where not has_finished(state, end_time)"
-            conditions.append(f"doubts is distinct from 'end' and run_id not in ({still_open})")
+            conditions.append("doubts is distinct from 'end' and run_id not in (from unfinished_runs)")
         return " and ".join(conditions)

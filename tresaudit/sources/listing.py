@@ -19,6 +19,8 @@ class Problem(NamedTuple):
     reason: str
     id: str | None = None
     """The row's job or step id, if that much could be read."""
+    text: str = ""
+    """A rejected row itself. Without an id, nothing else tells it from another on that line of the next file."""
 
 
 class Registration(NamedTuple):

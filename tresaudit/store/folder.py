@@ -87,6 +87,9 @@ class Store:
             or (name <= last_day and (day.unfinished or not day.last_end or day.last_end >= start))
         }
 
+    def days_with_unfinished(self) -> set[str]:
+        return {name for name, day in self.manifest.days.items() if day.unfinished}
+
     def days_with_jobs(self, numbers: Collection[int]) -> set[str]:
         """The days that may hold a job with one of these ids, its own or its array's."""
         days = self.manifest.days_with_lost()

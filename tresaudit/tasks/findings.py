@@ -54,16 +54,21 @@ def waivers_for(db: Database, wanted: Wanted, request: Request) -> Iterator[str]
     """One for each job. It lacks a reason, so that the config is refused until someone has given one."""
     groups = db.rows(
         f"""select cluster, job_id, list_sort(list(distinct check_id)) as checks, min(cause) as cause,
+            max(coalesce(occurred_at, first_seen)) as last_occurred,
             bool_or(run_id is null or doubts is not distinct from 'end'
                 or run_id in (select run_id from jobs where not has_finished(state, end_time))) as is_open
         from ({wanted.sql}) group by cluster, job_id, if(job_id is null, check_id, null)
         order by cluster, try_cast(job_number(job_id) as bigint), job_id, checks"""
     )
-    expires = (request.now + _WAIVER_LASTS).astimezone(request.zone).date()
+    expires = (request.now + _WAIVER_LASTS).astimezone(request.config_zone).date()
     for group in groups:
         selectors = {"check": group["checks"], "cluster": group["cluster"], "job": group["job_id"]}
         lines = ["", f"# {printable(shortened(group['cause'], 110))}", "[[waiver]]"]
         # JSON's strings and lists are also TOML's.
         lines += [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in selectors.items() if value]
-        lines += [f"expires = {expires}"] if group["is_open"] or "[" in group["job_id"] else []
+        if group["is_open"] or "[" in group["job_id"]:
+            lines.append(f"expires = {expires}")
+        else:  # Ids come round again.
+            before = group["last_occurred"].astimezone(request.config_zone).date() + timedelta(days=1)
+            lines.append(f"before = {before}")
         yield "\n".join([*lines, 'reason = ""  # Say why.', ""])

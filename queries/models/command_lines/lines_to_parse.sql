@@ -7,12 +7,13 @@ kind = "view"
 with records as (
     select run, null::varchar as step,
         if(contains(job_id, '+'), coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0), 0) as component,
-        alloc_set, submit_line, job_name, false as may_inherit
-    from job_rows
+        alloc_set, coalesce(j.submit_line, e.submit_line) as submit_line, coalesce(j.job_name, e.job_name) as job_name,
+        false as may_inherit
+    from job_rows j left join (from erased_lines where step is null) e using (run)
     union all
-    select run, step, null, alloc_set, submit_line, step_name,
+    select run, step, null, alloc_set, coalesce(s.submit_line, e.submit_line) as line, coalesce(step_name, e.job_name),
         run in (select run from job_rows join tres_sets on set_id = alloc_set where gpus + mps + shards > 0)
-    from step_rows where is_numbered(step) and submit_line is not null
+    from step_rows s left join erased_lines e using (run, step) where is_numbered(step) and line is not null
 )
 select run, step, component, coalesce(nodes, 0) as nodes, submit_line, job_name
 from records join tres_sets on set_id = alloc_set

@@ -47,7 +47,7 @@ def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[
         (shown_jobs.STEPS, shown_jobs.create_steps, descriptions),
         (submit_lines.LINES, submit_lines.create_lines),
         (submit_lines.FILTERS, submit_lines.create_filters, descriptions),
-        (waivers.WAIVERS, waivers.create, config.waiver, request.now, request.zone),
+        (waivers.WAIVERS, waivers.create, config.waiver, request.now, request.config_zone),
     )
     for supply, create, *arguments in suppliers:
         db.models.register(supply, partial(create, db, *arguments))

@@ -51,7 +51,9 @@ def read_json(stream: TextIO, listing: Listing, options: TextOptions, peeked: st
             line += 1
             job_id = item.get("job_id") if isinstance(item, dict) else None
             reason = f"not a job as sacct --json prints it ({error})"
-            listing.problems.append(Problem(line, True, reason, str(job_id) if isinstance(job_id, int) else None))
+            listing.problems.append(
+                Problem(line, True, reason, str(job_id) if isinstance(job_id, int) else None, str(item))
+            )
             continue
         job.cluster = job.cluster or options.cluster_name
         own = dict(enumerate(rows_of(job), line + 1))

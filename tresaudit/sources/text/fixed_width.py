@@ -89,7 +89,8 @@ def delimited(chunks: Iterable[str], columns: Columns, listing: Listing, first_l
         elif cells := columns.split(text.replace(DELIMITER, " ")):
             yield DELIMITER.join(_values(cells, columns, cut, f"{listing.name}, line {number}")) + "\n"
         else:
-            listing.problems.append(Problem(number, True, "the line does not fit the columns of the row of dashes"))
+            reason = "the line does not fit the columns of the row of dashes"
+            listing.problems.append(Problem(number, True, reason, text=text))
             yield "\n" * (text.count("\n") + 1)
     if cut:
         which = ", ".join(f"{name} in {counted(rows, 'row')}" for name, rows in cut.items())

@@ -42,7 +42,9 @@ def frame(block: Block, options: TextOptions) -> Framed:
     for index in mender.rejected:
         cells = lines[index].split(layout.delimiter)
         found = fields.ID.pattern.fullmatch(cells[layout.id_column]) if len(cells) > layout.id_column else None
-        problems.append(Problem(block.first_line + index, True, faults[index], found and found[0].strip()))
+        problems.append(
+            Problem(block.first_line + index, True, faults[index], found and found[0].strip(), lines[index])
+        )
 
     is_used = np.ones(len(lines), bool)
     is_used[list(faults)] = False
@@ -140,7 +142,7 @@ def _convert_mended(
         record_id = record.values[block.layout.id_column]
         fault = conversion.faults.get(row) if record_id else "the text around the job id can be split in several ways"
         if fault:
-            problems.append(Problem(int(lines[row]), True, fault, record_id))
+            problems.append(Problem(int(lines[row]), True, fault, record_id, str(record.values)))
             continue
         keep.append(row)
         unsure = [name for name, column in used.items() if record.values[column] is None]
