@@ -1,5 +1,6 @@
 """Records that could make a total wrong in silence: of a wrong clock, cut by sacct -T, or without some column."""
 
+import re
 from datetime import UTC, datetime
 from itertools import permutations
 
@@ -57,7 +58,7 @@ def test_without_submit_a_run_is_known_by_its_start(write, first, runs, hours):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize("state", ["RUNNING", "COMPLETED"])
-@pytest.mark.parametrize("order", permutations(range(3)), ids=str)
+@pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
 def test_exports_that_sacct_cut_at_their_edges_add_up_to_the_whole_run(write, tmp_path, jobs, state, order):
     parts = [(state, "01-31", "02-01"), (state, "02-01", "03-01"), ("COMPLETED", "03-01", "03-03")]
     files = []
@@ -102,3 +103,21 @@ def test_an_open_run_goes_on_past_an_elapsed_that_is_out_of_date(write):
     first = "JobID|State|Submit|Start|ElapsedRaw|AllocTRES\n1|RUNNING|1740787200|1740787200|3600|gres/gpu=1\n"
     later = "JobID|State|Submit|Start|AllocTRES\n1|RUNNING|1740787200|1740787200|gres/gpu=1\n2|PENDING|1740823200||\n"
     assert queried(HOURS, write("first", first), write("later", later)) == [(10,)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("rows", "hours"),
+    [
+        (["RUNNING|01T10|Unknown|02:00:00|", "RUNNING|01T10|Unknown|1-02:00:00|"], 26),
+        (["RUNNING|01T10|Unknown|14:00:00|", "COMPLETED|02T00|2025-03-02T05:00:00|05:00:00|"], 19),
+        (["RUNNING|01T10|2025-03-02T00:00:00|10:00:00|04:00:00", "RUNNING|02T00|Unknown|05:00:00|00:00:00"], 15),
+        (["RUNNING|01T10|Unknown|10:00:00|04:00:00", "COMPLETED|02T00|2025-03-02T05:00:00|04:00:00|01:00:00"], 14),
+    ],
+)
+def test_readings_of_one_run_in_one_file_add_up_in_any_order(write, rows, hours, order):
+    lines = (f"1|2025-03-01T00:00:00|gres/gpu=1|{row}\n" for row in rows[::order])
+    text = re.sub(r"\|(0\dT\d\d)\|", r"|2025-03-\1:00:00|", "".join(lines))
+    assert queried(HOURS, write("jobs", f"JobID|Submit|AllocTRES|State|Start|End|Elapsed|Suspended\n{text}")) == [
+        (hours,)
+    ]

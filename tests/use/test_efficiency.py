@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from tests.report.pages import published, text_of
-from tests.support import CAMPUS, ROOT, answer, audited, queried, read_table, refusal, run
+from tests.support import CAMPUS, DATA, ROOT, answer, audited, queried, read_table, refusal, run
 from tresaudit.slurm.tres import parse_tres
 
 HEADER = (
@@ -158,3 +158,8 @@ def test_show_gives_what_was_measured(jobs):
     assert "GPUs: 25.0%, a sum of peaks and not an average" in measured
     assert "Job 2" in bare
     assert "%" not in bare
+
+
+def test_a_period_that_begins_after_a_resize_gives_no_efficiency_either():
+    sql = "select cpu_efficiency from efficiency where job_id = '139' and state = 'COMPLETED'"
+    assert queried(sql, DATA / "24.11-healthy/sacct-wide.psv", starttime="2026-12-25T15:30:33") == [(None,)]

@@ -1,11 +1,14 @@
 -- Step 1 of the merge: the observations of each repeated run and step, numbered by `recency`. The latest is the one
 -- with the highest, and one of a finished record is later than any of an unfinished one. One that is dated in the
 -- future gives way to its correction, whenever that was read.
+-- Within one file, an open run's Elapsed tells which is later.
+create macro reached_s(start_time, elapsed_s, suspended_s) as epoch(start_time) + elapsed_s + coalesce(suspended_s, 0);
+
 create table job_observations as
 select *, row_number() over (
     partition by run
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
-        observed_at nulls first, seq
+        observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
 from job_rows semi join repeated_runs using (run);
 
@@ -13,18 +16,18 @@ create table step_observations as
 select *, row_number() over (
     partition by run, step
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
-        observed_at nulls first, seq
+        observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
 from step_rows semi join repeated_runs using (run);
 
 -- Both kinds together; a job has a null step.
 create table observations as
 select run, null::varchar as step, recency, listing, observed_at, has_finished(state, end_time) as finished,
-    start_time, end_time, times_exact, req_set, alloc_set, false as end_may_be_borrowed
+    start_time, end_time, elapsed_s, suspended_s, times_exact, req_set, alloc_set, false as end_may_be_borrowed
 from job_observations
 union all by name
 select run, step, recency, listing, observed_at, has_finished(state, end_time) as finished,
-    start_time, end_time, times_exact, alloc_set,
+    start_time, end_time, elapsed_s, suspended_s, times_exact, alloc_set,
     -- sacct gives an open step its job's end.
     exists (from job_observations j where j.run = s.run and j.end_time = s.end_time) as end_may_be_borrowed
 from step_observations s;

@@ -42,6 +42,15 @@ where not has_finished(state, end_time) and run in (
     group by run having max(observed_at) filter (elapsed_s is not null and has_kept_times(o, m)) < max(observed_at)
 );
 
+-- A run that is put together from the pieces that sacct -T cut was suspended for as long as all of them.
+update job_rows set suspended_s = of_pieces.suspended_s
+from (
+    select run, sum(suspended_s) as suspended_s
+    from (select run, max(suspended_s) as suspended_s from job_observations group by run, start_time)
+    where run in (select run from observed_times where start_is_cut) group by run
+) of_pieces
+where job_rows.run = of_pieces.run and job_rows.elapsed_s is null;
+
 insert into step_rows by name
 select run, step, m.start_time, m.end_time, m.times_exact, m.alloc_set,
     arg_max(columns($latest_of_step::varchar[] || ['listing', 'node_set']), recency),

@@ -1,21 +1,21 @@
 -- Step 2 of the merge: Start and End. A time that sacct may have cut or repaired never replaces an exact one.
 create table observed_times as
 with spans as (
-    select *, coalesce(end_time, observed_at) as seen_until,
+    select *, coalesce(epoch(end_time), reached_s(start_time, elapsed_s, suspended_s), epoch(observed_at)) as seen_until,
         -- sacct repairs a missing or reversed time by making Start and End equal.
         times_exact and start_time is distinct from end_time as is_sound
     from observations
 ), with_cuts as (
     -- sacct -T moves times to the edges of its window. That shows when another observation reaches further, and the
     -- time is either at its listing's edge or just where another observation leaves off.
-    select o.*,
+    select o.*, not finished and epoch(end_time) < max(seen_until) over record as has_gone_on,
         start_time > min(start_time) over record and (
             may_be_truncated and start_time = first_start
-            or start_time in list(seen_until) filter (start_time < seen_until) over record
+            or epoch(start_time) in list(seen_until) filter (epoch(start_time) < seen_until) over record
         ) as start_is_cut,
         end_time < max(end_time) over record and (
             may_be_truncated and end_time = last_end
-            or end_time in list(start_time) filter (start_time < seen_until) over record
+            or end_time in list(start_time) filter (epoch(start_time) < seen_until) over record
         ) as end_is_cut
     from spans o left join listings using (listing)
     window record as (partition by run, step)
@@ -27,7 +27,7 @@ from with_cuts;
 create table merged_times as
 select run, step,
     arg_max(start_time, (start_is_cut is not true, start_is_exact, recency)) as start_time,
-    arg_max(end_time, (end_is_cut is not true, end_is_exact, recency)) as end_time,
+    arg_max(if(has_gone_on, null, end_time), (end_is_cut is not true, end_is_exact, recency)) as end_time,
     bool_or(times_exact and start_time is not null) or bool_and(times_exact) as times_exact
 from observed_times group by run, step;
 

@@ -17,6 +17,9 @@ with known_runs as (
     -- A window or a purge can have cut a run's first steps.
     left join run_use u on u.run_id = r.run_id
         and has_own_steps and not coalesce(first_step > 0 and steps_since > start_time, false)
+        -- The period can have cut the record from before a resize, which has the batch step.
+        and (has_opening_step or not coalesce(
+            start_time <= submit_time and submit_time <= getvariable('period_start'), false))
 ), gpu_runs as (
     -- Slurm records 0 for a GPU that it cannot ask. So 0 counts only where some run has shown more.
     select distinct cluster, node_list, gpu_type, true as can_measure_gpus
