@@ -3,6 +3,11 @@ summary = "A job that should be billed has no billing in AllocTRES."
 severity = "error"
 doubts = "count"
 needs = ["AllocTRES", "ReqTRES or weights"]
+rechecked = """
+finding.expected_from = 'ReqTRES' or finding.run_id in (
+    select run_id from job_rows join tres_sets on set_id = alloc_set
+    where billing is not null
+        or run in (select run from described_runs join snapshot_rows using (snapshot) where has_partitions))"""
 why = "The job costs nothing in fair share or in billing limits. Slurm 26.05 does this to every heterogeneous job."
 exceptions = """
 A billing count below 1 is left out, so the partition's weights decide where they are described; a description that \

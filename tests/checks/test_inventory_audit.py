@@ -5,7 +5,20 @@ import shutil
 
 import pytest
 
-from tests.support import DATA, FAULTY, HEALTHY, PAWSEY, alarms, audited, blamed, described, read_table, slurm_errors
+from tests.support import (
+    DATA,
+    FAULTY,
+    HEALTHY,
+    PAWSEY,
+    alarms,
+    audited,
+    blamed,
+    described,
+    queried,
+    read_table,
+    run,
+    slurm_errors,
+)
 from tresaudit.errors import TresauditError
 from tresaudit.site.inventory import Inventory, Node, Partition
 from tresaudit.site.snapshots import read_snapshot, snapshot_of
@@ -153,3 +166,26 @@ def test_a_runaway_on_ten_thousand_nodes(write):
     )
     findings = audited(write("jobs", text), hostfile=write("hosts", "n[1-10000] slots=4"))["findings"]
     assert [(f["job_id"], f["node"], f["hours_at_stake"]) for f in findings] == [("1", "n77", 24)]
+
+
+@pytest.mark.parametrize("lasting", [0, 2], ids=["between them", "through the change"])
+def test_a_later_description_resolves_what_only_the_earlier_weights_showed(see, judge, store, lasting):
+    records = jobs([1]) + jobs([3], billing=2, lasting=lasting).partition("\n")[2]
+    see(description(1), description(2), *([description(4)] if lasting else []))
+    assert judge(records) == {3: "error"}
+    see(description(5, weight=2))
+    assert judge(records) == {}
+    assert queried("select status from findings where job_id = '3'", store=store) == [("resolved",)]
+    assert queried("from corrections where job_id = '3'", store=store) == []
+
+
+def test_descriptions_of_two_dates_in_one_audit_draw_a_warning(write, judge):
+    with pytest.warns(UserWarning, match="give one to each audit"):
+        judge(jobs([2]), scontrol=[write("first", description(1)), write("second", description(3, gpus=2))])
+
+
+def test_a_description_is_withdrawn_by_deleting_its_file_and_rebuilding(see, judge, store):
+    see(description(1))
+    next(store.glob("inventory/*")).unlink()
+    run("verify", "--store", store, "--rebuild")
+    assert judge(jobs([2], gpus=6)) == {}

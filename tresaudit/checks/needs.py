@@ -29,6 +29,8 @@ class Need:
     """A condition on a row of `job_rows`. The check covers the runs that meet it."""
     fact: str | None = None
     """A condition on the audit as a whole."""
+    superseded: str | None = None
+    """A condition on a run that the check no longer covers, because its evidence has proved not to hold for it."""
 
 
 def _field(name: str, column: str) -> Need:
@@ -92,6 +94,8 @@ NEEDS = {
         "no billed job's partition is described; give --scontrol the output of `scontrol show partition`",
         Given.PARTITIONS,
         "run in (select run from weighted_runs)",
+        superseded="""run in (select run from described_runs join snapshot_rows using (snapshot)
+            where is_of_a_change or outlasts_snapshot)""",
     ),
     "ReqTRES or weights": Need(
         "no job has ReqTRES; add it to sacct's --format, or give --scontrol the output of `scontrol show partition`",

@@ -56,9 +56,10 @@ class Readiness:
         return bool(self._db.value(f"select {fact}"))
 
 
-def covered_runs_sql(check: Check) -> str:
-    """A condition on a row of `runs`: whether it has what the check needs."""
-    return " and ".join(f"({need.of_run})" for need in _of_runs(check).values()) or "true"
+def resolvable_runs_sql(check: Check) -> str:
+    """A condition on a row of `runs`: whether the check's silence about it resolves a finding."""
+    needs = _of_runs(check).values()
+    return " and ".join(f"({need.of_run} or {need.superseded or 'false'})" for need in needs) or "true"
 
 
 def _of_runs(check: Check) -> dict[str, Need]:

@@ -7,7 +7,7 @@ import duckdb
 
 from tresaudit import schema
 from tresaudit.checks.catalogue import Check
-from tresaudit.checks.readiness import covered_runs_sql
+from tresaudit.checks.readiness import resolvable_runs_sql
 from tresaudit.checks.stored_findings import has_the_waivers_config
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
@@ -63,7 +63,7 @@ def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datet
                 f"""insert into resolvable select finding_id from silent finding
                 where check_id = $id and ({check.manual.rechecked}\n) and (run_id is null
                     or run_id in (from adopted_orphans)
-                    or run_id in (select run_id from runs where selected and {covered_runs_sql(check)}))
+                    or run_id in (select run_id from runs where selected and {resolvable_runs_sql(check)}))
                 and {in_context if check.manual.blames_neighbours else "true"}""",
                 id=check.id,
             )

@@ -33,6 +33,10 @@ class SnapshotPeriod:
     """Why its findings are at most warnings."""
     changes_after: datetime | None = None
 
+    @property
+    def has_partitions(self) -> bool:
+        return any(snapshot.partitions for snapshot in self.snapshots)
+
     @cached_property
     def sides(self) -> list[Inventory]:
         return [snapshot.inventory() for snapshot in self.snapshots]

@@ -58,6 +58,11 @@ def read_saved(paths: Iterable[Path], zone: tzinfo | None = None, time_format: s
             inventory = merge_inventories([whole.inventory, part.inventory])
         except ValueError as error:
             raise TresauditError(f"{path}: {error}") from error
+        if whole.inventory.taken_at not in (None, inventory.taken_at):
+            message = (
+                f"{path} is of another date than an earlier --scontrol file, and overrides it; give one to each audit"
+            )
+            warnings.warn(message, stacklevel=1)
         jobs, steps, unread = whole.jobs + part.jobs, whole.steps + part.steps, whole.unread + part.unread
         whole = Description(inventory, jobs, steps, unread, whole.time_problem or part.time_problem)
     return whole

@@ -50,6 +50,7 @@ _SNAPSHOT = pa.schema(
         "source": "string",
         "doubt": "string",
         "changes_after": schema.TIME,
+        "is_of_a_change": "bool",
         "has_partitions": "bool",
     }
 )
@@ -70,7 +71,7 @@ _FLAGS = ("MAX_TRES", "MAX_TRES_GRES")
 
 def create_snapshots(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
     rows = [
-        (number, p.cluster, p.since, p.source, p.doubt, p.changes_after, any(each.partitions for each in p.snapshots))
+        (number, p.cluster, p.since, p.source, p.doubt, p.changes_after, len(p.snapshots) > 1, p.has_partitions)
         for number, p in enumerate(periods)
     ]
     db.create_from_rows("snapshot_rows", _SNAPSHOT, rows)
