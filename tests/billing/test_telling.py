@@ -89,7 +89,7 @@ def test_the_manual_leads_from_nothing_to_a_closed_month(tmp_path, monkeypatch):
     monkeypatch.setenv("TRESAUDIT_CONFIG", "config")
     monkeypatch.setattr("tresaudit.loading.request._clock", lambda: datetime(2027, 1, 2, tzinfo=UTC))
     commands = [shlex.split(line)[1:] for code in blocks("sh") for line in code.splitlines()]
-    audit, *others = (run(*command, "--as-of", "now") for command in commands)
+    audit, *others = (run(*command) for command in commands)
     assert audit.returncode in (0, 1)
     assert [(done.returncode, done.stderr) for done in others] == [
         *[(0, "")] * 3,
