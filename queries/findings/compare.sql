@@ -6,7 +6,7 @@ with found_again as (
             -- The first value of a record that has changed twice is the one that was billed.
             if(c.check_id = 'record-changed', coalesce(s.expected, c.expected), c.expected) as expected
         ),
-        true as in_this_audit, null::timestamptz as resolved_at, s.raised_in, s.status as was,
+        true as is_found, true as in_this_audit, null::timestamptz as resolved_at, s.raised_in, s.status as was,
         s.finding_id is null or s.status = 'resolved'
             or severity_rank(c.severity) < severity_rank(s.severity)
             or c.check_id = 'record-changed' and c.actual <> s.actual as is_news
@@ -15,7 +15,7 @@ with found_again as (
     select * exclude (status, waiver) replace (
             if(status <> 'resolved' and finding_id in (from resolvable), $now::timestamptz, resolved_at) as resolved_at
         ),
-        false as in_this_audit, status as was, false as is_news
+        false as is_found, false as in_this_audit, status as was, false as is_news
     from stored_findings anti join current_findings using (finding_id)
 )
 select *, null::varchar as waiver, null::varchar as status from (from found_again union all by name from not_found);

@@ -313,6 +313,12 @@ def test_a_total_adjusted_below_its_types_leaves_them_unknown(ask):
         ("gres/gpu", 4, 3, "manual"),
         ("gres/gpu:a100", 2, 1, "manual"),
     ]
+    assert ask(CHANGED, records, config=f"{total}count = 1\n{a_type}count = 1")[2] == (
+        "gres/gpu:v100",
+        2,
+        None,
+        "unknown",
+    )
 
 
 @pytest.mark.parametrize("end", ["01T00", "01T01"])
@@ -321,3 +327,29 @@ def test_occupancy_has_the_hours_that_are_adjusted_beyond_a_records_span(ask, en
     sql = "select tres, sum(allocated_hours) from daily_occupancy group by tres order by tres"
     got = ask(sql, records + record(2, "cpu=1,node=1"), config=config, starttime="2025-01-01", endtime="2025-01-03")
     assert got == [("cpu", 20), ("gres/gpu", 20)]
+
+
+@pytest.mark.parametrize(
+    ("records", "count", "billing"),
+    [(record(1, gpus(2, "billing=9,")), 2, 9), (UNDERCOUNT, 1, 12), (UNDERCOUNT, 2, 22)],
+)
+def test_an_adjustment_to_a_count_that_was_billed_needs_no_weights(ask, records, count, billing):
+    config = f'[[adjust]]\njob = 1\ntres = "gpu"\ncount = {count}\nreason = "log"'
+    assert ask("select corrected_count from ledger where tres = 'billing'", records, config=config) == [(billing,)]
+
+
+@pytest.mark.parametrize(
+    "records", [record(1, "billing=8,cpu=4,node=1", "billing=4,cpu=4,node=1"), record(1, gpus(6), gpus(4))]
+)
+def test_a_correction_lasts_as_long_as_a_finding_that_cannot_be_checked_again(write, tmp_path, records):
+    store, file = tmp_path / "store", write("sacct", HEADER + records)
+    audited(file, store=store, scontrol=[write("undated", CLUSTER.replace("Configuration data as of", "#"))])
+    corrected = queried(CHANGED, store=store)
+    assert [row[2] for row in corrected if row[0] in ("billing", "gres/gpu")][-1] == 4
+    audited(file, store=store)
+    assert queried(CHANGED, store=store) == corrected
+
+
+def test_a_gres_in_capitals_is_blamed_on_the_option_that_has_it(ask):
+    records = record(1, "cpu=2,node=1", "cpu=2,node=1", line="sbatch --gres=FPGA:2 x.sh")
+    assert ask("select expected_from from findings", records) == [("--gres in SubmitLine",)]

@@ -119,7 +119,7 @@ def _check(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAns
     checks = run_checks(loaded, catalogue, answer)
     create_releases(loaded)
     diagnose(loaded.db)
-    offer_corrections(loaded.db)
+    offer_corrections(loaded)
     loaded.db.execute(
         f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
         create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""

@@ -5,7 +5,7 @@ from functools import partial
 from tresaudit import schema
 from tresaudit.checks.stored_findings import save_changed_days
 from tresaudit.loading.load import Loaded
-from tresaudit.store import Transaction
+from tresaudit.store import Store, Transaction
 from tresaudit.workspace import Database, Supply
 
 _WEIGHED_RUNS = """select run_id, submit_time from job_rows
@@ -16,12 +16,12 @@ _WEIGHED_RUNS = """select run_id, submit_time from job_rows
 WEIGHED = Supply({"new_corrections": "A row of `corrections` for a run that this audit has weighed."})
 
 
-def offer_corrections(db: Database) -> None:
+def offer_corrections(loaded: Loaded) -> None:
     """They are worked out only for a store, a total or a report."""
-    db.models.register(WEIGHED, partial(_create_corrections, db))
+    loaded.db.models.register(WEIGHED, partial(_create_corrections, loaded.db, loaded.store))
 
 
-def _create_corrections(db: Database) -> None:
+def _create_corrections(db: Database, store: Store | None) -> None:
     db.create_empty("new_corrections", schema.CORRECTIONS)
     if db.value(
         """select exists (from open_findings where doubts is not null)
@@ -32,6 +32,18 @@ def _create_corrections(db: Database) -> None:
         db.execute(
             f"""insert into new_corrections by name from audit_corrections c semi join ({_WEIGHED_RUNS}) using (run_id)
             where not exists (from standing_repairs r where r.run_id = c.run_id and r.tres = c.tres)"""
+        )
+        if store:
+            _keep_stored_counts(db, store)
+
+
+def _keep_stored_counts(db: Database, store: Store) -> None:
+    runs = db.build_for(f"from runs_with_lost_evidence semi join ({_WEIGHED_RUNS}) using (run_id)")
+    if days := db.column(f"select distinct day_of(submit_time) {runs}"):
+        of_their_counts = f"tres is not null and run_id in (select run_id {runs})"
+        db.execute(
+            f"""delete from new_corrections where {of_their_counts};
+            insert into new_corrections by name from {store.scan(db, "corrections", days)} where {of_their_counts}"""
         )
 
 

@@ -10,10 +10,11 @@ with recorded as (
     select run_id, tres, null, 'unknown', 'The adjusted total is less than its types; adjust those too.'
     from adjusted_counts where corrected_count is null
     union all
-    select run_id, 'billing', weighted, if(weighted is null, 'unknown', if(has_weights, 'manual', 'estimated')),
-        if(weighted is null, 'Billing follows from an adjusted count, by weights that are not known.', reason)
+    select run_id, 'billing', coalesce(weighted, if(is_as_recorded, recorded_tres['billing'], null)) as billing,
+        if(billing is null, 'unknown', if(has_weights, 'manual', 'estimated')),
+        if(billing is null, 'Billing follows from an adjusted count, by weights that are not known.', reason)
     from adjusted_allocations left join reweighed('adjusted_allocations') using (run_id)
-    where weighted is not null or corrected_tres['billing'] > 0
+    where weighted is not null or corrected_tres['billing'] > 0 and not is_as_audited
 ), of_times as (
     -- More hours than the record spans are spread over that span, so that they stay in the periods that list the run.
     select distinct on (run_id) run_id, 'manual' as basis, a.reason, a.seconds as elapsed_s,

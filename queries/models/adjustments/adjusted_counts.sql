@@ -14,6 +14,9 @@ with audited as (
         coalesce(list_filter(map_keys(held), lambda key: lower(key) = lower(tres))[1], tres) as own_entry
     from adjusted_runs left join audited using (run_id) where tres is not null
     qualify row_number() over (partition by run_id, lower(tres) order by adjustment) = 1
+), all_given as (
+    select run_id, map_from_entries(list({key: own_entry, value: corrected_count})) as given_counts
+    from given group by run_id
 ), only_types as (
     select run_id, reason, corrected_count,
         own_entry || ':' || by_type(held, own_entry)[1].type as typed_entry
@@ -21,9 +24,8 @@ with audited as (
 ), types_above_total as (
     select run_id, reason, if(corrected_count = 0, 0, null) as corrected_count,
         unnest(list_filter(map_keys(held), lambda key: starts_with(key, own_entry || ':'))) as typed_entry
-    from given
-    where given.corrected_count = 0 or given.corrected_count < sum_of(held, own_entry || ':*')
-        and (run_id, own_entry) not in (select (run_id, tres_name(own_entry)) from given where tres_type(own_entry) <> '')
+    from given join all_given using (run_id)
+    where given.corrected_count < sum_of(with_counts(held, given_counts), own_entry || ':*')
 ), totals as (
     select run_id, min(reason) as reason, tres_name(own_entry) as total_entry,
         greatest(0, coalesce(total_of(any_value(held), total_entry), 0)

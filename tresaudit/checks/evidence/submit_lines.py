@@ -109,9 +109,8 @@ def _option(request: JobRequest, tres: str) -> str:
         return tres in with_totals(counts)
 
     if is_in(request.per_node):
-        return (
-            "--gres" if gres_name(tres).removeprefix("gres/") in request.options.get("gres", "") else "--gpus-per-node"
-        )
+        is_in_gres = gres_name(tres).removeprefix("gres/") in request.options.get("gres", "").lower()
+        return "--gres" if is_in_gres else "--gpus-per-node"
     if is_in(request.per_job):
         return "--gpus"
     if is_in(request.per_task):
