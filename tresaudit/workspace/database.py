@@ -62,6 +62,10 @@ class Database:
                 "preserve_insertion_order": False,
                 # A checkpoint compresses the tables, which takes longer than all that is done with them.
                 "checkpoint_threshold": "1000TB",
+                "enable_optimistic_write": False,
+                # A store's file has just been read for its checksum, so the kernel has it at hand.
+                "enable_external_file_cache": False,
+                "async_threads": 0,
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
