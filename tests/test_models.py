@@ -10,8 +10,8 @@ from tests.reference_models import relations, supplies
 from tests.support import NEWEST, ROOT, audited, described
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.needs import NEEDS
-from tresaudit.outputs.query import PUBLIC_MODELS
-from tresaudit.site.config import CheckSettings
+from tresaudit.outputs.query import PUBLIC_MODELS, named_queries
+from tresaudit.site.config import CheckSettings, Config
 from tresaudit.workspace import Database
 from tresaudit.workspace.models import Model, Models, model_files, read_model
 from tresaudit.workspace.names import names_read, relations_in_own
@@ -93,6 +93,14 @@ def test_the_quick_reading_of_our_own_sql_finds_what_the_parser_finds():
     wanted = {name: (each.relations - each.ctes) & set(relations()) for name, each in parsed.items() if each.relations}
     assert len(wanted) > 300
     assert {name: relations_in_own(selects[name]) & set(relations()) for name in wanted} == wanted
+
+
+def test_a_built_in_query_names_without_the_parser_what_it_names_with_it():
+    for query in named_queries(Config()).values():
+        parsed = names_read(query.sql)
+        assert query.is_built_in
+        assert query.names.relations == parsed.relations - parsed.ctes
+        assert ("hosts" in query.names.functions) == ("hosts" in parsed.functions)
 
 
 def test_text_and_comments_name_no_relation():

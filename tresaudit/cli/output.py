@@ -36,8 +36,6 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: Format) -> Non
 
 
 def print_batches(batches: "pa.RecordBatchReader", form: RowsFormat) -> None:
-    from tresaudit.cli.columns import csv_lines, json_objects
-
     if form is RowsFormat.parquet:
         from pyarrow import parquet
 
@@ -45,9 +43,13 @@ def print_batches(batches: "pa.RecordBatchReader", form: RowsFormat) -> None:
             for batch in batches:
                 writer.write_batch(batch)
     elif form is RowsFormat.csv:
+        from tresaudit.cli.columns import csv_lines
+
         print_rows(batches.schema.names, (), Format.csv)
         sys.stdout.writelines(map(csv_lines, filter(len, batches)))
     elif form is RowsFormat.json:
+        from tresaudit.cli.columns import json_objects
+
         _write_list(map(json_objects, filter(len, batches)))
         print()
     else:

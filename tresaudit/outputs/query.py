@@ -25,8 +25,8 @@ from tresaudit.site.toml import Settings, read_sql_file
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.store.folder import Store, as_pattern
 from tresaudit.workspace import Database, first_line
-from tresaudit.workspace.models import all_read, model_files
-from tresaudit.workspace.names import names_read
+from tresaudit.workspace.models import model_files, with_all_they_read
+from tresaudit.workspace.names import Reads, names_in_own, names_read
 
 PUBLIC_MODELS = tuple(name for name, path in model_files().items() if path.parent.name == "public")
 VIEWS = (*schema.TABLES, *PUBLIC_MODELS)
@@ -50,6 +50,11 @@ class Heading(Settings, frozen=True):
 class Query:
     heading: Heading
     sql: str
+    is_built_in: bool = False
+
+    @property
+    def names(self) -> Reads:
+        return names_in_own(self.sql) if self.is_built_in else names_read(self.sql)
 
 
 def named_queries(config: Config) -> dict[str, Query]:
@@ -57,10 +62,9 @@ def named_queries(config: Config) -> dict[str, Query]:
     own = config.queries.folder
     if own and not own.is_dir():
         raise TresauditError(f"queries.folder: {own} is not a folder")
-    paths = {
-        path.stem: path for folder in filter(None, (resources.QUERIES / "named", own)) for path in folder.glob("*.sql")
-    }
-    return {name: Query(*read_sql_file(paths[name], Heading)) for name in sorted(paths)}
+    built_in = resources.QUERIES / "named"
+    paths = {path.stem: path for folder in filter(None, (built_in, own)) for path in folder.glob("*.sql")}
+    return {name: Query(*read_sql_file(path, Heading), path.parent == built_in) for name, path in sorted(paths.items())}
 
 
 def find_query(text: str, config: Config) -> Query:
@@ -85,19 +89,19 @@ def querying(
 ) -> Iterator[pa.RecordBatchReader]:
     query = find_query(text, request.config)
     own_tables = {name.lower(): rows for name, rows in (own_tables or {}).items()}
-    reads = _public_reads(query.sql, own_tables)
+    reads = _public_reads(query.names, own_tables)
     with ExitStack() as stack:
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
         if not store and "usage" in reads:
             _tell_of_untimed_jobs(db)
-        if store and "daily_occupancy" in names_read(query.sql).relations:
+        if store and "daily_occupancy" in query.names.relations:
             _tell_of_gaps(db, Store(store), request)
         if anonymize:
             db = stack.enter_context(_copy_of_public_tables(db, reads, request))
         db.build(*sorted(reads & set(VIEWS)))
         for name, rows in own_tables.items():
             db.connection.register(name, rows)
-        if "hosts" in names_read(query.sql).functions or reads >= set(VIEWS):
+        if "hosts" in query.names.functions or reads >= set(VIEWS):
             db.connection.create_function("hosts", _hosts, ["varchar"], "varchar[]", type="arrow")  # type: ignore[call-overload]
         folders = [literal(name) for name in (store.absolute(), as_pattern(store))] if store and not anonymize else []
         db.execute(
@@ -107,13 +111,12 @@ def querying(
         yield run_query(db, query, request, parameters)
 
 
-def _public_reads(sql: str, own_tables: Collection[str]) -> set[str]:
+def _public_reads(named: Reads, own_tables: Collection[str]) -> set[str]:
     """The relations behind a query. One that reaches them in a way that the parser cannot follow gets them all."""
-    if own_tables and (taken := all_read(f"from {', '.join(VIEWS)}").intersection(own_tables)):
+    if own_tables and (taken := with_all_they_read(VIEWS).intersection(own_tables)):
         raise TresauditError(f"{min(taken)} is the name of one of tresaudit's tables; give the DataFrame another")
-    named = names_read(sql)
     is_plain = named.relations - named.ctes <= {*VIEWS, *_ROW_MAKERS, *own_tables}
-    return all_read(sql if is_plain else f"from {', '.join(VIEWS)}")
+    return with_all_they_read(named.relations if is_plain else VIEWS)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 
 from tresaudit.common import resources
-from tresaudit.workspace.names import names_read, relations_in_own
+from tresaudit.workspace.names import relations_in_own
 
 
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -88,9 +88,9 @@ class Models:
                 self.built.update(names)
 
 
-def all_read(sql: str) -> set[str]:
-    """Every relation that a SELECT reads, through any models."""
-    found, waiting = set(), set(names_read(sql).relations)
+def with_all_they_read(relations: Collection[str]) -> set[str]:
+    """Through any models."""
+    found, waiting = set(), set(relations)
     while waiting:
         found.add(name := waiting.pop())
         if name in model_files():

@@ -32,6 +32,11 @@ def relations_in_own(sql: str) -> frozenset[str]:
     return frozenset(named - {cte for _, _, cte in found})
 
 
+def names_in_own(sql: str) -> Reads:
+    """As `names_read`, without starting the parser. Any word before a bracket counts as a function."""
+    return Reads(relations_in_own(sql), frozenset(re.findall(r"(\w+)\(", sql)), ctes=frozenset())
+
+
 @cache
 def names_read(sql: str) -> Reads:
     """For any SELECT, by DuckDB's parser. A relation that is handed to a table function as text counts too."""
