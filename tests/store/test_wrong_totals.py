@@ -105,6 +105,13 @@ def test_an_open_run_goes_on_past_an_elapsed_that_is_out_of_date(write):
     assert queried(HOURS, write("first", first), write("later", later)) == [(10,)]
 
 
+def readings(rows, jobs=(1,)):
+    """A bare day and hour is in March."""
+    lines = "".join(f"{job}|2025-03-01T00:00:00|gres/gpu=1|{row}\n" for row in rows for job in jobs)
+    text = re.sub(r"\b0\dT\d\d(?=\|)", r"2025-03-\g<0>:00:00", lines)
+    return f"JobID|Submit|AllocTRES|State|Start|End|Elapsed|Suspended\n{text}"
+
+
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize(
     ("rows", "hours"),
@@ -116,8 +123,14 @@ def test_an_open_run_goes_on_past_an_elapsed_that_is_out_of_date(write):
     ],
 )
 def test_readings_of_one_run_in_one_file_add_up_in_any_order(write, rows, hours, order):
-    lines = (f"1|2025-03-01T00:00:00|gres/gpu=1|{row}\n" for row in rows[::order])
-    text = re.sub(r"\|(0\dT\d\d)\|", r"|2025-03-\1:00:00|", "".join(lines))
-    assert queried(HOURS, write("jobs", f"JobID|Submit|AllocTRES|State|Start|End|Elapsed|Suspended\n{text}")) == [
-        (hours,)
-    ]
+    assert queried(HOURS, write("jobs", readings(rows[::order]))) == [(hours,)]
+
+
+@pytest.mark.parametrize("last", ["RUNNING|02T00|Unknown", "COMPLETED|02T00|02T06"])
+def test_a_cut_piece_that_is_read_again_adds_its_suspension_once(write, tmp_path, last):
+    first, second = "RUNNING|01T10|2025-03-02T00:00:00|10:00:00|04:00:00", "RUNNING|02T00|Unknown|02:00:00|01:00:00"
+    hours = []
+    for row in first, second, second, f"{last}|05:00:00|01:00:00":
+        audited(write("jobs", readings([row], jobs=(1, 2))), store=tmp_path / "store")
+        hours += queried(HOURS, store=tmp_path / "store")
+    assert hours == [(10,), (12,), (12,), (15,)]

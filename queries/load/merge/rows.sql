@@ -43,11 +43,20 @@ where not has_finished(state, end_time) and run in (
 );
 
 -- A run that is put together from the pieces that sacct -T cut was suspended for as long as all of them.
+with pieces as (
+    select run, start_time, max(suspended_s) as suspended_s, max(seen_until) as seen_until
+    from observed_times where step is null and run in (select run from observed_times where start_is_cut)
+    group by run, start_time
+), with_overlap as (
+    -- A piece that is read again lies within the stored run, which has its suspension already.
+    select *, greatest(0, least(max(seen_until) over earlier - epoch(start_time), sum(suspended_s) over earlier))
+        as perhaps_counted_s
+    from pieces
+    window earlier as (partition by run order by start_time rows between unbounded preceding and 1 preceding)
+)
 update job_rows set suspended_s = of_pieces.suspended_s
 from (
-    select run, sum(suspended_s) as suspended_s
-    from (select run, max(suspended_s) as suspended_s from job_observations group by run, start_time)
-    where run in (select run from observed_times where start_is_cut) group by run
+    select run, sum(suspended_s - least(suspended_s, perhaps_counted_s)) as suspended_s from with_overlap group by run
 ) of_pieces
 where job_rows.run = of_pieces.run and job_rows.elapsed_s is null;
 
