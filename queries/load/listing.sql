@@ -40,7 +40,8 @@ from listings where listing = $listing and exists (
 ) and may_be_truncated;
 
 update job_rows set times_exact = false, start_time = if(state = 'PENDING', null, start_time),
-    end_time = if(has_finished(state, end_time), end_time, null)
+    end_time = if(has_finished(state, end_time), end_time, null),
+    suspended_s = coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s))
 from truncated t where job_rows.listing = t.listing and (start_time = t.first_start or end_time = t.last_end);
 
 update step_rows set times_exact = false, end_time = if(has_finished(state, end_time), end_time, null)

@@ -25,6 +25,7 @@ create table listings (
     first_start timestamptz, last_end timestamptz, may_be_truncated boolean,
     clusters varchar[], earliest timestamptz, first_end timestamptz, latest timestamptz
 );
+create table stored_edges (observed_at timestamptz, shared_start timestamptz, shared_end timestamptz);
 create table listed_steps (
     listing integer, cluster varchar, first_start timestamptz, last_start timestamptz, first_end timestamptz
 );
@@ -38,6 +39,10 @@ create table adopted_orphans (run_id varchar);
 create table erased_lines (run bigint, step varchar, submit_line varchar, job_name varchar);
 -- The periods for which every stored run that overlaps them is loaded.
 create table context_periods (period_start timestamptz, period_end timestamptz);
+
+-- What Elapsed shows of a suspension, for want of the column. Null for none.
+create macro implied_suspension_s(start_time, end_time, elapsed_s) as
+    nullif(greatest(0, seconds_between(start_time, end_time) - elapsed_s), 0);
 
 create macro run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as concat_ws(
     ':', cluster, coalesce(job_id_raw::varchar, job_id),

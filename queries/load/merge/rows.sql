@@ -44,13 +44,14 @@ where not has_finished(state, end_time) and run in (
 
 -- A run that is put together from the pieces that sacct -T cut was suspended for as long as all of them.
 with pieces as (
-    select run, start_time, max(suspended_s) as suspended_s, max(seen_until) as seen_until
+    select run, start_time, max(seen_until) as seen_until,
+        max(coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s))) as suspended_s
     from observed_times where step is null and run in (select run from observed_times where start_is_cut)
     group by run, start_time
 ), with_overlap as (
     -- A piece that is read again lies within the stored run, which has its suspension already.
-    select *, greatest(0, least(max(seen_until) over earlier - epoch(start_time), sum(suspended_s) over earlier))
-        as perhaps_counted_s
+    select *, greatest(0, max(seen_until) over earlier - epoch(start_time)) as overlap_s,
+        least(overlap_s, coalesce(sum(suspended_s) over earlier, 0)) as perhaps_counted_s
     from pieces
     window earlier as (partition by run order by start_time rows between unbounded preceding and 1 preceding)
 )

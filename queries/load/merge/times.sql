@@ -10,14 +10,15 @@ with spans as (
     -- time is either at its listing's edge or just where another observation leaves off.
     select o.*, not finished and epoch(end_time) < max(seen_until) over record as has_gone_on,
         start_time > min(start_time) over record and (
-            may_be_truncated and start_time = first_start
+            may_be_truncated and start_time = first_start or start_time = shared_start
             or epoch(start_time) in list(seen_until) filter (epoch(start_time) < seen_until) over record
         ) as start_is_cut,
         end_time < max(end_time) over record and (
-            may_be_truncated and end_time = last_end
+            may_be_truncated and end_time = last_end or end_time = shared_end
             or end_time in list(start_time) filter (epoch(start_time) < seen_until) over record
         ) as end_is_cut
     from spans o left join listings using (listing)
+    left join stored_edges stored on stored.observed_at = if(listing < 0, o.observed_at, null)
     window record as (partition by run, step)
 )
 select *, is_sound and start_is_cut is not true as start_is_exact,

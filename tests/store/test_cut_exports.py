@@ -1,0 +1,64 @@
+"""Exports of one history, cut by sacct -T in many ways, must all add up to what its jobs ran."""
+
+import random
+
+import pytest
+
+from tests.support import alarms, audited, queried
+
+DAY, FIRST = 86400, 1740787200
+NIGHTS = [FIRST + day * DAY for day in range(1, 6)]
+LATER = FIRST + 20 * DAY
+# Each export's -S and -E, and when it was made.
+EXPORTS = {
+    "each night, twice": [(night - DAY, night, night) for night in NIGHTS for _ in range(2)],
+    "two days each night": [(night - 2 * DAY, night, night) for night in NIGHTS],
+    "ever later ends": [(FIRST, night, LATER) for night in NIGHTS],
+    "ever earlier starts": [(night - DAY, LATER, LATER) for night in reversed(NIGHTS)],
+    "days in reverse": [(night - DAY, night, LATER) for night in reversed(NIGHTS)],
+}
+
+
+def history():
+    """Each job's start and end, and those of its suspension."""
+    rng = random.Random(1)
+    for job in range(1, 101):
+        start = FIRST + rng.randrange(2 * DAY)
+        end = start + rng.randrange(60, 3 * DAY)
+        suspended = rng.randrange(start, end) if job % 2 else end
+        yield job, start, end, suspended, rng.randint(suspended, end)
+
+
+def export(since, until, now, with_suspended):
+    """sacct cuts the times, and leaves the state as it is now."""
+    lines = ["JobID|State|Submit|Start|End|ElapsedRaw|AllocTRES" + "|Suspended" * with_suspended]
+    for job, start, end, suspended, resumed in history():
+        first, last = max(start, since), min(end, until)
+        if first < last:
+            paused = max(0, min(resumed, last) - max(suspended, first))
+            spelt = f"|{paused // DAY}-{paused // 3600 % 24:02}:{paused // 60 % 60:02}:{paused % 60:02}"
+            state = "COMPLETED" if end <= now else "RUNNING"
+            lines.append(f"{job}|{state}|{start}|{first}|{last}|{last - first - paused}|cpu=1" + spelt * with_suspended)
+    return "\n".join([*lines, ""])
+
+
+@pytest.mark.parametrize("with_suspended", [True, False])
+@pytest.mark.parametrize("name", EXPORTS)
+def test_cut_exports_add_up_and_change_no_record(write, tmp_path, name, with_suspended):
+    files = [write(str(number), export(*each, with_suspended)) for number, each in enumerate(EXPORTS[name])]
+    for file in files:
+        assert alarms(audited(file, store=tmp_path / "store")["findings"]) == []
+    ran = [(job, end - start - (resumed - suspended)) for job, start, end, suspended, resumed in history()]
+    sql = "select job_id::integer, round(seconds) from usage order by 1"
+    assert queried(sql, store=tmp_path / "store") == ran
+    assert queried(sql, *files) == ran
+
+
+def test_a_stored_end_that_no_other_job_shares_is_not_taken_for_an_edge(write, tmp_path):
+    for end in 100, 200:
+        rows = [
+            f"{job}|COMPLETED|{FIRST}|{FIRST}|{FIRST + ran}|cpu=1" for job, ran in enumerate([50, 50, end], start=1)
+        ]
+        jobs = write("jobs", "\n".join(["JobID|State|Submit|Start|End|AllocTRES", *rows, ""]))
+        findings = audited(jobs, store=tmp_path / "store")["findings"]
+    assert [(each["check_id"], each["job_id"]) for each in findings] == [("record-changed", "3")]
