@@ -30,6 +30,7 @@ NIGHT_ROWS = 33_000
 class Benchmark:
     def __init__(self, folder, rows, turns):
         self.folder, self.rows, self.turns = folder, rows, turns
+        folder.mkdir(parents=True, exist_ok=True)
         (folder / "empty").touch()
         empty = str(folder / "empty")
         self.env = {**os.environ, "TZ": "UTC", "SLURM_CONF": empty, "TRESAUDIT_CONFIG": empty}
