@@ -39,9 +39,9 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
     db.set_period(scope.start, scope.end)
     environment = environment_for(scope.zone)
     db.lend_threads(db.threads // 2)
-    context = _read_sections(db, scope, environment)
+    context = _read_sections(db, scope, environment, read_bill)
     db.lend_threads(0)
-    context |= _overview(scope, context) | _assets() | {"bill": read_bill()}
+    context |= _overview(scope, context) | _assets()
     share = 1.0
     while True:
         page = environment.get_template("report.html").render(context, most_groups=round(_MOST_GROUPS * share)).encode()
@@ -51,7 +51,9 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
         context |= _list_faults(db, scope, environment, context, share) | read_causes(db, scope, share)
 
 
-def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment) -> Row:
+def _read_sections(
+    db: Database, scope: Scope, environment: jinja2.Environment, read_bill: Callable[[], Row | None]
+) -> Row:
     """Each step towards the list of faults waits for the one before, so the rest is done beside them."""
     with ThreadPoolExecutor(max(1, db.threads // 2)) as pool:
         await_findings = offer(pool, gather_findings, db)
@@ -65,7 +67,7 @@ def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment) 
         gather_faults(db)
         sections.append(offer(pool, read_causes, db, scope, 1.0))
         sections += [offer(pool, read_tally, db), offer(pool, _read_timeline, db, scope, extent())]
-        context = _list_faults(db, scope, environment, extent(), share=1.0)
+        context = _list_faults(db, scope, environment, extent(), share=1.0) | {"bill": read_bill()}
         for section in reversed(sections):
             context |= section()
     return context
