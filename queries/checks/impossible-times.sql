@@ -7,9 +7,9 @@ exceptions = """
 A step ends when its completion arrives, which can be after its job has: up to 15 minutes is passed, and any time \
 after a resize, a node failure or a suspension. Batch and extern steps start before a job whose nodes had to power \
 up. Under stepmgr a step is stamped by another clock than its job, and in a federation so is a job's start, so up to \
-5 minutes is `info` there. Local times in the hour of a clock change are not judged. Times that are off by just the \
-hour that Elapsed contradicts, or ahead by no more than a time zone can be, are `info`: give --timezone. A runaway \
-that sacctmgr has closed is `runaway-closed`."""
+5 minutes is `info` there. Local times in the hour of a clock change are not judged, nor those that `sacct -T` \
+has cut. Times that are off by just the hour that Elapsed contradicts, or ahead by no more than a time zone can be, \
+are `info`: give --timezone. A runaway that sacctmgr has closed is `runaway-closed`."""
 remedy = "Check the clocks of the controller and the nodes."
 */
 with jobs_out_of_order as (

@@ -33,10 +33,12 @@ select $listing as listing, $name as name, $source as source, bounds.*, clusters
     may_be_cut_by_window($source) and has_shared_edge as may_be_truncated
 from bounds, of_jobs;
 
--- Only sacct -T gives an unfinished job an end.
+-- Only sacct -T gives an end to an unfinished job, or to one that was still waiting at its window's end.
 create or replace table truncated as
 from listings where listing = $listing and exists (
-    from job_rows where listing = $listing and state in ('RUNNING', 'PENDING', 'SUSPENDED') and end_time is not null
+    from job_rows where listing = $listing and (
+        state in ('RUNNING', 'PENDING', 'SUSPENDED') and end_time is not null
+        or end_time = last_end and start_time > end_time and coalesce(elapsed_s, 0) = 0)
 ) and may_be_truncated;
 
 update job_rows set times_exact = false, start_time = if(state = 'PENDING', null, start_time),
@@ -57,7 +59,9 @@ from listed_steps where listing = $listing group by cluster;
 -- A job's first step starts within a minute of the job.
 update job_rows set
     observed_at = (select observed_at from listings where listing = $listing),
-    steps_since = h.first_end,
+    -- A Start that sacct -T has moved to its window's edge must still lie before this.
+    steps_since = if(h.first_end = (select first_start from listings where listing = $listing and may_be_truncated),
+        h.first_end + to_seconds(1), h.first_end),
     steps_listed = h.is_listed and (h.is_one_job or coalesce(
         coalesce(end_time >= h.first_end, true) and start_time >= h.first_start - to_seconds(60)
         and (start_time <= h.last_start or not may_be_cut_by_window(source)), true))

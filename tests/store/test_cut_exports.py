@@ -15,6 +15,7 @@ EXPORTS = {
     "two days each night": [(night - 2 * DAY, night, night) for night in NIGHTS],
     "ever later ends": [(FIRST, night, LATER) for night in NIGHTS],
     "ever earlier starts": [(night - DAY, LATER, LATER) for night in reversed(NIGHTS)],
+    "days, long after": [(night - DAY, night, LATER) for night in NIGHTS],
     "days in reverse": [(night - DAY, night, LATER) for night in reversed(NIGHTS)],
 }
 
@@ -30,15 +31,17 @@ def history():
 
 
 def export(since, until, now, with_suspended):
-    """sacct cuts the times, and leaves the state as it is now."""
+    """sacct leaves the state as it is now. A job that started after `until` ends before it starts."""
     lines = ["JobID|State|Submit|Start|End|ElapsedRaw|AllocTRES" + "|Suspended" * with_suspended]
     for job, start, end, suspended, resumed in history():
-        first, last = max(start, since), min(end, until)
-        if first < last:
+        submit, last = start - DAY // 2, min(end, until)
+        first = last if start > now else max(start, since)
+        if submit < until and end > since:
             paused = max(0, min(resumed, last) - max(suspended, first))
             spelt = f"|{paused // DAY}-{paused // 3600 % 24:02}:{paused // 60 % 60:02}:{paused % 60:02}"
-            state = "COMPLETED" if end <= now else "RUNNING"
-            lines.append(f"{job}|{state}|{start}|{first}|{last}|{last - first - paused}|cpu=1" + spelt * with_suspended)
+            state = "COMPLETED" if end <= now else "RUNNING" if start <= now else "PENDING"
+            ran = max(0, last - first - paused)
+            lines.append(f"{job}|{state}|{submit}|{first}|{last}|{ran}|cpu=1" + spelt * with_suspended)
     return "\n".join([*lines, ""])
 
 
@@ -62,3 +65,10 @@ def test_a_stored_end_that_no_other_job_shares_is_not_taken_for_an_edge(write, t
         jobs = write("jobs", "\n".join(["JobID|State|Submit|Start|End|AllocTRES", *rows, ""]))
         findings = audited(jobs, store=tmp_path / "store")["findings"]
     assert [(each["check_id"], each["job_id"]) for each in findings] == [("record-changed", "3")]
+
+
+def test_a_step_that_ended_just_at_the_windows_start_shows_no_earlier_one_missing(write):
+    rows = [("1", 60), ("1.batch", 60), ("1.1", 0), ("1.2", 60), ("2", 90), ("2.batch", 90), ("2.4", 90)]
+    lines = (f"{name}|COMPLETED|{FIRST - DAY}|{FIRST}|{FIRST + ran}|cpu=1" for name, ran in rows)
+    jobs = write("jobs", "\n".join(["JobID|State|Submit|Start|End|AllocTRES", *lines, ""]))
+    assert audited(jobs)["findings"] == []
