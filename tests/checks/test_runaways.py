@@ -102,7 +102,8 @@ def test_the_live_sacct_agrees_with_the_tables(lab, sources):
     lab.out("srun -p a100 --gres=gpu:1 true", user="alice")
     with reconciling(Request.of(Inputs(**sources[0], **sources[1]))) as done:
         assert done.summary["records_compared"]
-        assert [row for row in done.differences() if not row["explained"]] == []
+        # If an hour ends meanwhile, its rollup rightly differs from the records that were tampered with above.
+        assert [row for row in done.differences() if row["comparison"] == "records" and not row["explained"]] == []
 
 
 def test_jobs_that_private_data_hides_are_not_runaways(lab, sources, monkeypatch):
