@@ -172,6 +172,16 @@ def test_a_query_tells_of_rows_that_it_could_not_read(write):
     assert "1 row could not be read" in done.stderr
 
 
+@pytest.mark.parametrize(("row", "is_missed"), [("2|cpu=?", True), ("1.0|cpu=?", False), ("2|cpu=1", False)])
+def test_a_total_from_the_store_tells_of_a_job_that_an_audit_could_not_read(write, tmp_path, row, is_missed):
+    store = tmp_path / "store"
+    audited(write("jobs", f"JobID|AllocTRES\n1|cpu=1\n{row}\n"), store=store)
+    for options in (), ("-u", "alice", "--anonymize"):
+        done = run("query", "usage-by-account", "--store", store, *options)
+        assert (done.returncode, "1 row that could not be read" in done.stderr) == (0, is_missed)
+    assert run("query", "findings-by-check", "--store", store).stderr == ""
+
+
 def test_anonymized_tables_name_nobody_and_keep_the_counts(write, tmp_path, monkeypatch):
     store, expect = (
         tmp_path / "store",

@@ -169,9 +169,11 @@ def test_a_damaged_bill_is_an_error_and_is_never_billed_again(site):
     assert "lost the list of closed periods" in refusal("bill", *site.options, *month(2))
 
 
-def test_a_bill_from_the_store_warns_of_a_job_that_could_not_be_read(write):
+def test_a_job_that_could_not_be_read_draws_a_warning_and_keeps_the_month_open(write):
     site = Site(write, rate("hours"), job(1), job(2, "cpu=x4"))
     assert "1 row that could not be read" in run("bill", *site.options, *month(1)).stderr
+    assert "1 row that could not be read" in refusal("bill", *site.options, *month(1), "--close")
     site.configure(rate("hours") + '[[waiver]]\ncheck = "unreadable-row"\nbefore = 2999-01-01\nreason = "Read again"')
     site.audit(job(1), job(2), config=site.options[-1])
     assert run("bill", *site.options, *month(1)).stderr == ""
+    assert site.bill(*month(1), "--close") == {"1": 1, "2": 1}

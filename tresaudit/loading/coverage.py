@@ -9,9 +9,10 @@ from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
 from tresaudit.sources.selection import Selection
-from tresaudit.store import Store
+from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.store.coverage import Coverage, combined, covered_periods
 from tresaudit.store.manifest import Period
+from tresaudit.workspace import Database
 
 if TYPE_CHECKING:
     from tresaudit.loading.load import Loaded
@@ -23,6 +24,7 @@ _QUIET_AT_A_FILES_EDGE = timedelta(days=1)
 _SECOND = timedelta(seconds=1)
 _FILES = """select unnest(clusters) as cluster, earliest, first_end, latest from listings
     where source = 'file' and latest is not null"""
+_IS_UNREADABLE_JOB = "check_id = 'unreadable-row' and step is null and status in ('new', 'known')"
 
 
 class Gap(NamedTuple):
@@ -61,6 +63,24 @@ def warn_if_uncovered(records: "Store | Loaded", selection: Selection, request: 
         period = f"{first.cluster} from {start} to {end}".strip()
         more = f", nor {counted(len(gaps) - 1, 'other period')}" if gaps[1:] else ""
         warnings.warn(f"totals may be too low: {holder} not cover {period}{more}", RowsMissing, stacklevel=1)
+
+
+def warn_of_unreadable_jobs(db: Database, store: Store) -> None:
+    """Whatever the selection, since such a row has no time, user or account that could be trusted."""
+
+    def count() -> int:
+        days = {UNKNOWN_DAY}.intersection(store.days("findings", lambda file: file.rows != 0))
+        if not days:
+            return 0
+        return int(db.value(f"select count(*) from {store.scan(db, 'findings', days)} where {_IS_UNREADABLE_JOB}"))
+
+    if rows := store.at_one_commit(count):
+        warnings.warn(
+            f"the store may lack {counted(rows, 'row')} that could not be read; "
+            "see `tresaudit findings --check unreadable-row`, and waive what has been read since",
+            RowsMissing,
+            stacklevel=1,
+        )
 
 
 def covered_by(loaded: "Loaded") -> Coverage:

@@ -11,20 +11,18 @@ from tresaudit import schema
 from tresaudit.billing.books import Books, freeze
 from tresaudit.billing.pricing import Bill, price, spelt_period, spelt_time
 from tresaudit.billing.rates import dated_rates
-from tresaudit.common.text import counted, identifier
+from tresaudit.common.text import identifier
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
-from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.tables import opened, present_store
 from tresaudit.site.account_tree import EVER
 from tresaudit.sources.selection import Selection
-from tresaudit.store import UNKNOWN_DAY, Store, writing
+from tresaudit.store import Store, writing
 from tresaudit.workspace import Database
-
-_IS_UNREADABLE_JOB = "check_id = 'unreadable-row' and step is null and status in ('new', 'known')"
 
 
 @contextmanager
@@ -96,18 +94,11 @@ def _from_store(db: Database, store: Store, request: Request) -> Bill:
         return price(db, request, selection, books) if store.manifest.commits == commits else at_one_commit()
 
     bill = store.at_one_commit(at_one_commit)
-    unreadable = store.at_one_commit(
-        lambda: db.value(f"select count(*) from {store.scan(db, 'findings', [UNKNOWN_DAY])} where {_IS_UNREADABLE_JOB}")
-    )
     if request.config.adjust and bill.open_periods:
         for doubt in doubtful_adjustments(db, stored_jobs_named(db, store, request.config.adjust), request):
             warnings.warn(doubt, stacklevel=1)
-    if unreadable and bill.open_periods:
-        warnings.warn(
-            f"the store may lack {counted(unreadable, 'row')} that could not be read; "
-            "see `tresaudit findings --check unreadable-row`, and waive what has been read since",
-            stacklevel=1,
-        )
+    if bill.open_periods:
+        warn_of_unreadable_jobs(db, store)
     for start, end in bill.open_periods:
         if selection.start or not bill.closed:
             part = replace(selection, start=selection.start and start, end=None if end == EVER[1] else end)

@@ -16,7 +16,7 @@ from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.request import Request
 from tresaudit.outputs import capacity
 from tresaudit.outputs.tables import opened, set_period
@@ -94,6 +94,8 @@ def querying(
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
         if not store and "usage" in reads:
             _tell_of_untimed_jobs(db)
+        if store and "jobs" in reads:
+            warn_of_unreadable_jobs(db, Store(store))
         if store and "daily_occupancy" in query.names.relations:
             _tell_of_gaps(db, Store(store), request)
         if anonymize:
