@@ -160,6 +160,15 @@ def test_show_gives_what_was_measured(jobs):
     assert "%" not in bare
 
 
-def test_a_period_that_begins_after_a_resize_gives_no_efficiency_either():
-    sql = "select cpu_efficiency from efficiency where job_id = '139' and state = 'COMPLETED'"
-    assert queried(sql, DATA / "24.11-healthy/sacct-wide.psv", starttime="2026-12-25T15:30:33") == [(None,)]
+def test_a_period_that_begins_after_a_resize_gives_no_efficiency_and_no_wait_either():
+    sql = "select cpu_efficiency, wait_s from efficiency where job_id = '139' and state = 'COMPLETED'"
+    assert queried(sql, DATA / "24.11-healthy/sacct-wide.psv", starttime="2026-12-25T15:30:33") == [(None, None)]
+
+
+def test_a_job_that_started_at_once_before_the_period_waited_0_if_it_has_its_batch_step(jobs):
+    at_once = TIMES.replace("07:00", "08:00").replace("07:30", "08:00")
+    file = jobs(job(1, BUSY, times=at_once).replace("1.0|", "1.batch|"), job(2, BUSY, times=at_once))
+    assert queried("select wait_s from efficiency order by job_id", file, starttime="2025-03-01T08:30") == [
+        (0,),
+        (None,),
+    ]

@@ -9,17 +9,17 @@ with known_runs as (
     select *, if(is_time_unknown or start_time is not null and not has_finished(state, end_time)
             or state in ('RUNNING', 'SUSPENDED'), null, nullif(ran_s, 0)) as known_s,
         -- A resize parts a job's time between two runs, but not the use of its steps.
-        known_s is not null and state is distinct from 'RESIZING' and not follows_resize as has_own_steps
+        known_s is not null and state is distinct from 'RESIZING' and not follows_resize as has_own_steps,
+        -- The period can have cut the record from before a resize, which has the batch step.
+        coalesce(start_time <= submit_time and submit_time <= getvariable('period_start'), false) as may_follow_resize
     from started_runs
 ), measured_runs as (
-    select r.*, u.* exclude (run_id)
+    select r.* replace (if(may_follow_resize and u.run_id is null, null, wait_s) as wait_s), u.* exclude (run_id)
     from known_runs r
     -- A window or a purge can have cut a run's first steps.
     left join run_use u on u.run_id = r.run_id
         and has_own_steps and not coalesce(first_step > 0 and steps_since > start_time, false)
-        -- The period can have cut the record from before a resize, which has the batch step.
-        and (has_opening_step or not coalesce(
-            start_time <= submit_time and submit_time <= getvariable('period_start'), false))
+        and (has_opening_step or not may_follow_resize)
 ), gpu_runs as (
     -- Slurm records 0 for a GPU that it cannot ask. So 0 counts only where some run has shown more.
     select distinct cluster, node_list, gpu_type, true as can_measure_gpus
