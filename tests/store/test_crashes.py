@@ -56,7 +56,8 @@ def test_a_kill_at_each_write_step_loses_nothing_and_swallows_no_alert(write, tm
     audited(second, store=tmp_path / "clean", config=config)
     wanted = contents(tmp_path / "clean")
     (tmp_path / "killed").mkdir()
-    subprocess.run([sys.executable, "-c", KILLER, template, second, config, tmp_path / "killed"], check=True)
+    killer = [sys.executable, "-c", KILLER, template, second, config, tmp_path / "killed"]
+    subprocess.run(killer, check=True, env={**os.environ, "TMPDIR": str(tmp_path)})  # A kill leaves its spill folder.
     stores = sorted(path for path in (tmp_path / "killed").iterdir() if path.is_dir())
     assert len(stores) > 15
     for store in stores:
