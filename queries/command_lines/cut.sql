@@ -14,7 +14,7 @@ with named as (
 ), parted as (
     select *, regexp_extract(whole, $options) as head from named
 ), tailed as (
-    select *, whole[length(head):] as tail from parted
+    select *, substr(whole, length(head)) as tail from parted
 )
 select * exclude (whole, head, tail), case
     when contains(tail, ' : ') then whole
