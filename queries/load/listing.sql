@@ -58,10 +58,14 @@ from listed_steps where listing = $listing group by cluster;
 
 -- A job's first step starts within a minute of the job.
 update job_rows set
-    observed_at = (select observed_at from listings where listing = $listing),
+    -- --as-of can be weeks after an export. An unfinished record was true at the file's own time, which Elapsed shows.
+    observed_at = if(
+        source = 'file' and not has_finished(state, end_time) and (elapsed_s is not null or start_time is null),
+        least(whole.read_at, whole.latest), whole.read_at),
     -- A Start that sacct -T has moved to its window's edge must still lie before this.
     steps_since = if(h.first_end = (select first_start from listings where listing = $listing and may_be_truncated),
         h.first_end + to_seconds(1), h.first_end),
+    steps_until = if(h.is_listed, if(may_be_cut_by_window(source), least(h.last_start, end_time), end_time), null),
     steps_listed = h.is_listed and (h.is_one_job or coalesce(
         coalesce(end_time >= h.first_end, true) and start_time >= h.first_start - to_seconds(60)
         and (start_time <= h.last_start or not may_be_cut_by_window(source)), true))
@@ -69,7 +73,7 @@ from (
     select c.cluster, h.* exclude (cluster), h.is_one_job is not null as is_listed
     from (select distinct cluster from job_rows where listing = $listing) c
     left join step_horizons h on c.cluster is not distinct from h.cluster
-) h
+) h, (select observed_at as read_at, latest from listings where listing = $listing) whole
 where listing = $listing and job_rows.cluster is not distinct from h.cluster;
 
 update step_rows set observed_at = (select observed_at from listings where listing = $listing) where listing = $listing;

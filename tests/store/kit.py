@@ -35,7 +35,7 @@ def synthetic(first, last, every=400, planted=()):
 def contents(store):
     """What must not depend on how the records came in."""
     selects = (
-        "select * exclude (observed_at, steps_since, source, table_notes) from jobs order by run_id",
+        "select * exclude (observed_at, steps_since, steps_until, source, table_notes) from jobs order by run_id",
         "select * exclude (observed_at, source, table_notes) from steps order by run_id, step",
         "select finding_id, severity, expected, actual from findings where status <> 'resolved' order by 1",
     )

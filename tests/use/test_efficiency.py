@@ -93,7 +93,9 @@ def test_max_rss_stands_for_the_total_of_one_task_only(write):
 
 def test_waste_is_a_ratio_of_sums_over_the_measured_hours_of_the_period(jobs):
     overrun = "24:00:00|gres/gpuutil=200,mem=8G||"
-    file = jobs(job(1, BUSY), job(2, overrun, tres=TRES.replace("4", "12")), job(3), job(4, user="bob"))
+    # Its step shows that the export was not cut at the period's start.
+    earlier = job(5, BUSY, times=TIMES.replace("09:00:00|01:00", "08:10:00|00:10"))
+    file = jobs(job(1, BUSY), job(2, overrun, tres=TRES.replace("4", "12")), job(3), job(4, user="bob"), earlier)
     ann, bob = answer("query", "waste", "--from", file, "-S", "2025-03-01T08:30:00")
     assert ann == pytest.approx(
         {"name": "ann", "runs": 3}
@@ -102,7 +104,7 @@ def test_waste_is_a_ratio_of_sums_over_the_measured_hours_of_the_period(jobs):
         | {"idle_gib_hours": 3, "mem_efficiency": 10 / 16, "mem_measured": 2 / 3}
     )
     assert (bob["idle_gpu_hours"], bob["idle_cpu_hours"], bob["cpu_measured"]) == (None, None, 0)
-    assert [row[:2] for row in queried("waste", file, parameters={"by": "account"})] == [("physics", 4)]
+    assert [row[:2] for row in queried("waste", file, parameters={"by": "account"})] == [("physics", 5)]
     assert "user or account" in refusal("query", "waste", "--from", file, "--param", "by=group")
 
 
@@ -168,7 +170,45 @@ def test_a_period_that_begins_after_a_resize_gives_no_efficiency_and_no_wait_eit
 def test_a_job_that_started_at_once_before_the_period_waited_0_if_it_has_its_batch_step(jobs):
     at_once = TIMES.replace("07:00", "08:00").replace("07:30", "08:00")
     file = jobs(job(1, BUSY, times=at_once).replace("1.0|", "1.batch|"), job(2, BUSY, times=at_once))
-    assert queried("select wait_s from efficiency order by job_id", file, starttime="2025-03-01T08:30") == [
-        (0,),
-        (None,),
-    ]
+    waits = queried("select wait_s from efficiency order by job_id", file, starttime="2025-03-01T08:30")
+    assert waits == [(0,), (None,)]
+
+
+def four_days(*steps):
+    """A job from 1 to 5 March. A step is its name, its first and last day, and its CPU time."""
+
+    def row(name, first, last, used):
+        start, end = (f"2025-03-0{day}T00:00:00" for day in (first, last))
+        times = f"{start}|{start}|{start}|{end}|{last - first}-00:00:00"
+        return f"{name}|ann|physics|gpu|COMPLETED|{times}|||n1|cpu=1|{used}|||\n"
+
+    return "".join(row(*each) for each in [(1, 1, 5, ""), ("1.batch", 1, 5, "00:00:01"), *steps])
+
+
+EARLY, LATE = ("1.0", 1, 2, "1-00:00:00"), ("1.1", 4, 5, "1-00:00:00")
+CPU_EFFICIENCY = "select round(cpu_efficiency, 2) from efficiency"
+
+
+@pytest.mark.filterwarnings("ignore:totals may be too low")
+@pytest.mark.parametrize(("listed", "cut", "edge"), [(EARLY, LATE, "endtime"), (LATE, EARLY, "starttime")])
+def test_a_window_that_has_cut_steps_gives_no_efficiency_until_they_are_read(jobs, tmp_path, listed, cut, edge):
+    period, store = {edge: "2025-03-03"}, tmp_path / "store"
+    assert queried(CPU_EFFICIENCY, jobs(four_days(EARLY, LATE)), **period) == [(0.5,)]
+    for step, wanted in (listed, None), (cut, 0.5), (listed, 0.5):
+        audited(jobs(four_days(step)), store=store)
+        assert queried(CPU_EFFICIENCY, store=store, **period) == [(wanted,)]
+
+
+def test_a_window_that_has_cut_every_numbered_step_gives_no_efficiency(jobs):
+    assert queried(CPU_EFFICIENCY, jobs(four_days()), starttime="2025-03-03") == [(None,)]
+
+
+def test_a_gap_in_the_steps_of_a_run_from_before_the_window_gives_no_efficiency(jobs):
+    assert queried(CPU_EFFICIENCY, jobs(four_days(("1.0", 1, 5, "00:00:01"), ("1.2", *LATE[1:])))) == [(None,)]
+
+
+def test_a_start_that_sacct_truncate_has_moved_gives_no_wait_and_no_efficiency(jobs):
+    at_the_edge = job(1, BUSY), job(2, BUSY, state="RUNNING", node="n2")
+    within = TIMES.replace("08:00:00|2025-03-01T09:00:00|01:00", "08:10:00|2025-03-01T08:40:00|00:30")
+    sql = "select wait_s, cpu_efficiency from efficiency order by job_id"
+    assert queried(sql, jobs(*at_the_edge, job(3, BUSY, times=within))) == [(None, None), (None, None), (2400, 1)]

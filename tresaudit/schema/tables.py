@@ -55,7 +55,9 @@ JOBS = Table(
         Column("constraints", TEXT, "The features that were asked for.", privacy=Privacy.PERSONAL),
         Column("state", TEXT, "Such as `COMPLETED` or `CANCELLED`, without `by UID`."),
         Column("submit_time", TIME, "When the run was submitted.", merge=Merge.OWN_RULE, nearly_unique=True),
-        Column("eligible_time", TIME, "When the run could first have started.", nearly_unique=True),
+        Column(
+            "eligible_time", TIME, "When the run could first have started.", merge=Merge.OWN_RULE, nearly_unique=True
+        ),
         Column("start_time", TIME, "Null if it has not started.", merge=Merge.OWN_RULE, nearly_unique=True),
         Column("end_time", TIME, "Null if it has not ended.", merge=Merge.OWN_RULE, nearly_unique=True),
         Column(
@@ -144,6 +146,14 @@ JOBS = Table(
             added_in=2,
         ),
         Column("comment", TEXT, "The job's comment.", privacy=Privacy.PERSONAL, may_hold_secrets=True, added_in=2),
+        Column(
+            "steps_until",
+            TIME,
+            "Steps that started after this may have been cut by a window. At most `end_time`.",
+            origin=Origin.LOAD,
+            merge=Merge.OWN_RULE,
+            added_in=2,
+        ),
     ),
 )
 

@@ -22,9 +22,11 @@ insert into job_rows by name
 select run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set,
     arg_max(columns($latest_of_job::varchar[] || ['listing', 'node_set']), recency),
     arg_max(columns($timed_of_job::varchar[]), if(has_kept_times(o, m), recency, null)),
+    arg_max(eligible_time, preferring(o.times_exact and o.start_time = m.start_time, recency)) as eligible_time,
     arg_min(submit_time, seq) as submit_time, max(seq) as seq, max(observed_at) as observed_at,
     bool_or(was_read) as was_read, bool_or(selected) as selected, bool_and(is_placeholder) as is_placeholder,
     bool_or(erased) as erased, bool_or(steps_listed) as steps_listed, min(steps_since) as steps_since,
+    max(steps_until) as steps_until,
     case
         -- sacct --array prints the one record of a pending range once for each task.
         when count(distinct job_id) filter (contains(job_id, '_') and not contains(job_id, '[') and listing >= 0) > 1

@@ -28,7 +28,7 @@ from with_cuts;
 create table merged_times as
 select run, step,
     arg_max(start_time, (start_is_cut is not true, start_is_exact, recency)) as start_time,
-    arg_max(if(has_gone_on, null, end_time), (end_is_cut is not true, end_is_exact, recency)) as end_time,
+    arg_max(if(has_gone_on, null, end_time), (end_is_cut is not true, end_is_exact, is_sound, recency)) as end_time,
     bool_or(times_exact and start_time is not null) or bool_and(times_exact) as times_exact
 from observed_times group by run, step;
 

@@ -7,19 +7,29 @@ kind = "view"
 */
 with known_runs as (
     select *, if(is_time_unknown or start_time is not null and not has_finished(state, end_time)
-            or state in ('RUNNING', 'SUSPENDED'), null, nullif(ran_s, 0)) as known_s,
-        -- A resize parts a job's time between two runs, but not the use of its steps.
-        known_s is not null and state is distinct from 'RESIZING' and not follows_resize as has_own_steps,
-        -- The period can have cut the record from before a resize, which has the batch step.
-        coalesce(start_time <= submit_time and submit_time <= getvariable('period_start'), false) as may_follow_resize
+            or state in ('RUNNING', 'SUSPENDED') or not times_exact, null, nullif(ran_s, 0)) as known_s
     from started_runs
+), doubted_runs as (
+    select *,
+        -- The period can have cut the record from before a resize, which has the batch step.
+        follows_resize or has_opening_step is not true
+            and coalesce(start_time <= submit_time and submit_time <= getvariable('period_start'), false)
+            as may_follow_resize,
+        -- sacct leaves out the steps outside its window. That may have been the period, if none lies beyond its edge.
+        coalesce(start_time < steps_since and lacks_numbers
+            or start_time < getvariable('period_start') and getvariable('period_start') <= steps_since and source <> 'db'
+            or steps_until < getvariable('period_end') and getvariable('period_end') < end_time, false) as may_lack_steps,
+        -- A resize parts a job's time between two runs, but not the use of its steps.
+        known_s is not null and state is distinct from 'RESIZING' and not may_follow_resize and not may_lack_steps
+            as is_measured
+    from known_runs left join run_use using (run_id)
 ), measured_runs as (
-    select r.* replace (if(may_follow_resize and u.run_id is null, null, wait_s) as wait_s), u.* exclude (run_id)
-    from known_runs r
-    -- A window or a purge can have cut a run's first steps.
-    left join run_use u on u.run_id = r.run_id
-        and has_own_steps and not coalesce(first_step > 0 and steps_since > start_time, false)
-        and (has_opening_step or not may_follow_resize)
+    select * replace (
+        if(may_follow_resize, null, wait_s) as wait_s,
+        if(is_measured, cpu_time_s, null) as cpu_time_s, if(is_measured, energy_j, null) as energy_j,
+        if(is_measured, peak_mem_mib, null) as peak_mem_mib, if(is_measured, peak_gpu_s, null) as peak_gpu_s,
+        if(is_measured, peak_gpu_mem_mib, null) as peak_gpu_mem_mib)
+    from doubted_runs
 ), gpu_runs as (
     -- Slurm records 0 for a GPU that it cannot ask. So 0 counts only where some run has shown more.
     select distinct cluster, node_list, gpu_type, true as can_measure_gpus

@@ -21,7 +21,7 @@ with sound_steps as (
         is_cpu_overflowed, is_memory_overflowed, is_gpu_overflowed, is_energy_overflowed
     from judged_steps_of('steps')
 )
-select run_id, min(number) as first_step, bool_or(not is_numbered(step)) as has_opening_step,
+select run_id, count(distinct number) <= max(number) as lacks_numbers, bool_or(not is_numbered(step)) as has_opening_step,
     if(bool_or(is_cpu_overflowed or must_be_measured and used_cpu_s is null), null, sum(used_cpu_s)) as cpu_time_s,
     case
         when bool_or(is_memory_overflowed or must_be_measured and used_mem_mib is null) then null

@@ -10,7 +10,8 @@ with started as (
     where ran_s > 0 or start_time is not null and (node_list is not null or cpus > 0 and alloc_tres_text <> '')
 )
 select started.*, resized_at is not null as follows_resize,
-    if(follows_resize or waits_from > start_time, null, seconds_between(waits_from, start_time)) as wait_s
+    if(follows_resize or waits_from > start_time or not times_exact, null, seconds_between(waits_from, start_time))
+        as wait_s
 from started
 left join resize_times r on r.cluster is not distinct from started.cluster
     and job = coalesce(job_id_raw::varchar, job_id) and resized_at = submit_time
