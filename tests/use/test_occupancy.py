@@ -57,6 +57,21 @@ def test_days_types_and_kinds_of_down_time(write):
     assert [(row["day"], row["share"]) for row in days] == [("2025-03-01", 24 / 96), ("2025-03-02", 24 / 192)]
 
 
+@pytest.mark.parametrize("period", [[], ["-S", "2025-03-01"]], ids=str)
+def test_the_period_is_the_clusters_whatever_is_selected(write, tmp_path, period):
+    header, row = JOBS.splitlines(keepends=True)
+    events, store = write("events", HEADER + REGISTERED), tmp_path / "store"
+    files = []
+    for number, (account, days) in enumerate([("early", "01 02"), ("middle", "04 05"), ("late", "10 11")], 1):
+        first, last = days.split()
+        moved = row[1:].replace("03-02", f"03-{last}").replace("03-01", f"03-{first}")
+        files += ["--from", write(account, f"Account|{header}{account}|{number}{moved}")]
+        audited(files[-1], store=store, sacctmgr=[events])
+    capacity = 8 * (10.5 if period else 9) * 24
+    for source in ["--store", store], ["--store", store, "--anonymize"], [*files, "--sacctmgr", events]:
+        assert hours(*source, *period, "-A", "middle")["gres/gpu"] == (capacity, 0, 0, 48)
+
+
 def test_events_are_read_with_the_time_format_that_their_refusal_asks_for(write):
     events = HEADER + REGISTERED + f"lab|v1|02/03/2025 01:00|02/03/2025 03:00|DOWN|{NODE}"
     options = ["--from", write("jobs", JOBS), "--sacctmgr", write("events", events), *TWO_DAYS]

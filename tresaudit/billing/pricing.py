@@ -38,6 +38,7 @@ _CREDIT = pa.schema(
     | {"closed_period": TIME}
 )
 _NO_BOOKS = Books()
+_HAS_CHARGES_WITHOUT_ACCOUNT = "select count(account_path) not in (0, count(*)) from bill_sums"
 _ERASED_RUNS = """select count(distinct run_id) from bill_lines
     where period_start is null and run_id in (select run_id from jobs where erased)"""
 _RUNS_NAMED = 5
@@ -93,6 +94,10 @@ class Bill:
         by_user = self.open_periods and any("user" in rate.selectors for rate in self.rates)
         if erased := by_user and self.db.value(_ERASED_RUNS):
             doubts.append(f"no rate for a named user was applied to {counted(erased, 'run')} of an erased user")
+        if self.open_periods and self.db.value(_HAS_CHARGES_WITHOUT_ACCOUNT):
+            doubts.append(
+                "some charges are on no account; audit their jobs again from an export with whole names in Account"
+            )
         if outside := self.db.column(self.db.build_for(resources.sql("billing/accounts_outside_tree"))):
             doubts.append(
                 f"the account tree has no parent for {shortened(', '.join(outside), 200)}, "

@@ -6,6 +6,9 @@ from datetime import datetime
 from tresaudit.common.text import literal
 from tresaudit.sources.selection import Selection
 
+_FIRST_KNOWN_S = """coalesce(epoch(submit_time), epoch(start_time),
+    epoch(end_time) - coalesce(elapsed_s, 0) - coalesce(suspended_s, 0), '-infinity')"""
+
 
 def period_sql(start: datetime | None, end: datetime | None) -> str:
     """A condition on a row of jobs or steps."""
@@ -15,7 +18,7 @@ def period_sql(start: datetime | None, end: datetime | None) -> str:
         conditions.append(f"(end_time is null or end_time > {first} or coalesce(start_time, end_time) >= {first})")
     if end:
         last = f"{literal(end.isoformat())}::timestamptz"
-        conditions.append(f"coalesce(submit_time, start_time, end_time, '-infinity') < {last}")
+        conditions.append(f"{_FIRST_KNOWN_S} < epoch({last})")
     return " and ".join(conditions)
 
 

@@ -122,6 +122,7 @@ def load(
             working.drop_unchanged(db)
         if db.value(_HAS_UNCERTAIN_RUN_IDS):
             db.run("load/run_ids")
+            selecting.require_matching_ids(db)
         db.run("load/repeats")
         db.build("node_sets")
         tres_maps = parsed.result()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from tresaudit.common import resources
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.conditions import filters_sql, period_sql
@@ -57,6 +58,12 @@ def require_cluster_names(db: Database) -> None:
         raise TresauditError(
             f"job {twice} is in a file that names its cluster and in one that does not; give --cluster-name"
         )
+
+
+def require_matching_ids(db: Database) -> None:
+    """So would a task that is listed as 12_4 and as 16."""
+    if task := db.value(resources.sql("load/task_under_raw_id")):
+        raise TresauditError(f"job {task} is also listed by JobIDRaw alone; export with both JobID and JobIDRaw")
 
 
 def keep_on_nodes(db: Database, nodes: NodeSelection, shown: Sequence[tuple[int, ShownJob]]) -> None:

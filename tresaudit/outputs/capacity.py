@@ -1,4 +1,4 @@
-"""What clusters had by their descriptions, for the occupancy of times of which there are no events."""
+"""What occupancy needs of a whole cluster, whatever is selected: the times of its runs, and its descriptions."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -17,7 +17,15 @@ if TYPE_CHECKING:
     from tresaudit.site.snapshots import Snapshot
 
 DESCRIBED_CAPACITY = Supply({"described_capacity": "What all described nodes of a cluster had for a period."})
+CLUSTER_RUNS = Supply({"cluster_runs": "The times of a run in the period, and whether it `is_selected`."})
 _CAPACITY = pa.schema({"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES})
+
+
+def offer_cluster_runs(db: Database, runs: str, is_selected: str) -> None:
+    """`runs` is SQL to put after FROM."""
+    view = f"""create or replace view cluster_runs as
+        select cluster, start_time, end_time, observed_at, {is_selected} as is_selected from {runs}"""
+    db.models.register(CLUSTER_RUNS, lambda: db.execute(view))
 
 
 def offer_capacity(db: Database, store: Store | None, described: Callable[[], "Described"]) -> None:

@@ -92,8 +92,8 @@ def querying(
     reads = _public_reads(query.names, own_tables)
     with ExitStack() as stack:
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
-        if not store and "usage" in reads:
-            _tell_of_untimed_jobs(db)
+        if "usage" in reads:
+            _tell_of_incomplete_jobs(db)
         if store and "jobs" in reads:
             warn_of_unreadable_jobs(db, Store(store))
         if store and "daily_occupancy" in query.names.relations:
@@ -125,7 +125,7 @@ def _public_reads(named: Reads, own_tables: Collection[str]) -> set[str]:
 def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> Iterator[Database]:
     """A database with nothing else in it: no working table, no file and no key from which a name could be had."""
     with Database(request.limits) as copy:
-        for table in sorted(reads & {*schema.TABLES, *capacity.DESCRIBED_CAPACITY.rows}):
+        for table in sorted(reads & {*schema.TABLES, *capacity.DESCRIBED_CAPACITY.rows, *capacity.CLUSTER_RUNS.rows}):
             db.build(table)
             copy.connection.register("incoming", db.reader(f"from {table}", {}))
             copy.execute(f"create table {table} as from incoming")
@@ -134,10 +134,13 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
         yield copy
 
 
-def _tell_of_untimed_jobs(db: Database) -> None:
-    untimed = db.value("select count(*) from jobs where cpus > 0 and elapsed_s is null and start_time is null")
-    if untimed:
-        message = f"usage leaves out {counted(untimed, 'job')} without times; add Start and End to sacct's --format"
+def _tell_of_incomplete_jobs(db: Database) -> None:
+    (jobs,) = db.rows(resources.sql("report/incomplete"))
+    if count := jobs["without_times"]:
+        message = f"usage leaves out {counted(count, 'job')} without times; add Start and End to sacct's --format"
+        warnings.warn(message, RowsMissing, stacklevel=1)
+    if count := jobs["without_tres"]:
+        message = f"GPU and billing totals leave out {counted(count, 'job')} without AllocTRES; export them with it"
         warnings.warn(message, RowsMissing, stacklevel=1)
 
 

@@ -27,7 +27,7 @@ from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
-from tresaudit.outputs.capacity import offer_capacity
+from tresaudit.outputs.capacity import offer_capacity, offer_cluster_runs
 from tresaudit.schema.bills import CLOSED, CLOSED_CHARGES
 from tresaudit.schema.declaring import Table
 from tresaudit.sources.sacctmgr import KINDS
@@ -112,6 +112,7 @@ def _stored_rows(
     runs = store.scan(db, "jobs", days)
     if not findings_only:
         warn_of_unknown_accounts(db, selection, site, runs)
+    offer_cluster_runs(db, f"{runs} where {in_period}", filters_sql(selection))
     jobs = f"from {runs} where {in_period} and {filters_sql(selection)}"
     if by_node:
         jobs += f" and node_list in (select unnest({_node_lists_kept(db, jobs, request)}::varchar[]))"
@@ -157,6 +158,10 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     corrections = Supply({"corrections": schema.STORED["corrections"].row})
     audit.db.models.register(corrections, partial(_present_corrections, audit, sources["jobs"], anonymize))
     _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
+    in_period = period_sql(audit.loaded.selection.start, audit.loaded.selection.end)
+    offer_cluster_runs(
+        audit.db, f"job_rows where not is_placeholder and (selected or was_read and {in_period})", "selected"
+    )
     offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
     _offer_closed_tables(audit.db, audit.loaded.store, audit.loaded.selection, anonymize)
     _create_view(audit.db, "every_finding", "findings", "from findings_now", anonymize)

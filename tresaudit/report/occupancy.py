@@ -17,7 +17,7 @@ def read_section(db: Database, scope: Scope) -> Row:
     start = scope.start
     if scope.is_recent and start and _knows_capacity(db):
         # A young store has no jobs from the first of the 30 days, which were not idle.
-        start = max(start, db.value("select min(end_time) from jobs") or start)
+        start = max(start, db.value(db.build_for("select min(first_end) from cluster_extents")) or start)
     with _period(db, start, scope.end):
         occupancy = _occupancy(db)
     waits = db.rows(db.build_for(resources.sql("named/waits")))

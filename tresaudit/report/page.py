@@ -63,7 +63,7 @@ def _read_sections(
         gather_runs(db)
         await_findings()
         db.run("report/reaching")
-        sections += [offer(pool, read, db) for read in (read_usage, read_stakes, read_outside)]
+        sections += [offer(pool, read, db) for read in (read_usage, read_stakes, read_outside, _read_incomplete)]
         gather_faults(db)
         sections.append(offer(pool, read_causes, db, scope, 1.0))
         sections += [offer(pool, read_tally, db), offer(pool, _read_timeline, db, scope, extent())]
@@ -76,6 +76,11 @@ def _read_sections(
 def _read_extent(db: Database) -> Row:
     (extent,) = db.rows(resources.sql("report/extent"))
     return extent
+
+
+def _read_incomplete(db: Database) -> Row:
+    (jobs,) = db.rows(resources.sql("report/incomplete"))
+    return {"incomplete": jobs}
 
 
 def _list_faults(db: Database, scope: Scope, environment: jinja2.Environment, extent: Row, share: float) -> Row:

@@ -7,7 +7,13 @@ parameters = ["runs_table"]
 */
 -- Suspended time is spread evenly over the run, since records do not say when it was; so periods add up exactly.
 with spans as (
-    select *, epoch(start_time) as first_s,
+    select *,
+        case
+            when start_time is not null then epoch(start_time)
+            -- Without the column Start, a run's time leads up to its end.
+            when end_time is not null and elapsed_s > 0
+                then greatest(0, epoch(end_time) - elapsed_s - coalesce(suspended_s, 0))
+        end as first_s,
         case
             when end_time is not null then epoch(end_time)
             when state in ('RUNNING', 'SUSPENDED') then greatest(epoch(observed_at), first_s)

@@ -1,0 +1,106 @@
+"""An export that lacks a column, or is read long after it was made, gives the right total or says that it cannot."""
+
+import pytest
+
+from tests.report.pages import published
+from tests.support import answer, audited, queried, refusal, run
+
+TRES = "billing=8,cpu=8,gres/gpu=1,node=1"
+NOVEMBER, DECEMBER = ("-S", "2025-11-01", "-E", "2025-12-01"), ("-S", "2025-12-01", "-E", "2026-01-01")
+OVER_THE_MONTHS_END = {
+    "JobID": "1",
+    "Account": "physics",
+    "State": "COMPLETED",
+    "Submit": "2025-11-28T00:00:00",
+    "Start": "2025-11-28T00:00:00",
+    "End": "2025-12-02T00:00:00",
+    "Elapsed": "4-00:00:00",
+    "Suspended": "00:00:00",
+    "AllocTRES": TRES,
+}
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
+
+
+def export(*without, **changed):
+    fields = {name: value for name, value in (OVER_THE_MONTHS_END | changed).items() if name not in without}
+    return "|".join(fields) + "\n" + "|".join(fields.values()) + "\n"
+
+
+def billing_hours(*options):
+    """By the usage query and by the bill."""
+    used = sum(row["billing_hours"] for row in answer("query", "usage-by-account", *options))
+    return used, sum(row["amount"] for row in answer("bill", *options))
+
+
+@pytest.mark.parametrize("without", ["Suspended", "nothing"])
+def test_a_running_job_is_charged_until_the_export_however_late_that_is_read(write, store, without):
+    running = write("jobs", export(without, State="RUNNING", End="Unknown", Timelimit="7-00:00:00"))
+    assert [found["severity"] for found in audited(running, store=store, as_of="2025-12-31")["findings"]] == ["info"]
+    assert billing_hours("--store", store, *NOVEMBER) == (576, 576)
+    assert billing_hours("--store", store, *DECEMBER) == (192, 192)
+
+
+def test_an_older_export_that_is_read_later_does_not_put_a_running_job_back_in_the_queue(write, store):
+    waiting = export(State="PENDING", Start="Unknown", End="Unknown", Elapsed="00:00:00", AllocTRES="")
+    audited(write("running", export(State="RUNNING", End="Unknown")), store=store, as_of="2025-12-30")
+    audited(write("waiting", waiting), store=store, as_of="2025-12-31")
+    assert queried("select state, seconds / 3600 from usage", store=store) == [("RUNNING", 96)]
+
+
+@pytest.mark.parametrize("without", [("Start",), ("Start", "Submit")], ids=str)
+def test_without_start_the_months_still_add_up(write, without):
+    source = "--from", write("jobs", export(*without))
+    assert billing_hours(*source, *NOVEMBER) == (576, 576)
+    assert billing_hours(*source, *DECEMBER) == (192, 192)
+    assert [row["gpu_hours"] for row in answer("query", "gpu-hours-per-day", *source)] == [24] * 4
+
+
+def test_a_total_says_that_it_leaves_out_the_jobs_without_alloctres(write, store):
+    told = "leave out 1 job without AllocTRES"
+    audited(write("cpus", export("AllocTRES", JobID="2", AllocCPUS="8")), store=store)
+    assert run("query", "usage-by-account", "--store", store).stderr == ""
+    assert answer("query", "usage-by-account", "--store", store)[0]["gpu_hours"] is None
+    assert told in published(write("whole", export()), store=store)
+    assert told in run("query", "usage-by-account", "--store", store).stderr
+    audited(write("again", export(JobID="2")), store=store)
+    assert run("query", "usage-by-account", "--store", store).stderr == ""
+
+
+def test_a_bill_says_that_some_charges_are_on_no_account(write):
+    whole, nameless = write("whole", export()), write("nameless", export("Account", JobID="2"))
+    assert "on no account" in run("bill", "--from", whole, "--from", nameless).stderr
+    assert "on no account" not in run("bill", "--from", whole).stderr
+
+
+@pytest.mark.parametrize("job_id", ["100_1", "100+1"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_task_under_its_name_and_under_its_raw_id_is_refused(write, store, job_id, order):
+    first, second = [write("named", export(JobID=job_id)), write("raw", export("JobID", JobIDRaw="102"))][::order]
+    assert "both JobID and JobIDRaw" in refusal("audit", first, second)
+    audited(first, store=store)
+    assert "both JobID and JobIDRaw" in refusal("audit", second, "--store", store)
+    assert billing_hours("--store", store) == (768, 768)
+
+
+def test_a_job_that_only_has_a_tasks_times_is_another_job(write, store):
+    twins = export(JobID="100_1") + export(JobID="102").split("\n", 1)[1]
+    for content in twins, export(JobID="102"), twins:
+        audited(write("jobs", content), store=store)
+    assert billing_hours("--store", store) == (1536, 1536)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_local_times_of_the_repeated_hour_replace_no_exact_ones(write, store, order):
+    def listing(start, end):
+        rows = (f"{name}|COMPLETED|{start}|{start}|{start}|{end}|600|cpu=1\n" for name in ("1", "1.batch"))
+        return "JobID|State|Submit|Eligible|Start|End|ElapsedRaw|AllocTRES\n" + "".join(rows)
+
+    for content in [listing(1761441000, 1761441600), listing("2025-10-26T02:10:00", "2025-10-26T02:20:00")][::order]:
+        result = audited(write("jobs", content), store=store, timezone="Europe/Berlin")
+    assert result["findings"] == []
+    assert queried("select epoch(eligible_time), epoch(end_time) from jobs", store=store) == [(1761441000, 1761441600)]
+    assert queried("select epoch(end_time) from steps", store=store) == [(1761441600,)]
