@@ -13,23 +13,23 @@ remedy = "Run `sacctmgr show runawayjobs`."
 */
 with overdue as materialized (
     select run, run_id, cluster, gpus, cpus, time_limit_s, selected and was_read as was_asked_about,
-        seconds_between(start_time, r.observed_at) - coalesce(suspended_s, 0) as open_s,
-        open_s + greatest(0, seconds_between(r.observed_at, l.observed_at)) as open_by_now_s,
+        seconds_between(start_time, observed_at) - coalesce(suspended_s, 0) as open_s,
+        least(open_s, if(source = 'file' and suspended_s is not null, elapsed_s, null)) as seen_open_s,
         time_limit_s + limit_grace_s(time_limit_s) as allowed_s
-    from runs r left join listings l using (listing)
-    where state = 'RUNNING' and end_time is null and time_limit_s > 0 and open_by_now_s > allowed_s
+    from runs
+    where state = 'RUNNING' and end_time is null and time_limit_s > 0 and open_s > allowed_s
 ), confirmed as (
     select run from overdue semi join confirmed_clusters using (cluster) anti join runaways using (run)
     where was_asked_about
 ), judged as (
-    select *, open_s > allowed_s + coalesce(overtime_s, 0) as was_seen_overdue
+    select *, seen_open_s > allowed_s + coalesce(overtime_s, 0) as was_seen_overdue
     from overdue anti join confirmed using (run) left join run_settings using (run)
-    where open_by_now_s > allowed_s + coalesce(overtime_s, 0)
+    where open_s > allowed_s + coalesce(overtime_s, 0)
 )
 select run_id, main_tres(gpus) as tres, time_limit_s || ' s' as expected, 'Timelimit' as expected_from,
-    open_s || ' s' as actual, main_hours(gpus, cpus, if(was_seen_overdue, open_s - time_limit_s, 0)) as hours_at_stake,
-    if(was_seen_overdue, 'warning', 'info') as severity,
+    seen_open_s || ' s' as actual, if(was_seen_overdue, 'warning', 'info') as severity,
+    main_hours(gpus, cpus, if(was_seen_overdue, seen_open_s - time_limit_s, 0)) as hours_at_stake,
     if(was_seen_overdue, null, 'A job was running when its file was made, and must have ended since') as cause,
-    format('the job has been RUNNING for {:.1f} hours, and its limit is {:.1f}', open_s / 3600, time_limit_s / 3600)
+    format('the job has been RUNNING for {:.1f} hours, and its limit is {:.1f}', seen_open_s / 3600, time_limit_s / 3600)
         || if(was_seen_overdue, '', '; export it again for its end') as message
 from judged

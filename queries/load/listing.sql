@@ -58,10 +58,12 @@ from listed_steps where listing = $listing group by cluster;
 
 -- A job's first step starts within a minute of the job.
 update job_rows set
-    -- --as-of can be weeks after an export. An unfinished record was true at the file's own time, which Elapsed shows.
-    observed_at = if(
-        source = 'file' and not has_finished(state, end_time) and (elapsed_s is not null or start_time is null),
-        least(whole.read_at, whole.latest), whole.read_at),
+    observed_at = whole.read_at,
+    -- --as-of can be weeks after an export. Elapsed and Suspended together say how far an open run had come by then.
+    suspended_s = coalesce(suspended_s, if(
+        source = 'file' and whole.read_at > whole.latest and state in ('RUNNING', 'SUSPENDED') and end_time is null
+            and start_time is not null and elapsed_s is not null,
+        coalesce(implied_suspension_s(start_time, whole.latest, elapsed_s), 0), null)),
     -- A Start that sacct -T has moved to its window's edge must still lie before this.
     steps_since = if(h.first_end = (select first_start from listings where listing = $listing and may_be_truncated),
         h.first_end + to_seconds(1), h.first_end),

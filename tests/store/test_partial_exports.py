@@ -44,16 +44,23 @@ def test_a_running_job_is_charged_until_the_export_however_late_that_is_read(wri
     assert billing_hours("--store", store, *DECEMBER) == (192, 192)
 
 
-def test_an_older_export_that_is_read_later_does_not_put_a_running_job_back_in_the_queue(write, store):
-    waiting = export(State="PENDING", Start="Unknown", End="Unknown", Elapsed="00:00:00", AllocTRES="")
-    audited(write("running", export(State="RUNNING", End="Unknown")), store=store, as_of="2025-12-30")
-    audited(write("waiting", waiting), store=store, as_of="2025-12-31")
-    assert queried("select state, seconds / 3600 from usage", store=store) == [("RUNNING", 96)]
+def test_as_of_still_says_which_reading_of_an_open_job_is_the_later(write, store):
+    running = {"State": "RUNNING", "End": "Unknown"}
+    first = export("Suspended", **running, Elapsed="1-00:00:00") + export("Suspended", JobID="2").split("\n", 1)[1]
+    audited(write("first", first), store=store, as_of="2025-12-30")
+    audited(write("second", export("Suspended", **running, Elapsed="2-00:00:00")), store=store, as_of="2025-12-31")
+    assert queried("select seconds / 3600 from usage where job_id = '1'", store=store) == [(48,)]
 
 
-@pytest.mark.parametrize("without", [("Start",), ("Start", "Submit")], ids=str)
+def test_the_finished_record_keeps_no_suspension_that_was_only_implied_while_it_ran(write, store):
+    audited(write("running", export("Suspended", State="RUNNING", End="Unknown")), store=store, as_of="2025-12-31")
+    audited(write("finished", export("Suspended")), store=store)
+    assert queried("select suspended_s from jobs", store=store) == [(None,)]
+
+
+@pytest.mark.parametrize("without", [("Start",), ("Start", "Submit"), ("Start", "End")], ids=str)
 def test_without_start_the_months_still_add_up(write, without):
-    source = "--from", write("jobs", export(*without))
+    source = "--from", write("jobs", export(*without, State="RUNNING" if "End" in without else "COMPLETED"))
     assert billing_hours(*source, *NOVEMBER) == (576, 576)
     assert billing_hours(*source, *DECEMBER) == (192, 192)
     assert [row["gpu_hours"] for row in answer("query", "gpu-hours-per-day", *source)] == [24] * 4
@@ -84,6 +91,20 @@ def test_a_task_under_its_name_and_under_its_raw_id_is_refused(write, store, job
     audited(first, store=store)
     assert "both JobID and JobIDRaw" in refusal("audit", second, "--store", store)
     assert billing_hours("--store", store) == (768, 768)
+
+
+def test_it_is_refused_when_it_has_ended_since_and_the_store_has_other_tasks(write, store):
+    audited(write("other", export(JobID="50_1", JobIDRaw="51", Account="medicine")), store=store)
+    audited(write("raw", export("JobID", JobIDRaw="102", State="RUNNING", End="Unknown")), store=store)
+    assert "both JobID and JobIDRaw" in refusal("audit", write("named", export(JobID="100_1")), "--store", store)
+    audited(write("both", export(JobID="100_1", JobIDRaw="102")), store=store)
+    assert billing_hours("--store", store, "-A", "physics") == (768, 768)
+
+
+@pytest.mark.parametrize("other", [{"Account": "medicine"}, {"AllocTRES": TRES.replace("cpu=8", "cpu=4")}], ids=str)
+def test_a_job_of_another_export_that_differs_from_the_task_is_another_job(write, other):
+    files = "--from", write("task", export(JobID="100_1")), "--from", write("job", export(JobID="102", **other))
+    assert billing_hours(*files) == (1536, 1536)
 
 
 def test_a_job_that_only_has_a_tasks_times_is_another_job(write, store):

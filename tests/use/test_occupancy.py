@@ -72,6 +72,21 @@ def test_the_period_is_the_clusters_whatever_is_selected(write, tmp_path, period
         assert hours(*source, *period, "-A", "middle")["gres/gpu"] == (capacity, 0, 0, 48)
 
 
+def test_the_report_and_the_metrics_count_no_days_before_a_clusters_records_as_idle(write, tmp_path):
+    def full(number, cluster, first, last):
+        start, end = (f"2025-03-{day:02}T00:00:00" for day in (first, last))
+        return f"{number}|{cluster}|COMPLETED|{start}|{start}|{end}|gres/gpu=8\n"
+
+    rows = full(1, "old", 1, 2) + full(2, "old", 2, 20) + full(1, "new", 17, 18) + full(2, "new", 18, 20)
+    file = write("jobs", "JobID|Cluster|State|Submit|Start|End|AllocTRES\n" + rows)
+    events = write(
+        "events", HEADER + "".join(f"{name}||2025-01-01T00:00:00|Unknown||gres/gpu=8\n" for name in ("old", "new"))
+    )
+    page = published(file, store=tmp_path / "store", metrics=tmp_path / "metrics", sacctmgr=[events])
+    assert "new gres/gpu 100% 384 384" in text_of(page, "by-capacity")
+    assert 'tresaudit_occupancy_ratio{cluster="new",tres="gres/gpu"} 1.0' in (tmp_path / "metrics").read_text()
+
+
 def test_events_are_read_with_the_time_format_that_their_refusal_asks_for(write):
     events = HEADER + REGISTERED + f"lab|v1|02/03/2025 01:00|02/03/2025 03:00|DOWN|{NODE}"
     options = ["--from", write("jobs", JOBS), "--sacctmgr", write("events", events), *TWO_DAYS]

@@ -56,7 +56,7 @@ def publish(audit: Audit, html: Path | None = None, metrics: Path | None = None,
         from tresaudit.report.metrics import render_metrics
 
         earlier = metrics.read_text(errors="replace") if metrics.is_file() else ""
-        text = render_metrics(audit.db, audit.summary, audit.checks, _windows(audit), earlier)
+        text = render_metrics(audit.db, audit.summary, audit.checks, _windows(audit), _has_live_windows(audit), earlier)
         files.write_whole(metrics, text, _READABLE_BY_ALL, _owner_for(metrics, store))
 
 
@@ -158,10 +158,14 @@ def _owner_for(path: Path, store: Store | None) -> files.Owner | None:
     return owner_of(store.path) if store and path.parent.resolve() == store.path.resolve() else None
 
 
+def _has_live_windows(audit: Audit) -> bool:
+    return bool(audit.loaded.windows and not audit.loaded.selection.jobs)
+
+
 def _windows(audit: Audit) -> dict[str, tuple[datetime, datetime]]:
     """The period that was read of each cluster; an empty name stands for none."""
     summary = audit.summary
-    if audit.loaded.windows and not audit.loaded.selection.jobs:
+    if _has_live_windows(audit):
         return audit.loaded.windows
     if summary.period_start and summary.period_end:
         return dict.fromkeys(summary.clusters or [""], (summary.period_start, summary.period_end))

@@ -46,7 +46,7 @@ _GAUGES = {
 
 
 def render_metrics(
-    db: Database, summary: Summary, checks: Sequence[CheckResult], windows: Windows, earlier: str = ""
+    db: Database, summary: Summary, checks: Sequence[CheckResult], windows: Windows, is_live: bool, earlier: str
 ) -> bytes:
     """`db` is an audit's, and `earlier` the text that these metrics replace."""
     registry = CollectorRegistry()
@@ -67,7 +67,7 @@ def render_metrics(
     _set_hours(gauges, db, windows)
     _set_corrections(gauges, db, windows)
     for cluster, window in windows.items():
-        _set_occupancy(gauges, cluster, *read_window(db, cluster, *window))
+        _set_occupancy(gauges, cluster, *read_window(db, cluster, window if is_live else None))
     return generate_latest(registry)
 
 

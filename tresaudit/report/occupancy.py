@@ -1,7 +1,7 @@
 """How full the cluster was and how long jobs waited, for the report and the metrics."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 
 from tresaudit.common import resources
@@ -14,20 +14,17 @@ _WAITS_BY_PARTITION = """select coalesce(cluster, '') as cluster, coalesce("part
 
 
 def read_section(db: Database, scope: Scope) -> Row:
-    start = scope.start
-    if scope.is_recent and start and _knows_capacity(db):
-        # A young store has no jobs from the first of the 30 days, which were not idle.
-        start = max(start, db.value(db.build_for("select min(first_end) from cluster_extents")) or start)
-    with _period(db, start, scope.end):
-        occupancy = _occupancy(db)
+    # A young store or cluster has no jobs from the first of the 30 days, which were not idle.
+    db.execute("set variable start_is_only_a_limit = $is_recent", is_recent=scope.is_recent)
+    occupancy = _occupancy(db)
     waits = db.rows(db.build_for(resources.sql("named/waits")))
     busiest = sorted(sorted(range(len(waits)), key=lambda row: -waits[row]["runs"])[:_MOST_QUEUES])
     return {"occupancy": occupancy, "waits": [waits[row] for row in busiest], "queue_count": len(waits)}
 
 
-def read_window(db: Database, cluster: str, start: datetime, end: datetime) -> tuple[list[Row], list[Row]]:
-    """One cluster's occupancy, and its waits by partition. An empty name stands for none."""
-    with _period(db, start, end):
+def read_window(db: Database, cluster: str, window: tuple[datetime, datetime] | None) -> tuple[list[Row], list[Row]]:
+    """One cluster's occupancy, and its waits by partition, by default as a query has them. An empty name is none."""
+    with _period(db, *window) if window else nullcontext():
         occupancy, waits = _occupancy(db), db.rows(db.build_for(_WAITS_BY_PARTITION))
     occupancy = [row for row in occupancy if (row["cluster"] or "") == cluster]
     return occupancy, [row for row in waits if row["cluster"] == cluster]
@@ -46,7 +43,7 @@ def _occupancy(db: Database) -> list[Row]:
 
 
 @contextmanager
-def _period(db: Database, start: datetime | None, end: datetime | None) -> Iterator[None]:
+def _period(db: Database, start: datetime, end: datetime) -> Iterator[None]:
     def set_to(*bounds: datetime | None) -> None:
         for edge, bound in zip(("start", "end"), bounds, strict=True):
             db.execute(f"set variable period_{edge} = $bound::timestamptz", bound=bound and bound.isoformat())

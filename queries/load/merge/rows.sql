@@ -37,11 +37,14 @@ select run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set,
 from job_observations o join (from merged where step is null) m using (run)
 group by run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set;
 
--- An open run's Elapsed is out of date once a later reading lacks it.
+-- An open run's Elapsed is out of date once a later reading lacks it, or has only that of a later piece.
 update job_rows set elapsed_s = null
 where not has_finished(state, end_time) and run in (
     select run from job_observations o join (from merged where step is null) m using (run)
-    group by run having max(observed_at) filter (elapsed_s is not null and has_kept_times(o, m)) < max(observed_at)
+    group by run
+    having max(observed_at) filter (elapsed_s is not null and has_kept_times(o, m)) < max(observed_at)
+        or max(o.start_time) > any_value(m.start_time) and max(reached_s(o.start_time, elapsed_s, suspended_s))
+            > max(reached_s(o.start_time, elapsed_s, suspended_s)) filter (has_kept_times(o, m))
 );
 
 -- A run that is put together from the pieces that sacct -T cut was suspended for as long as all of them.

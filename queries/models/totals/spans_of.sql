@@ -10,13 +10,16 @@ with spans as (
     select *,
         case
             when start_time is not null then epoch(start_time)
-            -- Without the column Start, a run's time leads up to its end.
+            -- Without the column Start, a run's time leads up to its end, or else follows its submission.
             when end_time is not null and elapsed_s > 0
                 then greatest(0, epoch(end_time) - elapsed_s - coalesce(suspended_s, 0))
+            when elapsed_s > 0 then epoch(submit_time)
         end as first_s,
         case
             when end_time is not null then epoch(end_time)
-            when state in ('RUNNING', 'SUSPENDED') then greatest(epoch(observed_at), first_s)
+            when state in ('RUNNING', 'SUSPENDED') and start_time is not null then greatest(first_s,
+                -- A file can count as read long after it was made.
+                least(epoch(observed_at), if(source = 'file', first_s + elapsed_s + suspended_s, null)))
             else first_s + elapsed_s + coalesce(suspended_s, 0)
         end as last_s,
         case

@@ -7,8 +7,10 @@ with first_registrations as (
 ), periods as (
     select extents.cluster,
         greatest(
+            getvariable('period_start'),
             -- Of the time before their earliest End, the records have only the runs that lasted.
-            coalesce(getvariable('period_start'), if(first_end < latest, first_end, first_start)),
+            if(getvariable('period_start') is null or getvariable('start_is_only_a_limit'),
+                if(first_end < latest, first_end, first_start), null),
             -- Before its first registration and its first run, the cluster did not exist.
             if(first_registration <= first_start, first_registration, null)) as since,
         -- Time that is yet to come is not idle.
