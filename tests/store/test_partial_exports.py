@@ -44,6 +44,15 @@ def test_a_running_job_is_charged_until_the_export_however_late_that_is_read(wri
     assert billing_hours("--store", store, *DECEMBER) == (192, 192)
 
 
+@pytest.mark.parametrize("without", ["Suspended", "nothing"])
+def test_so_is_one_that_is_put_together_from_the_pieces_of_sacct_truncate(write, store, without):
+    for first, last in ("11-28", "11-29"), ("11-29", "11-30"), ("11-30", "12-01"):
+        piece = {"State": "RUNNING", "Start": f"2025-{first}T00:00:00", "End": f"2025-{last}T00:00:00"}
+        one, other = (export(without, **piece, Elapsed="1-00:00:00", JobID=number) for number in "12")
+        audited(write("piece", one + other.split("\n", 1)[1]), store=store, as_of="2025-12-31")
+    assert queried("select seconds / 3600 from usage", store=store) == [(72,), (72,)]
+
+
 def test_as_of_still_says_which_reading_of_an_open_job_is_the_later(write, store):
     running = {"State": "RUNNING", "End": "Unknown"}
     first = export("Suspended", **running, Elapsed="1-00:00:00") + export("Suspended", JobID="2").split("\n", 1)[1]

@@ -47,7 +47,8 @@ where not has_finished(state, end_time) and run in (
             > max(reached_s(o.start_time, elapsed_s, suspended_s)) filter (has_kept_times(o, m))
 );
 
--- A run that is put together from the pieces that sacct -T cut was suspended for as long as all of them.
+-- A run that is put together from the pieces that sacct -T cut was suspended for as long as all of them. If it is
+-- still open, it has run until the end of the last.
 with pieces as (
     select run, start_time, max(seen_until) as seen_until,
         max(coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s))) as suspended_s
@@ -60,9 +61,11 @@ with pieces as (
     from pieces
     window earlier as (partition by run order by start_time rows between unbounded preceding and 1 preceding)
 )
-update job_rows set suspended_s = of_pieces.suspended_s
+update job_rows set suspended_s = of_pieces.suspended_s, elapsed_s = if(
+    end_time is null, greatest(0, seen_until - epoch(start_time) - coalesce(of_pieces.suspended_s, 0)), null)
 from (
-    select run, sum(suspended_s - least(suspended_s, perhaps_counted_s)) as suspended_s from with_overlap group by run
+    select run, sum(suspended_s - least(suspended_s, perhaps_counted_s)) as suspended_s, max(seen_until) as seen_until
+    from with_overlap group by run
 ) of_pieces
 where job_rows.run = of_pieces.run and job_rows.elapsed_s is null;
 
