@@ -7,8 +7,8 @@ why = """
 It has most likely ended, and the record of that was lost. A runaway is charged for every hour until it is closed."""
 exceptions = """
 Time suspended, OverTimeLimit where the cluster is described, and a job that the live controller is running. Beyond \
-that, half the limit is allowed, and at least an hour. It is only info if the job was within that when its file was \
-made, and `--as-of` is later."""
+that, half the limit is allowed, and at least an hour. It is only info if a file's own Elapsed is within that, as \
+when `--as-of` is long after the export."""
 remedy = "Run `sacctmgr show runawayjobs`."
 */
 with overdue as materialized (

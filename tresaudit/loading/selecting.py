@@ -61,7 +61,7 @@ def require_cluster_names(db: Database) -> None:
 
 
 def require_matching_ids(db: Database) -> None:
-    """So would a task that is listed as 12_4 and as 16."""
+    """A task that is listed as 12_4 and also as 16 would be counted twice."""
     if task := db.value(resources.sql("load/task_under_raw_id")):
         raise TresauditError(f"job {task} is also listed by JobIDRaw alone; export with both JobID and JobIDRaw")
 
