@@ -127,10 +127,14 @@ def test_a_job_that_only_has_a_tasks_times_is_another_job(write, store):
 def test_local_times_of_the_repeated_hour_replace_no_exact_ones(write, store, order):
     def listing(start, end):
         rows = (f"{name}|COMPLETED|{start}|{start}|{start}|{end}|600|cpu=1\n" for name in ("1", "1.batch"))
-        return "JobID|State|Submit|Eligible|Start|End|ElapsedRaw|AllocTRES\n" + "".join(rows)
+        return "JobID|State|Submit|Eligible|Start|End|ElapsedRaw|AllocTRES\n" + "".join(rows) + later
+
+    # With it both files count as read at one time, so the one that is audited last is the later.
+    later = "2|PENDING|2025-10-27T00:00:00|Unknown|Unknown|Unknown|0|\n"
 
     for content in [listing(1761441000, 1761441600), listing("2025-10-26T02:10:00", "2025-10-26T02:20:00")][::order]:
         result = audited(write("jobs", content), store=store, timezone="Europe/Berlin")
     assert result["findings"] == []
-    assert queried("select epoch(eligible_time), epoch(end_time) from jobs", store=store) == [(1761441000, 1761441600)]
+    times = "select epoch(eligible_time), epoch(end_time) from jobs where job_id = '1'"
+    assert queried(times, store=store) == [(1761441000, 1761441600)]
     assert queried("select epoch(end_time) from steps", store=store) == [(1761441600,)]
