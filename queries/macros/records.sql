@@ -7,6 +7,10 @@ create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1
 
 create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) // 1000000;
 
+-- Whether `spans_of` can tell when a run used its time. One that it cannot counts whole in any period.
+create macro has_place_in_time(submit_time, start_time, end_time, elapsed_s) as
+    start_time is not null or coalesce(end_time, submit_time) is not null and coalesce(elapsed_s, 0) > 0;
+
 -- The store's partition.
 create macro day_of(submit_time) as coalesce(strftime(make_timestamp(epoch_us(submit_time)), '%Y-%m-%d'), 'unknown');
 -- One for each partition, and far cheaper than its name.

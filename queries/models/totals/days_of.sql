@@ -5,8 +5,7 @@ parameters = ["usage_table"]
 */
 with days as (
     select *, unnest(generate_series(from_time::date, until_time::date, interval 1 day))::date as day
-    from query_table(usage_table)
-    where start_time is not null or coalesce(end_time, submit_time) is not null and elapsed_s > 0
+    from query_table(usage_table) where has_place_in_time(submit_time, start_time, end_time, elapsed_s)
 ), parts as (
     select *, epoch(until_time) - epoch(from_time) as whole_s,
         least(epoch(until_time), midnight_s(day + 1)) - greatest(epoch(from_time), midnight_s(day)) as part_s
