@@ -69,3 +69,12 @@ def test_no_private_word_gets_through(write):
 @pytest.mark.parametrize(("job", "cause"), [("99999", "no job 99999"), ("48,13", "more than one job")])
 def test_refusals(job, cause):
     assert cause in refusal("ticket", job, "--from", NEWEST / "sacct-text.psv")
+
+
+def test_a_node_named_for_an_erased_user_gets_an_alias(write, tmp_path):
+    job = "7|x|zorro|acme|vip||gpu|COMPLETED|1|zorro1|cpu=1,gres/gpu=2,node=1|cpu=1,gres/gpu=1,node=1|sbatch -G2 a.sh"
+    audited(write("jobs.psv", f"{HEADER}{job}\n"), store=tmp_path / "store")
+    assert run("prune", "--store", tmp_path / "store", "--user", "zorro").returncode == 0
+    text = ticket("7", "--store", tmp_path / "store")
+    assert "|node-1|" in text
+    assert "zorro" not in text
