@@ -192,6 +192,7 @@ def test_the_report_of_an_adjustment_names_nobody(write, command):
         ("hours = 1", "needs a selector"),
         ("job = 1\ncount = 2", "go together"),
         ('job = 1\ncount = 2\ntres = "gpus"', "is not a TRES"),
+        ('job = 1\ncount = 2\ntres = "gres/gpus:a100"', "is not a TRES"),
         ("job = 1\nhours = -1", "hours"),
     ],
 )

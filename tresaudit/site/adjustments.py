@@ -10,6 +10,7 @@ from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
 from tresaudit.slurm.tres import parse_tres
 
 _DEVICES = ("gpu", "mps", "shard")
+_PLURALS = ("gres/gpus", "gres/shards")
 _PERSONAL = ("name", "account", "user")
 
 
@@ -29,7 +30,8 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
             raise ValueError("an adjustment needs `hours`, or `tres` with `count`")
         if not self.globs() and self.run is None:
             raise ValueError('an adjustment needs a selector, such as `job = "4711"`')
-        if self.entry and "/" not in self.entry and self.entry not in ("cpu", "mem", "node", "billing"):
+        name = (self.entry or "").partition(":")[0]
+        if name in _PLURALS or (self.entry and "/" not in name and self.entry not in ("cpu", "mem", "node", "billing")):
             raise ValueError(f"{self.tres!r} is not a TRES, such as cpu, mem, node, billing or gres/gpu")
 
     @property
