@@ -23,3 +23,14 @@ def apply(dump, sql):
 
 def checksums(dump):
     return dump.sql("checksum table lab_job_table, lab_step_table")
+
+
+def set_tres(dump, job, old, new, actor=None):
+    """As sacctmgr does: the job's row alone, and a line in the log."""
+    dump.sql(f"update lab_job_table set tres_alloc = regexp_replace(tres_alloc, '{old}', '{new}') where id_job = {job}")
+    if actor:
+        dump.sql(
+            f"""insert into txn_table (timestamp, action, name, cluster, actor, info)
+            select {dump.taken}, 1476, concat('job_db_inx=', job_db_inx), 'lab', '{actor}',
+            'tres_alloc=case when tres_alloc regexp' from lab_job_table where id_job = {job}"""
+        )

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.mariadb import mariadb as mariadb
-from tests.repair.kit import apply, checksums, client_arguments, printed
+from tests.repair.kit import apply, checksums, client_arguments, printed, set_tres
 from tests.support import DATA, NEWEST, alarms, audited, blamed, described, queried, run, wrongly_charged
 from tresaudit.loading import turns
 from tresaudit.store import Store
@@ -16,17 +16,6 @@ UNDERCOUNTED = DATA / "25.11-healthy"
 
 def evidence(capture):
     return {"scontrol": described(capture)[1::2]}
-
-
-def set_tres(dump, job, old, new, actor=None):
-    """As sacctmgr does: the job's row alone, and a line in the log."""
-    dump.sql(f"update lab_job_table set tres_alloc = regexp_replace(tres_alloc, '{old}', '{new}') where id_job = {job}")
-    if actor:
-        dump.sql(
-            f"""insert into txn_table (timestamp, action, name, cluster, actor, info)
-            select {dump.taken}, 1476, concat('job_db_inx=', job_db_inx), 'lab', '{actor}',
-            'tres_alloc=case when tres_alloc regexp' from lab_job_table where id_job = {job}"""
-        )
 
 
 @pytest.mark.parametrize("capture", DUMPED, ids=lambda capture: capture.name)

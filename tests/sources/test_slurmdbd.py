@@ -198,7 +198,7 @@ def test_the_releases_of_a_cluster_follow_its_upgrades(dump):
         (300, 1430, "name='lab2'", 'root', 'rpc_version=9984'),
         (400, 1430, "name='lab'", 'root', 'rpc_version=10752')"""
     )
-    releases = [(since.timestamp(), release) for since, release in listed(dump).releases["lab"]]
+    releases = [(seen.since.timestamp(), seen.release) for seen in listed(dump).releases if seen.cluster == "lab"]
     assert releases == [(100, "22.05"), (400, "24.11"), (registered, "26.05")]
 
 
@@ -207,7 +207,7 @@ def test_without_a_grant_on_txn_table_only_the_present_release_is_known(mariadb,
     tables = [table for (table,) in dump.sql("show tables") if table != "txn_table"]
     dump.sql(";".join(f"grant select on {table} to most@localhost" for table in tables))
     listing = listed(dump, dump.url.replace("audit", "most"))
-    assert [registration.release for registration in listing.releases["lab"]] == ["26.05"]
+    assert [(seen.release, seen.until) for seen in listing.releases if seen.cluster == "lab"] == [("26.05", None)]
     assert "txn_table could not be read" in listing.notes[0]
 
 

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from tests.store.kit import HEADER, job
-from tests.support import audited, queried, run
+from tests.support import audited, queried, refusal, run
 from tresaudit.loading import listings
 from tresaudit.sources.files import read_file
 from tresaudit.sources.text import TextOptions
@@ -103,3 +103,23 @@ def test_merged_slices_cover_their_windows_and_keep_to_the_limits(night, tmp_pat
     assert run("merge", "--store", tmp_path / "store", "--threads", 1, "--memory-mib", 300, *slices).returncode == 0
     assert set(limits) == {(1, "300MiB")}
     assert Store(tmp_path / "store").manifest.covered == {"c": [(march(1), march(3))]}
+
+
+def test_a_merge_keeps_every_run_of_a_store_and_claims_no_more_than_that_covers(night, tmp_path):
+    store, merged = tmp_path / "store", tmp_path / "merged"
+    for day in 1, 2:
+        night(9, job(day, day), starttime=f"2025-03-0{day}", endtime=f"2025-03-0{day + 1}", clusters="c")
+    night(9, job(3, 3, user="bob"), starttime="2025-03-03", endtime="2025-03-04", clusters="c", user="bob")
+    assert run("merge", "--store", merged, store).returncode == 0
+    assert queried("select job_id from jobs order by 1", store=merged) == [("1",), ("2",), ("3",)]
+    assert Store(merged).manifest.covered == {"c": [(march(1), march(3))]}
+
+
+def test_a_row_that_a_slice_could_not_read_is_still_missed_after_the_merge(night, tmp_path):
+    period, merged = ("-S", "2025-03-01", "-E", "2025-03-02"), tmp_path / "merged"
+    rows = job(1) + job(2).replace("cpu=1", "cpu=one", 2) + job(3)
+    night(9, rows, starttime=period[1], endtime=period[3], clusters="c")
+    assert run("merge", "--store", merged, tmp_path / "store").returncode == 1
+    found = "select check_id, job_id, step, actual from findings where severity <> 'info' and job_id is not null"
+    assert queried(found, store=merged) == queried(found, store=tmp_path / "store")
+    assert "may lack 1 row" in refusal("bill", "--store", merged, *period, "--close")

@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from typer import Argument, Option
 
-from tresaudit.cli.options import ConfigOption, HostfileOption, SacctmgrOption, ScontrolOption
+from tresaudit.cli.options import ConfigOption, HostfileOption, SacctmgrOption, ScontrolOption, refuse_nan
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import LISTS, Inputs
 
@@ -26,12 +26,22 @@ _LIVE = {
     "slurmdbd_conf": _option("--slurmdbd-conf", metavar="FILE", help="Read the tables with this file's Storage* keys."),
     "db_option_file": _option("--db-option-file", metavar="FILE", help="Read the tables with a MySQL option file."),
     "timeout": _option(
-        "--timeout", metavar="SECONDS", min=0.001, max=1e6, help="For each call to Slurm or the database."
+        "--timeout",
+        metavar="SECONDS",
+        min=0.001,
+        max=1e6,
+        callback=refuse_nan,
+        help="For each call to Slurm or the database.",
     ),
 }
 _TEXT = {
     "wait": _option(
-        "--wait", metavar="SECONDS", min=0, max=1e9, help="With -j: wait until the jobs are recorded whole."
+        "--wait",
+        metavar="SECONDS",
+        min=0,
+        max=1e9,
+        callback=refuse_nan,
+        help="With -j: wait until the jobs are recorded whole.",
     ),
     "columns": _option("--columns", metavar="A,B,C", help="The fields of text without a header."),
     "delimiter": _option("--delimiter", metavar="STR", help="Needed only where the header does not show it."),

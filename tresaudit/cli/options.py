@@ -1,10 +1,20 @@
 """Options that several commands share, declared once."""
 
+import math
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import CallbackParam, Option
+
+from tresaudit.errors import TresauditError
+
+
+def refuse_nan(option: CallbackParam, value: float | None) -> float | None:
+    """It passes `min` and `max`."""
+    if value is not None and math.isnan(value):
+        raise TresauditError(f"{option.opts[0]}: nan is not a number")
+    return value
 
 
 class Format(StrEnum):

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
-from itertools import pairwise
 
 from tresaudit import schema
 from tresaudit.bugs.releases import Release
 from tresaudit.loading.load import Loaded
 from tresaudit.site.periods import EARLIEST_TIME, NO_TIME
+from tresaudit.sources.listing import ReleaseSeen
 from tresaudit.store import UNKNOWN_DAY, Transaction
-
-Sighting = tuple[str | None, str | None, datetime, datetime]
-"""The cluster, the release, and the period in which it ran."""
 
 
 def create_releases(loaded: Loaded) -> None:
@@ -20,7 +16,7 @@ def create_releases(loaded: Loaded) -> None:
     db, rows = loaded.db, []
     for cluster, text, since, until in _sightings(loaded):
         with suppress(ValueError):
-            rows.append((cluster and cluster.lower(), str(Release.parse(text or "")), since, until))
+            rows.append((cluster and cluster.lower(), str(Release.parse(text or "")), since, until or loaded.now))
     db.create_from_rows("seen_releases", schema.RELEASES, rows)
     if loaded.store:
         db.execute(f"insert into seen_releases from {loaded.store.scan(db, 'releases')}")
@@ -35,17 +31,14 @@ def save_releases(loaded: Loaded, transaction: Transaction) -> None:
     transaction.put("releases", UNKNOWN_DAY, rows.cast(schema.RELEASES))
 
 
-def _sightings(loaded: Loaded) -> Iterator[Sighting]:
+def _sightings(loaded: Loaded) -> Iterator[ReleaseSeen]:
     described = [each.inventory for each in loaded.described.descriptions if "SLURM_VERSION" in each.inventory.config]
     for inventory in described:
         since = inventory.booted_at or inventory.taken_at or EARLIEST_TIME
-        yield inventory.cluster, inventory.config["SLURM_VERSION"], since, inventory.taken_at or NO_TIME
+        yield ReleaseSeen(inventory.cluster, inventory.config["SLURM_VERSION"], since, inventory.taken_at or NO_TIME)
     for listing in loaded.listings:
-        for cluster, registrations in listing.releases.items():
-            times = [*(registration.since for registration in registrations), loaded.now]
-            for registration, period in zip(registrations, pairwise(times), strict=True):
-                yield cluster, registration.release, *period
+        yield from listing.releases
         # sacct's own release need not be the controller's, so it counts only for want of that.
         if not described and not listing.releases:
             for cluster in listing.windows or loaded.db.column("select distinct cluster from job_rows where was_read"):
-                yield cluster, listing.slurm_version, loaded.now, loaded.now
+                yield ReleaseSeen(cluster, listing.slurm_version, loaded.now, loaded.now)

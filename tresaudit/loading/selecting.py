@@ -25,6 +25,8 @@ def mark_selected(db: Database, selection: Selection, listings: Sequence[Listing
             f" or job_id_raw in (select unnest({list(selection.unfinished.get(cluster, ()))}::bigint[])))"
             for cluster, window in windows.items()
         )
+    if any(listing.is_all_wanted for listing in listings):
+        period = f"was_read or {period}"
     is_wanted = f"({period}) and {filters_sql(selection)}"
     if selection.revisited:
         is_wanted += f" or run_id in (select unnest([{', '.join(map(literal, selection.revisited_runs))}]))"

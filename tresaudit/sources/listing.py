@@ -23,12 +23,15 @@ class Problem(NamedTuple):
     """A rejected row itself. Without an id, nothing else tells it from another on that line of the next file."""
 
 
-class Registration(NamedTuple):
-    """A cluster's controller ran this release from `since` until the next registration."""
+class ReleaseSeen(NamedTuple):
+    """A period in which a cluster's controller ran this release."""
 
-    since: datetime
+    cluster: str | None
     release: str | None
     """Such as `24.11`: slurmdbd keeps no patch level. None for one that is newer than this program."""
+    since: datetime
+    until: datetime | None
+    """None if it still runs."""
 
 
 class JobEdit(NamedTuple):
@@ -73,9 +76,10 @@ class Listing:
     """When the records were true. None: at the latest time in them."""
     windows: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     """For a live source, the period that was read of each cluster, even of one without jobs."""
+    is_all_wanted: bool = False
+    """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
     slurm_version: str | None = None
-    releases: dict[str, list[Registration]] = field(default_factory=dict)
-    """For each cluster, oldest first, ending with the present one. What ran before the first is not known."""
+    releases: list[ReleaseSeen] = field(default_factory=list)
     edits: list[JobEdit] = field(default_factory=list)
     """Those that set TRES, and the others since the period began, of any job, oldest first."""
     hidden: str | None = None

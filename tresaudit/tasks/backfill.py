@@ -1,21 +1,13 @@
-"""Years of history in slices: the script of a Slurm job array that reads them, and the merge of what it wrote."""
+"""Years of history in slices: the script of a Slurm job array that reads them, and of the job that merges them."""
 
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import pyarrow as pa
-
-from tresaudit import schema
-from tresaudit.common import resources
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.sources.listing import Listing
-from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.workspace import Database, Limits
 
 MOST_SLICES = 1000
 """Slurm's default MaxArraySize."""
@@ -39,17 +31,21 @@ def backfill_script(request: Request, store: Path, length: timedelta, throttle: 
     read = (
         f"first=$(({start} + SLURM_ARRAY_TASK_ID * {step}))\n"
         f"last=$((first + {step} < {end} ? first + {step} : {end}))\n"
-        f'{program} audit {shlex.join([*source, *general])} -S "uts$first" -E "uts$last"'
-        ' --store "slice-$SLURM_ARRAY_TASK_ID" || [ $? = 1 ]'
+        f'{program} audit --as-slice {shlex.join([*source, *general])} -S "uts$first" -E "uts$last"'
+        ' --store "slice-$SLURM_ARRAY_TASK_ID"'
     )
-    merge = f"{program} merge {shlex.join(['--store', str(store), *general])} slice-*/ || [ $? = 1 ] && rm -r slice-*/"
+    # Status 1 means findings, but Python gives it too if it cannot import the program. So that is tried first.
+    merge = (
+        f"{program} --version || exit 2\n"
+        f"{program} merge {shlex.join(['--store', str(store), *general])} slice-*/ || [ $? = 1 ] && rm -r slice-*/"
+    )
     return f"""#!/bin/sh
 # Reads {slices} slices of accounting, {throttle} at a time, and merges them into the store.
 # This script's arguments go to sbatch: give the partition, account and time limit there.
 set -eu
 umask 027
 work={shlex.quote(str(work))}
-mkdir -p "$work"
+mkdir -p -m 700 "$work"
 array=$(sbatch --parsable --job-name=tresaudit-backfill --chdir="$work" --output=slice-%a.log --mem=3G \\
     --array=0-{slices - 1}%{throttle} "$@" --wrap={shlex.quote(read)})
 sbatch --job-name=tresaudit-merge --chdir="$work" --output=merge.log --mem=3G \\
@@ -76,45 +72,3 @@ def _options(values: dict[str, object]) -> list[str]:
     return [
         f"--{name}={value.absolute() if isinstance(value, Path) else value}" for name, value in values.items() if value
     ]
-
-
-def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
-    """The slices as the one listing that a single read of their whole period gives."""
-    stores = [Store(path) for path in paths]
-    audits = []
-    for store in stores:
-        if len(store.read("closed_periods", UNKNOWN_DAY)):
-            raise TresauditError(f"{store.path} has closed bills, which a merge would lose; make it the --store")
-        rows = store.read("audits", UNKNOWN_DAY).to_pylist()
-        if not rows or rows[-1]["source"] == "file" or not store.manifest.positions or store.manifest.lost:
-            raise TresauditError(f"{store.path} is not a finished slice; run its task again")
-        audits.append(rows[-1])
-    windows: dict[str, tuple[datetime, datetime]] = {}
-    for audit in sorted(audits, key=lambda audit: audit["window_start"]):
-        for cluster in audit["clusters"]:
-            start, end = windows.get(cluster, (audit["window_start"],) * 2)
-            if audit["window_start"] > end:
-                raise TresauditError(
-                    f"no slice has {cluster} from {end} to {audit['window_start']}; run that task again"
-                )
-            windows[cluster] = start, max(end, audit["window_end"])
-    observed_at = min(audit["started_at"] for audit in audits)
-    listing = Listing(
-        audits[0]["source"], "the slices", _records(stores, limits), observed_at, windows, audits[0]["slurm_version"]
-    )
-    listing.ask_for = lambda kind: [
-        row for store in stores for row in store.read(kind.table.name, UNKNOWN_DAY).to_pylist()
-    ]
-    return listing
-
-
-def _records(stores: Sequence[Store], limits: Limits) -> Iterator[pa.RecordBatch]:
-    lines = 0
-    with Database(limits) as db:
-        for store in stores:
-            for day in sorted({*store.days("jobs"), *store.days("steps")}):
-                for table in "jobs", "steps":
-                    db.connection.register(table, store.read(table, day))
-                for batch in db.table(resources.sql("load/slice"), lines=lines).to_batches():
-                    lines += len(batch)
-                    yield schema.records({name: batch[name] for name in batch.schema.names})

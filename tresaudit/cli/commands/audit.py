@@ -31,6 +31,9 @@ def audit(
     ] = False,
     anonymize: AnonymizeOption = False,
     show_skipped: Annotated[bool, typer.Option("--show-skipped", help="Say why each check was skipped.")] = False,
+    as_slice: Annotated[
+        bool, typer.Option("--as-slice", help="For the script of `backfill`: keep what `merge` needs, and exit 0.")
+    ] = False,
 ) -> None:
     """Read accounting records, check them and print the findings.
 
@@ -50,6 +53,8 @@ def audit(
 
     if store and no_store:
         raise TresauditError("give either --store or --no-store")
+    if as_slice and not store:
+        raise TresauditError("--as-slice needs --store")
     progress.is_wanted &= not quiet
     request = Request.of(inputs)
     with ThreadPoolExecutor(1) as pool:  # DuckDB starts while the rest is imported.
@@ -62,6 +67,13 @@ def audit(
     with opened.result() as db, ExitStack() as stack:
         require_writable("--html", html, request, store)
         require_writable("--metrics", metrics, request, store)
+        if as_slice and store:
+            from tresaudit.tasks.slices import auditing_slice
+
+            done = stack.enter_context(auditing_slice(request, store, db))
+            present_audit(done, anonymize)
+            print_audit(done, form)
+            return
         done = stack.enter_context(auditing(request, store, db=db))
         present_audit(done, anonymize)
         publish(done, html, metrics, anonymize)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
+from tresaudit.cli.options import refuse_nan
 from tresaudit.loading.inputs import Inputs
 
 
@@ -14,7 +15,9 @@ def backfill(
     store: Annotated[
         Path, typer.Option(metavar="DIR", help="The store to fill, on a file system that jobs can reach.")
     ],
-    slice_days: Annotated[float, typer.Option(metavar="DAYS", min=0, max=1e5, help="What each task reads.")] = 30,
+    slice_days: Annotated[
+        float, typer.Option(metavar="DAYS", min=0, max=1e5, callback=refuse_nan, help="What each task reads.")
+    ] = 30,
     throttle: Annotated[int, typer.Option(metavar="N", min=1, help="How many tasks ask slurmdbd at once.")] = 2,
 ) -> None:
     """Print a script that reads years of history in a job array.

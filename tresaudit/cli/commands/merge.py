@@ -28,7 +28,7 @@ def merge(
     from tresaudit.loading.request import Request
     from tresaudit.outputs.publish import publish
     from tresaudit.outputs.tables import present_audit
-    from tresaudit.tasks.backfill import read_slices
+    from tresaudit.tasks.slices import read_slices
 
     request = Request.of(inputs)
     with auditing(request, store, [read_slices(slices, request.limits)]) as done, reader_may_leave():

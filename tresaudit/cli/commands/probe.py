@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.cli.options import FailOnOption, Format, FormatOption, HtmlOption, Severity
+from tresaudit.cli.options import FailOnOption, Format, FormatOption, HtmlOption, Severity, refuse_nan
 from tresaudit.cli.output import print_rows, reader_may_leave, warn
 from tresaudit.cli.spelling import to_json
 from tresaudit.common.text import printable
@@ -48,7 +48,10 @@ def probe(
     num_nodes: Annotated[int | None, typer.Option(metavar="N", min=1, help="Use only the first N GPU nodes.")] = None,
     num_gpus: Annotated[int | None, typer.Option(metavar="N", min=1, help="Use at most N GPUs of a node.")] = None,
     deadline: Annotated[
-        float, typer.Option(metavar="SECONDS", min=1, max=1e7, help="Then cancel the jobs that have not ended.")
+        float,
+        typer.Option(
+            metavar="SECONDS", min=1, max=1e7, callback=refuse_nan, help="Then cancel the jobs that have not ended."
+        ),
     ] = 1800,
     workdir: Annotated[
         Path | None,

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
-from tresaudit.sources.listing import JobEdit, Listing, Registration
+from tresaudit.sources.listing import JobEdit, Listing, ReleaseSeen
 from tresaudit.sources.slurmdbd.clusters import RELEASES, Cluster
 from tresaudit.sources.slurmdbd.server import Server
 
@@ -25,7 +25,7 @@ def read_transactions(server: Server, clusters: Sequence[Cluster], listing: List
         )
     for cluster in clusters:
         if cluster.name.lower() in starts:
-            listing.releases[cluster.name.lower()] = _releases(cluster, registrations or ())
+            listing.releases += _releases(cluster, registrations or ())
     listing.edits += [
         JobEdit(cluster, db_index, actor.decode(errors="replace"), _moment(time), bool(sets_tres))
         for cluster, db_index, actor, time, sets_tres in edits or ()
@@ -33,7 +33,7 @@ def read_transactions(server: Server, clusters: Sequence[Cluster], listing: List
     ]
 
 
-def _releases(cluster: Cluster, registrations: Sequence[Sequence[Any]]) -> list[Registration]:
+def _releases(cluster: Cluster, registrations: Sequence[Sequence[Any]]) -> list[ReleaseSeen]:
     own = f"name='{cluster.name.lower()}'".encode()
     protocols = [
         (time, int(found[1]) // 256)
@@ -42,8 +42,10 @@ def _releases(cluster: Cluster, registrations: Sequence[Sequence[Any]]) -> list[
     ]
     # PurgeTXNAfter may have removed the last registration, which cannot be later than the row's last change.
     protocols.append((max([cluster.changed_at, *(time for time, _ in protocols)]), cluster.protocol))
-    known = [Registration(_moment(time), RELEASES.get(protocol)) for time, protocol in protocols if protocol]
-    return [next(restarts) for _, restarts in groupby(known, lambda registration: registration.release)]
+    known = [(RELEASES.get(protocol), _moment(time)) for time, protocol in protocols if protocol]
+    upgrades = [next(restarts) for _, restarts in groupby(known, lambda registration: registration[0])]
+    periods = zip(upgrades, [*(since for _, since in upgrades[1:]), None], strict=False)
+    return [ReleaseSeen(cluster.name.lower(), release, since, until) for (release, since), until in periods]
 
 
 def _moment(seconds: int) -> datetime:

@@ -1,0 +1,108 @@
+"""The stores that a backfill's tasks write, and how they are read again as one listing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from tresaudit import schema
+from tresaudit.audit import Audit, auditing
+from tresaudit.common import files, resources
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.sources.listing import JobEdit, Listing, Problem, ReleaseSeen
+from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.store.coverage import combined, covered_periods
+from tresaudit.store.manifest import Period
+from tresaudit.workspace import Database, Limits
+
+_EDITS = "edits.json"
+"""What slurmdbd's log told of jobs that were edited by hand. No table of a store keeps it."""
+
+
+@contextmanager
+def auditing_slice(request: Request, store: Path, db: Database) -> Iterator[Audit]:
+    """The merge checks submit lines even where its own store will not keep them, so a slice always has them."""
+    settings = msgspec.structs.replace(request.config.store, submit_lines=True)
+    request = replace(request, config=msgspec.structs.replace(request.config, store=settings))
+    with auditing(request, store, db=db) as audit:
+        edits = [edit for listing in audit.loaded.listings for edit in listing.edits]
+        files.write_whole(store / _EDITS, msgspec.json.encode(edits))
+        yield audit
+
+
+def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
+    """The slices as the one listing that a single read of their whole period gives."""
+    stores = [Store(path) for path in paths]
+    audits = [_last_audit(store) for store in stores]
+    problems = [problem for store in stores for problem in _unreadable_rows(store)]
+    return Listing(
+        audits[0]["source"],
+        "the slices",
+        # No record stands above an unreadable row, which would take the steps below it from that record.
+        _records(stores, limits, lines=max((problem.line for problem in problems), default=0)),
+        observed_at=min(audit["started_at"] for audit in audits),
+        windows=_windows(stores),
+        is_all_wanted=True,
+        slurm_version=audits[0]["slurm_version"],
+        releases=[ReleaseSeen(**row) for row in _rows(stores, "releases")],
+        edits=sorted({edit for store in stores for edit in _edits(store)}, key=lambda edit: edit.time),
+        problems=problems,
+        ask_for=lambda kind: _rows(stores, kind.table.name),
+    )
+
+
+def _rows(stores: Sequence[Store], table: str) -> list[dict[str, Any]]:
+    return [row for store in stores for row in store.read(table, UNKNOWN_DAY).to_pylist()]
+
+
+def _last_audit(store: Store) -> dict[str, Any]:
+    """Refuses a store that is not a slice."""
+    if _rows([store], "closed_periods"):
+        raise TresauditError(f"{store.path} has closed bills, which a merge would lose; make it the --store")
+    if store.manifest.erased_users:
+        raise TresauditError(f"{store.path} has erased users, whom a merge would forget; make it the --store")
+    audits = _rows([store], "audits")
+    if not audits or audits[-1]["source"] == "file" or not store.manifest.positions or store.manifest.lost:
+        raise TresauditError(f"{store.path} is not a finished slice; run its task again")
+    return audits[-1]
+
+
+def _windows(stores: Sequence[Store]) -> dict[str, Period]:
+    covered = combined(*map(covered_periods, stores))
+    for cluster, periods in covered.items():
+        if len(periods) > 1:
+            raise TresauditError(f"no slice has {cluster} from {periods[0][1]} to {periods[1][0]}; run that task again")
+    return {cluster: periods[0] for cluster, periods in covered.items() if periods}
+
+
+def _unreadable_rows(store: Store) -> Iterator[Problem]:
+    for finding in _rows([store], "findings"):
+        if finding["check_id"] == "unreadable-row" and finding["status"] != "resolved":
+            record = ".".join(filter(None, (finding["job_id"], finding["step"]))) or None
+            line = re.search(r", line (\d+): ", finding["message"])
+            yield Problem(int(line[1]) if line else 0, True, finding["actual"], record, finding["finding_id"])
+
+
+def _edits(store: Store) -> list[JobEdit]:
+    path = store.path / _EDITS
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=list[JobEdit]) if path.exists() else []
+    except msgspec.MsgspecError as error:
+        raise TresauditError(f"{path} is damaged; run its task again") from error
+
+
+def _records(stores: Sequence[Store], limits: Limits, lines: int) -> Iterator[pa.RecordBatch]:
+    with Database(limits) as db:
+        for store in stores:
+            for day in sorted({*store.days("jobs"), *store.days("steps")}):
+                for table in "jobs", "steps":
+                    db.connection.register(table, store.read(table, day))
+                for batch in db.table(resources.sql("load/slice"), lines=lines).to_batches():
+                    lines += len(batch)
+                    yield schema.records({name: batch[name] for name in batch.schema.names})
