@@ -9,6 +9,13 @@ from job_rows later join job_rows earlier
 where (earlier.state = 'RESIZING' or earlier.state is null)
     and coalesce(later.submit_time = earlier.end_time, later.submit_time > earlier.submit_time, later.seq > earlier.seq)
 union
+-- A repair of its hours can have moved the earlier record's End.
+select later.run, false
+from job_rows later semi join (from job_rows where state = 'RESIZING') earlier
+    on later.job_id = earlier.job_id and later.cluster is not distinct from earlier.cluster
+    and later.submit_time > earlier.submit_time
+where later.run not in (select run from step_kinds where has_opening_step)
+union
 -- The earlier record ended at this one's Submit, so a window can have cut it only if no listed job ended before then.
 select run, false
 from job_rows

@@ -18,6 +18,7 @@ OBSTACLES = {
     "unknown": "a count or the time is unknown; `tresaudit show` says why",
     "open": "the record has no End; close a runaway with `sacctmgr show runawayjobs`, audit it, and repair then",
     "unstarted": "the record has no Start to count the hours from",
+    "suspended": "the run was suspended, and with an earlier End the rollup would miss that suspension",
     "no cluster": "the cluster is not known; give --cluster-name",
     "no key": "nothing finds the record in slurmdbd; export it with JobIDRaw and Submit",
     "odd name": "the cluster or a TRES has a name that Slurm would not give it",
