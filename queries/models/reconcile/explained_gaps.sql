@@ -11,7 +11,7 @@ with parts as (
         case
             when not_compared is not null then not_compared
             when is_eligible then 'the rollup ran before the hour was over'
-            else 'the rollup leaves out jobs without an eligible time'
+            else 'the rollup leaves out a job until the hour of its eligible time'
         end as reason
     from hourly_charges
     union all by name
