@@ -17,12 +17,13 @@ with ids as (
     select run from ids where id in (select id from ids group by id having count(*) > 1)
 ), started as (
     select *, coalesce(job_id_raw::varchar, job_id) as id from runs
-    where run in (from suspects) and start_time is not null and times_exact and state is distinct from 'REVOKED'
+    where run in (from suspects) and start_time is not null and state is distinct from 'REVOKED'
+        and (times_exact or state = 'RESIZING' or start_time < submit_time)
 ), ordered as (
     select *, coalesce(end_time,
         if(has_finished(state, end_time) is false and state is not null, observed_at, null)) as held_until,
-        lag({run_id: run_id, state: state, start_time: start_time, end_time: end_time, held_until: held_until})
-            over (partition by cluster, id order by submit_time, start_time, seq) as earlier
+        lag({run_id: run_id, state: state, start_time: start_time, end_time: end_time, held_until: held_until,
+            times_exact: times_exact}) over (partition by cluster, id order by submit_time, start_time, seq) as earlier
     from started
 )
 select if(earlier.end_time is null, earlier.run_id, run_id) as run_id, start_time as occurred_at,
@@ -39,3 +40,5 @@ select if(earlier.end_time is null, earlier.run_id, run_id) as run_id, start_tim
     if(doubts = 'end', 'the start of its next run', 'the end of the record before it') as witness,
     if(doubts = 'end', start_time, earlier.end_time) as witness_time
 from ordered where start_time < earlier.held_until and overlap > 0
+    -- sacct -T only shortens a run, so an overlap at a resize is real even if the times are cut.
+    and (times_exact and earlier.times_exact or earlier.state = 'RESIZING' and earlier.end_time = submit_time)

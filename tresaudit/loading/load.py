@@ -10,7 +10,7 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
-from tresaudit.loading import accounts, descriptions, selecting, stored, working
+from tresaudit.loading import accounts, descriptions, exports, selecting, stored, working
 from tresaudit.loading.distinct import create_sets
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
@@ -94,6 +94,8 @@ def load(
         if store and listing.hidden:
             raise TresauditError(f"nothing was stored, because {listing.hidden}")
         ingestion.add(number, listing)
+        if listing.kind == "file":
+            exports.doubt_cut_suspensions(db, listing)
     now = request.as_of or db.value("select max(observed_at) from listings") or request.clock
     if inputs.files:
         selection = request.selection(now)
@@ -135,6 +137,8 @@ def load(
     if store:
         stored.apply_pruning(db, store, site.notes)
     db.run("load/finish")
+    if inputs.files:
+        exports.doubt_runs_left_out(db, listings)
     db.build("runs", "run_steps")
     # Checks spell a wide job out as a row for each node.
     db.expect_rows(db.value(f"{_RECORDS} + (select coalesce(sum(hosts), 0) from node_sets)"))

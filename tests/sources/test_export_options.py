@@ -1,0 +1,60 @@
+"""What sacct's -T, or the lack of its -D, does to a total. The times under -T are as Slurm 22.05.8 printed them."""
+
+import pytest
+
+from tests.support import HEALTHY, audited, queried, run
+
+HEADER = "JobID|Cluster|State|Submit|Start|End|ElapsedRaw|Suspended|AllocTRES\n"
+FIRST = 1_740_816_000
+
+
+def row(job, state, submit, start, end):
+    return f"{job}|c|{state}|{FIRST + submit}|{FIRST + start}|{FIRST + end}|{end - start}|00:00:00|cpu=1\n"
+
+
+def warnings_of(export):
+    return run("query", "usage-by-account", "--from", export).stderr
+
+
+@pytest.mark.parametrize("capture", HEALTHY, ids=lambda capture: capture.name)
+def test_an_export_without_duplicates_is_told_from_one_with_them(capture):
+    assert "export it again with -D" in warnings_of(capture / "sacct-no-duplicates.psv")
+    assert "-D" not in warnings_of(capture / "sacct-minimal.psv")
+
+
+@pytest.mark.parametrize(
+    ("submits", "is_told"),
+    [
+        ({1: 0, 2: 500, 3: 20}, True),
+        ({1: 0, 2: 22, 3: 20}, False),
+        ({1: 0, 2: 50, 3: 20}, False),  # Its earlier run ended before any job of the file.
+        ({1: 400, 2: 500, 67_000_000: 0}, False),  # The ids have come round.
+        ({"1_1": 0, 2: 500, "1_2": 0}, False),
+    ],
+)
+def test_only_a_submit_that_is_out_of_turn_tells_of_a_requeue(write, submits, is_told):
+    rows = "".join(row(job, "COMPLETED", submit, submit, submit + 100) for job, submit in submits.items())
+    assert (
+        "lack the earlier runs of 1 requeued job, such as 2," in warnings_of(write("jobs", HEADER + rows))
+    ) == is_told
+
+
+def test_an_earlier_run_that_the_store_has_is_not_missed(write, tmp_path):
+    audited(write("first", HEADER + row(2, "REQUEUED", 10, 10, 500)), store=tmp_path / "store")
+    rows = row(1, "COMPLETED", 0, 0, 100) + row(2, "COMPLETED", 500, 500, 600) + row(3, "COMPLETED", 20, 20, 120)
+    export = write("second", HEADER + rows)
+    assert ["-D" in note for note in audited(export)["summary"]["notes"]] == [True]
+    assert audited(export, store=tmp_path / "store")["summary"]["notes"] == []
+
+
+@pytest.mark.parametrize(("state", "is_told"), [("SUSPENDED", True), ("RUNNING", False)])
+def test_a_suspension_that_is_open_in_a_cut_export_is_told(write, state, is_told):
+    export = write("cut", HEADER + row(1, "RUNNING", 0, 26, 56) + row(2, state, 0, 26, 56))
+    assert ("with -T while it had 1 suspended job" in warnings_of(export)) == is_told
+
+
+@pytest.mark.parametrize(("later_start", "basis"), [(1, "proven"), (14, "recorded")])
+def test_a_resize_in_a_cut_export_counts_once(write, later_start, basis):
+    rows = row(9, "RUNNING", 0, 0, 26) + row(10, "RESIZING", 0, 1, 14) + row(10, "RUNNING", 14, later_start, 26)
+    held = "select corrected_s, basis from ledger where job_id = '10' order by run_id"
+    assert queried(held, write("cut", HEADER + rows)) == [(13, "recorded"), (12, basis)]

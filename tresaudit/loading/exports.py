@@ -1,0 +1,26 @@
+"""What a file lacks because of the options that sacct was given, as far as its records show it."""
+
+from collections.abc import Sequence
+
+from tresaudit.common import resources
+from tresaudit.common.text import counted
+from tresaudit.sources.listing import Listing
+from tresaudit.workspace import Database
+
+
+def doubt_cut_suspensions(db: Database, listing: Listing) -> None:
+    """For the listing that was read last, before its rows are merged with others."""
+    if jobs := db.value("select count(*) from job_rows join truncated using (listing) where state = 'SUSPENDED'"):
+        listing.doubt(
+            f"{listing.name} was exported with -T while it had {counted(jobs, 'suspended job')}. sacct then counts "
+            "the suspension as time run, so totals may be too high; export it again without -T."
+        )
+
+
+def doubt_runs_left_out(db: Database, listings: Sequence[Listing]) -> None:
+    for found in db.rows(resources.sql("load/runs_left_out")):
+        listing = listings[found["listing"]]
+        listing.doubt(
+            f"{listing.name} seems to lack the earlier runs of {counted(found['jobs'], 'requeued job')}, such as "
+            f"{found['example']}, so totals may be too low; export it again with -D."
+        )
