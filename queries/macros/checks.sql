@@ -6,6 +6,9 @@ create macro time_to_arrive_s() as 10;
 -- Hosts whose clocks differ by more than munge's time to live cannot work together.
 create macro clock_skew_s() as 300;
 
+-- Hosts whose clocks are kept in step differ by less than this.
+create macro clock_drift_s() as 5;
+
 -- Local times that are read in the wrong zone are off by at most this.
 create macro widest_zone_gap_s() as 26 * 3600;
 

@@ -6,10 +6,10 @@ select run, snapshot, cluster, p.alloc_set, p.node_set, req_set, hosts, coalesce
     greatest(start_time, submit_time) as first,
     end_time is null and coalesce(state in ('RUNNING', 'SUSPENDED'), false) as is_open,
     -- A file was read at its latest time, so its open jobs still hold their GPUs in that second.
-    coalesce(end_time, if(is_open, observed_at + to_seconds((j.source = 'file' and was_read)::int),
+    coalesce(ended_at, end_time, if(is_open, observed_at + to_seconds((j.source = 'file' and was_read)::int),
         start_time + to_seconds(elapsed_s))) as last
 from placed_runs p join job_rows j using (run) join tres_sets alloc on alloc.set_id = p.alloc_set
-left join tres_sets req on req.set_id = req_set
+left join tres_sets req on req.set_id = req_set left join requeued_after_end using (run)
 where start_time is not null and times_exact and state is distinct from 'REVOKED' and first < last
     and alloc.gpus + alloc.mps + alloc.shards > 0
     -- Before 21.08.7 a job that shrank keeps the devices of the nodes that it gave up, so its count proves nothing.

@@ -1,5 +1,5 @@
 /*
-row = "The latest moment at which a runaway can have ended, with the witness that bounds it."
+row = "The latest moment at which a runaway, or a run whose End is too late, can have ended, with the witness that bounds it."
 */
 with open_runs as (
     from flagged_runs where start_time is not null and run in (select run from open_findings where doubts = 'end')

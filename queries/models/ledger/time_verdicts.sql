@@ -18,9 +18,9 @@ with late_starts as (
     from open_findings where doubts = 'times'
     union all by name
     select run, 2 as precedence, ended_by, if(ended_by is null, 'unknown', 'estimated') as basis,
-        'The job''s end was lost' || coalesce('; it had ended by ' || witness, ', and nothing bounds it') || '.'
-            as reason
-    from runaway_ends
+        if(end_time is null, 'The job''s end was lost', 'The recorded End is too late')
+            || coalesce('; it had ended by ' || witness, ', and nothing bounds it') || '.' as reason
+    from runaway_ends join flagged_runs using (run)
     union all by name
     select run, 3 as precedence, started_at, if(is_proven, 'proven', 'estimated') as basis,
         'This record''s time begins with ' || witness || '; the time before that is another''s.' as reason
