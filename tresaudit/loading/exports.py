@@ -18,6 +18,8 @@ def doubt_cut_suspensions(db: Database, listing: Listing) -> None:
 
 
 def doubt_runs_left_out(db: Database, listings: Sequence[Listing]) -> None:
+    if db.value("select count(*) from job_rows") < 3:  # It takes a job between two others to show it.
+        return
     for found in db.rows(resources.sql("load/runs_left_out")):
         listing = listings[found["listing"]]
         listing.doubt(
