@@ -2,7 +2,8 @@
 -- submission, and a requeue sets Submit anew. Tasks get their ids later, and a federation's come from several clusters.
 with plain_jobs as (
     select run, listing, cluster, job_id, submit_time, selected, try_cast(job_id as bigint) as id from job_rows
-    where source = 'file' and was_read and times_exact and submit_time is not null and id < 1 << 26
+    where list_contains($listings::integer[], listing) and times_exact and submit_time is not null
+        and not contains(job_id, '_') and id < 1 << 26
 ), with_neighbours as (
     select *, lag(submit_time) over by_id as before, lead(submit_time) over by_id as after
     from plain_jobs window by_id as (partition by cluster order by id, submit_time)

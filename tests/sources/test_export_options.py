@@ -18,7 +18,7 @@ def warnings_of(export):
 
 @pytest.mark.parametrize("capture", HEALTHY, ids=lambda capture: capture.name)
 def test_an_export_without_duplicates_is_told_from_one_with_them(capture):
-    assert "export it again with -D" in warnings_of(capture / "sacct-no-duplicates.psv")
+    assert "export it with -D" in warnings_of(capture / "sacct-no-duplicates.psv")
     assert "-D" not in warnings_of(capture / "sacct-minimal.psv")
 
 
@@ -29,7 +29,7 @@ def test_an_export_without_duplicates_is_told_from_one_with_them(capture):
         ({1: 0, 2: 22, 3: 20}, False),
         ({1: 0, 2: 50, 3: 20}, False),  # Its earlier run ended before any job of the file.
         ({1: 400, 2: 500, 67_000_000: 0}, False),  # The ids have come round.
-        ({"1_1": 0, 2: 500, "1_2": 0}, False),
+        ({1: 0, "2_0": 10, 5: 500}, False),  # SQL would read 2_0 as 20.
     ],
 )
 def test_only_a_submit_that_is_out_of_turn_tells_of_a_requeue(write, submits, is_told):
@@ -37,6 +37,11 @@ def test_only_a_submit_that_is_out_of_turn_tells_of_a_requeue(write, submits, is
     assert (
         "lack the earlier runs of 1 requeued job, such as 2," in warnings_of(write("jobs", HEADER + rows))
     ) == is_told
+
+
+def test_tasks_under_their_raw_ids_make_no_job_between_them_look_requeued(write):
+    rows = row(1, "COMPLETED", 0, 0, 100) + row(2, "COMPLETED", 500, 500, 600) + row(3, "COMPLETED", 0, 700, 800)
+    assert "-D" not in warnings_of(write("jobs", HEADER.replace("JobID", "JobIDRaw") + rows))
 
 
 def test_an_earlier_run_that_the_store_has_is_not_missed(write, tmp_path):

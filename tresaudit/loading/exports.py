@@ -20,9 +20,10 @@ def doubt_cut_suspensions(db: Database, listing: Listing) -> None:
 def doubt_runs_left_out(db: Database, listings: Sequence[Listing]) -> None:
     if db.value("select count(*) from job_rows") < 3:  # It takes a job between two others to show it.
         return
-    for found in db.rows(resources.sql("load/runs_left_out")):
+    telling = [number for number, listing in enumerate(listings) if not listing.has_only_raw_ids]
+    for found in db.rows(resources.sql("load/runs_left_out"), listings=telling):
         listing = listings[found["listing"]]
         listing.doubt(
             f"{listing.name} seems to lack the earlier runs of {counted(found['jobs'], 'requeued job')}, such as "
-            f"{found['example']}, so totals may be too low; export it again with -D."
+            f"{found['example']}, so totals may be too low; export it with -D, and without -s."
         )

@@ -78,6 +78,8 @@ class Listing:
     """For a live source, the period that was read of each cluster, even of one without jobs."""
     is_all_wanted: bool = False
     """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
+    has_only_raw_ids: bool = False
+    """Whether the text lacks JobID, so that an array's tasks look like plain jobs."""
     slurm_version: str | None = None
     releases: list[ReleaseSeen] = field(default_factory=list)
     edits: list[JobEdit] = field(default_factory=list)

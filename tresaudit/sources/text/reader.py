@@ -49,6 +49,7 @@ def _framed_blocks(blocks: Iterator[Block], options: TextOptions) -> Iterator[Fr
 def _blocks(stream: TextIO, listing: Listing, options: TextOptions, lines_before: int, peeked: str) -> Iterator[Block]:
     undecoded = 0
     for block in cut_blocks(stream, listing, options, peeked):
+        listing.has_only_raw_ids |= "JobID" not in block.layout.names
         undecoded += block.text.count("\ufffd")
         yield replace(block, first_line=block.first_line + lines_before)
     if undecoded:
