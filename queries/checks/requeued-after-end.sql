@@ -8,7 +8,7 @@ A job that has ended can still be requeued for MinJobAge. Slurm before 25.11.3 t
 the requeue, and charges for the time between, when the job held nothing."""
 exceptions = """
 A gap of up to 5 seconds, or 45 unless the script ended by itself, which the clocks of two hosts can make. Times that \
-`sacct -T` has cut."""
+`sacct -T` has cut. A record with neither a batch nor an extern step, as after a resize, which may have been idle."""
 remedy = "The ledger ends the run with its last step."
 */
 select run_id, ended_at as expected, 'the end of its last step' as expected_from, end_time as actual,

@@ -40,10 +40,6 @@ create table erased_lines (run bigint, step varchar, submit_line varchar, job_na
 -- The periods for which every stored run that overlaps them is loaded.
 create table context_periods (period_start timestamptz, period_end timestamptz);
 
--- What Elapsed shows of a suspension, for want of the column. Null for none.
-create macro implied_suspension_s(start_time, end_time, elapsed_s) as
-    nullif(greatest(0, seconds_between(start_time, end_time) - elapsed_s), 0);
-
 create macro run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as concat_ws(
     ':', cluster, coalesce(job_id_raw::varchar, job_id),
     coalesce((epoch_us(submit_time) // 1000000)::varchar, 'row' || seq)

@@ -7,6 +7,10 @@ create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1
 
 create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) // 1000000;
 
+-- What Elapsed shows of a suspension, for want of the column. Null for none.
+create macro implied_suspension_s(start_time, end_time, elapsed_s) as
+    nullif(greatest(0, seconds_between(start_time, end_time) - elapsed_s), 0);
+
 -- Whether `spans_of` can tell when a run used its time. One that it cannot counts whole in any period.
 create macro has_place_in_time(submit_time, start_time, end_time, elapsed_s) as
     start_time is not null or coalesce(end_time, submit_time) is not null and coalesce(elapsed_s, 0) > 0;

@@ -354,3 +354,25 @@ def test_a_correction_lasts_as_long_as_a_finding_that_cannot_be_checked_again(wr
 def test_a_gres_in_capitals_is_blamed_on_the_option_that_has_it(ask):
     records = record(1, "cpu=2,node=1", "cpu=2,node=1", line="sbatch --gres=FPGA:2 x.sh")
     assert ask("select expected_from from findings", records) == [("--gres in SubmitLine",)]
+
+
+@pytest.mark.parametrize("left_out", ["nothing", "Suspended", "Start", "ElapsedRaw"])
+def test_a_requeue_after_the_end_costs_nothing_whichever_column_is_missing(write, left_out):
+    rows = [
+        "JobID|State|Start|End|ElapsedRaw|Suspended|AllocTRES",
+        "1|REQUEUED|2025-01-01T08:00:00|2025-01-01T18:01:00|3660|09:00:00|cpu=1",
+        "1.batch|FAILED|2025-01-01T08:00:00|2025-01-01T18:00:00|3600|09:00:00|cpu=1",
+    ]
+    kept = [column for column in zip(*(row.split("|") for row in rows), strict=True) if column[0] != left_out]
+    export = write("jobs", "".join("|".join(row) + "\n" for row in zip(*kept, strict=True)))
+    assert queried(TIMES, export) == [(3660, 3600, "estimated")]
+
+
+def test_a_resize_that_is_corrected_keeps_the_suspension_that_only_elapsed_shows(write):
+    export = write(
+        "jobs",
+        "JobID|State|Submit|Start|End|ElapsedRaw|AllocTRES\n"
+        "1|RESIZING|2025-01-01T08:00:00|2025-01-01T08:00:00|2025-01-01T09:00:00|3600|cpu=2\n"
+        "1|COMPLETED|2025-01-01T09:00:00|2025-01-01T08:00:00|2025-01-01T18:00:00|7200|cpu=1\n",
+    )
+    assert queried(f"{TIMES} and state = 'COMPLETED'", export) == [(7200, 3600, "proven")]

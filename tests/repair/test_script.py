@@ -68,12 +68,13 @@ def test_the_rollup_reaches_past_the_month_or_else_to_now(write):
     assert printed("--from", export, "--as-of", "2025-01-20").endswith(f"\nsacctmgr -i rollup uts{start}\n")
 
 
+@pytest.mark.parametrize("column", ["Suspended", "Elapsed"])
 @pytest.mark.parametrize(("hours", "is_left_out"), [(1, True), (3, False)])
-def test_a_suspended_run_is_made_no_shorter(write, hours, is_left_out):
+def test_a_suspended_run_is_made_no_shorter(write, hours, is_left_out, column):
     export = write(
         "jobs",
-        "JobID|Cluster|State|Submit|Start|End|Suspended|AllocTRES\n"
-        "2|lab|COMPLETED|2025-01-01T00:00:00|2025-01-01T00:00:00|2025-01-01T03:00:00|01:00:00|cpu=1\n",
+        f"JobID|Cluster|State|Submit|Start|End|{column}|AllocTRES\n"
+        "2|lab|COMPLETED|2025-01-01T00:00:00|2025-01-01T00:00:00|2025-01-01T04:00:00|02:00:00|cpu=1\n",
     )
     script = printed("--from", export, "--config", write("config", HOURS.replace("= 1", f"= {hours}")))
     assert ("(job 2): the run was suspended" in script, "id_job = 2" not in script) == (is_left_out, is_left_out)

@@ -11,15 +11,17 @@ with extern_steps as (
         extern_tres is not null and extern_tres[tres] is not distinct from alloc_tres[tres] as is_copied_by_extern,
         basis, reason
     from corrections join jobs using (run_id) left join extern_steps using (run_id) where tres is not null
+), paused_runs as (
+    select *, coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s), 0) as paused_s from jobs
 ), times as (
     -- Slurm has no column for the time that a job ran, so more hours than the record spans move its End.
     select run_id, basis, reason, false as is_copied_by_extern, unnest([
         {field: 'Start', old_value: epoch(j.start_time)::bigint, new_value: epoch(c.start_time)::bigint},
         {field: 'End', old_value: epoch(j.end_time)::bigint, new_value: epoch(
-            if(basis = 'manual', c.start_time + to_seconds(c.elapsed_s + coalesce(j.suspended_s, 0)), c.end_time)
+            if(basis = 'manual', c.start_time + to_seconds(c.elapsed_s + paused_s), c.end_time)
         )::bigint}
     ], recursive := true)
-    from corrections c join jobs j using (run_id) where tres is null
+    from corrections c join paused_runs j using (run_id) where tres is null
 )
 select v.*, cluster, job_id, submit_time
 from (from counts union all by name from times) v join jobs using (run_id)

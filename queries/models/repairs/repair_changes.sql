@@ -11,7 +11,8 @@ with pending as (
             when bool_or(basis = 'estimated') over part then 'estimated'
             when not has_finished(state, end_time) or field <> 'AllocTRES' and end_time is null then 'open'
             when field <> 'AllocTRES' and start_time is null then 'unstarted'
-            when suspended_s > 0 and bool_or(field = 'End' and new_value < old_value) over part then 'suspended'
+            when coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s)) > 0
+                and bool_or(field = 'End' and new_value < old_value) over part then 'suspended'
         end as obstacle
     from corrected_values v join jobs using (run_id)
     -- One record of a resized job can be the only evidence against the next.
