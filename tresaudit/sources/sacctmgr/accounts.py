@@ -100,7 +100,7 @@ QOS = Kind(
     fields=("Name", "UsageFactor"),
     headings=frozenset({"name", "usagefactor"}),
     parse=_factor,
-    live_options=lambda _: ["withdeleted"],
+    live_options=lambda _: [],  # Not `withdeleted`: deleting a QOS sets its factor to 1.
     from_database=_factors_in_database,
     merge=partial(_with_changes, ("qos",), "usage_factor"),
 )
