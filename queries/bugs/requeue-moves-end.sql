@@ -12,6 +12,4 @@ exposed = "Every cluster on which jobs that failed or timed out are run again wi
 cause = "The time between a job's end and its requeue is charged"
 explains = ["record-changed", "requeued-after-end"]
 */
-select finding_id
-from open_findings join flagged_runs using (run)
-where check_id = 'requeued-after-end' or rule = 'End' and step is null and run in (select run from requeued_after_end)
+select finding_id from open_findings where doubts = 'end'

@@ -30,5 +30,10 @@ select run_id, step, field as rule, tres, old_value as expected, new_value as ac
         format('{} of {} was {} and is now {}', concat_ws(' in ', tres, field), record_name(step), old_value, new_value),
         if(field = 'AllocTRES' and step is null and edited_at >= coalesce(old_observed_at, edited_at),
             format('; {} set it with sacctmgr at {}', actor, strftime(edited_at, '%Y-%m-%d %H:%M UTC')), null)
-    ) as message
+    ) as message,
+    -- A requeue after the job's end moves End. The record as it was is then the best witness.
+    if(state = 'REQUEUED' and field = 'End' and step is null and try_cast(old_value as timestamptz) < end_time,
+        'end', null) as doubts,
+    if(doubts is null, null, 'the End that it had before the requeue') as witness,
+    if(doubts is null, null, try_cast(old_value as timestamptz)) as witness_time
 from other_than_repairs join job_rows using (run) left join last_edits using (run)

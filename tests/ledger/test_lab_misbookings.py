@@ -1,20 +1,20 @@
-"""A job that real Slurm requeues after it has ended."""
+"""What real Slurm books wrongly when a job is requeued or a QOS deleted."""
 
 import time
 
 import pytest
 
-from tests.support import alarms, answer, queried
+from tests.support import alarms, answer, queried, run
 
 
 def test_the_time_between_a_jobs_end_and_its_requeue_is_not_charged(lab, lab_env, tmp_path):
     if tuple(map(int, lab.out("sinfo --version").split()[1].split(".")[:3])) >= (25, 11, 3):
         pytest.skip("this release has the fix")
-    whole_node = "sbatch -p a100 -w gpu01 --gres=gpu:4"
+    began, whole_node = int(time.time()), "sbatch -p a100 -w gpu01 --gres=gpu:4"
     failed = lab.submit("failed", whole_node, "sleep 2; exit 1")
     lab.wait_done(failed)
     lab.settle()
-    audit = ("audit", "--sacct", "--store", tmp_path / "store")
+    audit = ("audit", "--sacct", "-S", f"uts{began}", "--store", tmp_path / "store")
     answer(*audit, env=lab_env)
     ((ran_s,),) = queried(f"select elapsed_s from jobs where job_id = '{failed}'", store=tmp_path / "store")
 
@@ -31,3 +31,35 @@ def test_the_time_between_a_jobs_end_and_its_requeue_is_not_charged(lab, lab_env
     ((recorded, corrected),) = queried(held, store=tmp_path / "store")
     assert recorded >= ran_s + 7
     assert corrected == pytest.approx(ran_s, abs=1)
+
+
+def test_the_wait_of_a_job_that_is_requeued_after_a_resize_is_not_proven_to_be_time_run(lab, lab_env, tmp_path):
+    job = lab.submit("shrunk", "sbatch -p a100 -N2 --gres=gpu:1", "sleep $((SLURM_RESTART_COUNT ? 1 : 300))")
+    lab.wait_step(job)
+    lab.settle()
+    lab.out(f"scontrol update job={job} NumNodes=1")
+    lab.settle()
+    lab.out(f"scontrol requeue {job}")
+    time.sleep(6)
+    lab.wait_done(job)
+    lab.settle()
+    found = alarms(answer("audit", "--sacct", "-j", job, "--store", tmp_path / "store", env=lab_env)["findings"])
+    assert {finding["bug_id"] for finding in found} == {"requeue-reuses-resized-record"}
+    held = "select state, corrected_s is null from ledger where tres = 'gres/gpu' order by run_id"
+    assert queried(held, store=tmp_path / "store") == [("RESIZING", False), ("COMPLETED", True)]
+
+
+def test_a_deleted_qos_has_no_known_factor_unless_the_store_saw_it(lab, lab_env, tmp_path):
+    lab.out("sacctmgr -i add qos retired UsageFactor=5")
+    lab.out("sacctmgr -i modify user alice set qos+=retired")
+    job = lab.submit("dear", "sbatch -p cpu -q retired", "sleep 1")
+    lab.wait_done(job)
+    lab.settle()
+    audit = ("audit", "--sacct", "-j", job, "--store", tmp_path / "store")
+    answer(*audit, env=lab_env)
+    lab.out("sacctmgr -i delete qos retired")
+    answer(*audit, env=lab_env)
+    assert queried("select usage_factor from qos_factors where qos = 'retired'", store=tmp_path / "store") == [(5,)]
+    database = f"mysql+pymysql://audit:audit@localhost/slurm_acct_db?unix_socket={lab.dir}/mysql.sock"
+    for source in ["--sacct"], ["--db", database]:
+        assert "factor" in run("bill", *source, "-j", job, env=lab_env).stderr

@@ -376,3 +376,21 @@ def test_a_resize_that_is_corrected_keeps_the_suspension_that_only_elapsed_shows
         "1|COMPLETED|2025-01-01T09:00:00|2025-01-01T08:00:00|2025-01-01T18:00:00|7200|cpu=1\n",
     )
     assert queried(f"{TIMES} and state = 'COMPLETED'", export) == [(7200, 3600, "proven")]
+
+
+@pytest.mark.parametrize("steps_end", ["01T10", "01T11"], ids=["with the job", "after its suspension"])
+def test_the_end_that_the_store_had_before_a_requeue_stands(write, tmp_path, steps_end):
+    store, step = tmp_path / "store", record("1.0", gpus(1), state="CANCELLED", end=steps_end)
+    audited(write("ended", HEADER + record(1, gpus(1), state="CANCELLED") + step), store=store)
+    requeued = write("requeued", HEADER + record(1, gpus(1), state="REQUEUED", end="01T12") + step)
+    for _ in range(2):
+        audited(requeued, store=store)
+        assert queried(TIMES, store=store) == [(43200, 36000, "estimated")]
+    changed = "select bug_id from findings where check_id = 'record-changed'"
+    assert queried(changed, store=store) == [("requeue-moves-end",)]
+
+
+def test_a_job_that_was_cancelled_while_it_waited_and_then_requeued_has_no_charge(write):
+    never_ran = record(1, "", gpus(1), nodes="None assigned", state="REQUEUED")
+    done = run("bill", "--from", write("jobs", HEADER + never_ran + record(2, "billing=1")), "--by", "job")
+    assert (done.returncode, "could not be priced" in done.stderr) == (0, False)

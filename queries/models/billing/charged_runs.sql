@@ -13,7 +13,8 @@ with sides as (
     -- Up to 21.08, a job that never started is listed as started at its end, with nothing allocated.
     select *, coalesce(first_s, epoch(end_time) - ran_s, epoch(submit_time)) as placed_s
     from sides
-    where ran_s > 0 or is_time_unknown
+    -- One that was cancelled while it waited, and then requeued, even has an Elapsed.
+    where ran_s > 0 and (state, alloc_tres_text, node_list) is distinct from ('REQUEUED', '', null) or is_time_unknown
         or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
 ), factor_periods as (
     select qos as factor_qos, usage_factor,

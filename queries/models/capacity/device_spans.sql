@@ -12,6 +12,7 @@ from placed_runs p join job_rows j using (run) join tres_sets alloc on alloc.set
 left join tres_sets req on req.set_id = req_set left join requeued_after_end using (run)
 where start_time is not null and times_exact and state is distinct from 'REVOKED' and first < last
     and alloc.gpus + alloc.mps + alloc.shards > 0
+    and run not in (select run from requeued_after_resize)
     -- Before 21.08.7 a job that shrank keeps the devices of the nodes that it gave up, so its count proves nothing.
     and not (run in (from resized_runs) and coalesce(
         (alloc.gpus, alloc.mps, alloc.shards) = (req.gpus, req.mps, req.shards)

@@ -12,7 +12,10 @@ with open_runs as (
     from step_rows s semi join open_runs using (run) where step = 'batch'
 ), last_signs_of_life as (
     select run, max(greatest(s.start_time, s.end_time)) as seen_at
-    from step_rows s semi join open_runs using (run) group by run
+    from step_rows s semi join open_runs using (run)
+    -- An End that Slurm itself had recorded stands, though the steps of a suspended job end after it.
+    where run not in (select run from open_findings where doubts = 'end' and check_id = 'record-changed')
+    group by run
 ), earliest_bounds as (
     select run, arg_min(witness, (ended_by, witness)) as witness, min(ended_by) as ended_by
     from bounds join open_runs using (run) where ended_by between start_time and observed_at group by run
