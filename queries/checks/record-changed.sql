@@ -32,8 +32,7 @@ select run_id, step, field as rule, tres, old_value as expected, new_value as ac
             format('; {} set it with sacctmgr at {}', actor, strftime(edited_at, '%Y-%m-%d %H:%M UTC')), null)
     ) as message,
     -- A requeue after the job's end moves End. The record as it was is then the best witness.
-    if(state = 'REQUEUED' and field = 'End' and step is null and try_cast(old_value as timestamptz) < end_time,
-        'end', null) as doubts,
-    if(doubts is null, null, 'the End that it had before the requeue') as witness,
-    if(doubts is null, null, try_cast(old_value as timestamptz)) as witness_time
+    if(is_by_requeue, 'end', null) as doubts,
+    if(is_by_requeue, 'the End that it had before the requeue', null) as witness,
+    if(is_by_requeue, try_cast(old_value as timestamptz), null) as witness_time
 from other_than_repairs join job_rows using (run) left join last_edits using (run)

@@ -17,7 +17,7 @@ create table repeated_runs as select first_run as run from same_runs union selec
 
 create table changes (
     run bigint, step varchar, field varchar, tres varchar, old_value varchar, new_value varchar,
-    old_observed_at timestamptz, new_observed_at timestamptz
+    old_observed_at timestamptz, new_observed_at timestamptz, is_by_requeue boolean
 );
 
 create table merge_counts as

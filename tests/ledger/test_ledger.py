@@ -394,3 +394,28 @@ def test_a_job_that_was_cancelled_while_it_waited_and_then_requeued_has_no_charg
     never_ran = record(1, "", gpus(1), nodes="None assigned", state="REQUEUED")
     done = run("bill", "--from", write("jobs", HEADER + never_ran + record(2, "billing=1")), "--by", "job")
     assert (done.returncode, "could not be priced" in done.stderr) == (0, False)
+    no_nodes = write("no nodes", (HEADER + never_ran).replace("|NodeList", "").replace("|None assigned", ""))
+    assert "1 charge that could not be priced" in run("bill", "--from", no_nodes).stderr
+
+
+@pytest.mark.parametrize("others", ["", record(2, gpus(1))], ids=["alone", "at the end of its export with another"])
+def test_a_job_that_outran_its_limit_and_was_requeued_keeps_its_end(write, tmp_path, others):
+    ended = record(1, gpus(1), state="TIMEOUT", limit="04:00:00")
+    requeued = record(1, gpus(1), state="REQUEUED", limit="04:00:00", end="01T12")
+    for records in ended + others, requeued:
+        audited(write("jobs", HEADER + records), store=tmp_path / "store")
+    assert queried(TIMES, store=tmp_path / "store") == [(43200, 36000, "estimated")]
+
+
+def test_an_end_that_a_window_cut_is_not_the_one_from_before_a_requeue(write, tmp_path):
+    for end in "01T10", "01T12":
+        audited(write("jobs", HEADER + record(1, gpus(1), state="REQUEUED", end=end)), store=tmp_path / "store")
+    assert queried(TIMES, store=tmp_path / "store") == [(43200, 43200, "recorded")]
+
+
+def test_a_waiver_of_one_job_covers_an_end_that_a_requeue_moved(ask):
+    records = record(1, gpus(1), state="REQUEUED", end="01T12") + record("1.batch", gpus(1), state="FAILED")
+    waiver = '[[waiver]]\ncheck = "requeued-after-end"\njob = 1\nreason = "Refunded"\n'
+    assert ask("select status from findings where check_id = 'requeued-after-end'", records, config=waiver) == [
+        ("waived",)
+    ]

@@ -9,11 +9,13 @@ with spans as (
     -- sacct -T moves times to the edges of its window. That shows when another observation reaches further, and the
     -- time is either at its listing's edge or just where another observation leaves off.
     select o.*, not finished and epoch(end_time) < max(seen_until) over record as has_gone_on,
+        -- A job that has ended can still be requeued, which moves its End.
+        finished and state <> 'REQUEUED' and arg_max(state, recency) over record = 'REQUEUED' as is_before_requeue,
         start_time > min(start_time) over record and (
             may_be_truncated and start_time = first_start or start_time = shared_start
             or epoch(start_time) in list(seen_until) filter (epoch(start_time) < seen_until) over record
         ) as start_is_cut,
-        end_time < max(end_time) over record and (
+        end_time < max(end_time) over record and is_before_requeue is not true and (
             may_be_truncated and end_time = last_end or end_time = shared_end
             or end_time in list(start_time) filter (epoch(start_time) < seen_until) over record
         ) as end_is_cut
@@ -34,11 +36,13 @@ from observed_times group by run, step;
 
 insert into changes by name
 with final_times as (
-    select run, step, recency, observed_at, 'Start' as field, start_time as time
+    select run, step, recency, observed_at, 'Start' as field, start_time as time, false as is_before_requeue
     from observed_times where finished and start_is_exact
     union all
-    select run, step, recency, observed_at, 'End', end_time from observed_times where finished and end_is_exact
+    select run, step, recency, observed_at, 'End', end_time, is_before_requeue
+    from observed_times where finished and end_is_exact
 )
 select run, step, field, arg_min(time, recency) as old_value, arg_max(time, recency) as new_value,
-    min(observed_at) as old_observed_at, max(observed_at) as new_observed_at
+    min(observed_at) as old_observed_at, max(observed_at) as new_observed_at,
+    arg_min_null(is_before_requeue, recency) and old_value < new_value as is_by_requeue
 from final_times where time is not null group by run, step, field having old_value <> new_value;

@@ -9,12 +9,17 @@ with sides as (
     union all by name
     select *, 'recorded' as side, true as is_changed, false as is_time_unknown
     from spans_of('jobs') where run_id in (select run_id from corrected_jobs where basis <> 'recorded')
+), requeued_unstarted as (
+    -- A job that was cancelled while it waited, and then requeued, has an Elapsed. Only its NodeList tells it from one
+    -- whose allocation was lost, so the export must have that column.
+    select run_id from corrected_jobs
+    where state = 'REQUEUED' and alloc_tres_text = '' and node_list is null and basis = 'recorded'
+        and observed_at in (select observed_at from jobs where node_list is not null)
 ), started_runs as (
     -- Up to 21.08, a job that never started is listed as started at its end, with nothing allocated.
     select *, coalesce(first_s, epoch(end_time) - ran_s, epoch(submit_time)) as placed_s
     from sides
-    -- One that was cancelled while it waited, and then requeued, even has an Elapsed.
-    where ran_s > 0 and (state, alloc_tres_text, node_list) is distinct from ('REQUEUED', '', null) or is_time_unknown
+    where ran_s > 0 and run_id not in (from requeued_unstarted) or is_time_unknown
         or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
 ), factor_periods as (
     select qos as factor_qos, usage_factor,

@@ -12,14 +12,18 @@ with open_runs as (
     from step_rows s semi join open_runs using (run) where step = 'batch'
 ), last_signs_of_life as (
     select run, max(greatest(s.start_time, s.end_time)) as seen_at
-    from step_rows s semi join open_runs using (run)
-    -- An End that Slurm itself had recorded stands, though the steps of a suspended job end after it.
-    where run not in (select run from open_findings where doubts = 'end' and check_id = 'record-changed')
-    group by run
+    from step_rows s semi join open_runs using (run) group by run
 ), earliest_bounds as (
     select run, arg_min(witness, (ended_by, witness)) as witness, min(ended_by) as ended_by
     from bounds join open_runs using (run) where ended_by between start_time and observed_at group by run
+), ends_once_recorded as (
+    -- Such an End stands, though a job can outrun its limit, and the steps of a suspended job end after it.
+    select run, arg_min(witness, witness_time) as witness, min(witness_time) as ended_by
+    from open_findings semi join open_runs using (run) where doubts = 'end' and check_id = 'record-changed' group by run
 )
+from ends_once_recorded
+union all
 select run, if(seen_at > ended_by, 'its last step', witness) as witness,
     if(ended_by is null, null, greatest(ended_by, seen_at)) as ended_by
-from open_runs left join earliest_bounds using (run) left join last_signs_of_life using (run)
+from open_runs anti join ends_once_recorded using (run)
+left join earliest_bounds using (run) left join last_signs_of_life using (run)
