@@ -234,3 +234,10 @@ def test_a_bill_warns_that_an_erased_user_has_no_rate_of_their_own(write, select
     run("prune", "--store", site.store, "--user", "alice")
     assert ("1 run of an erased user" in run("bill", *site.options, *month(1)).stderr) == is_warned
     assert run("bill", *site.options, *month(2)).stderr == ""
+
+
+@pytest.mark.parametrize(("tres", "left"), [("cpu", 110), ("node", 104), ("gres/gpu", 14)])
+def test_a_count_that_is_adjusted_to_nothing_is_not_charged(write, tres, left):
+    nothing = f'[[adjust]]\njob = "1"\ntres = "{tres}"\ncount = 0\nreason = "Never used"\n'
+    charge = rate("(cpus + 10 * nodes + 100 * gpus) * hours")
+    assert Site(write, charge + nothing, job(1, "cpu=4,gres/gpu=1,node=1")).bill(*month(1)) == {"1": left}

@@ -8,7 +8,7 @@ with merged as (
 select * exclude (held, corrected_counts, corrected_times) replace (
     held as alloc_tres,
     if(corrected_counts is null, alloc_tres_text, tres_text(held)) as alloc_tres_text,
-    coalesce(held['cpu'], cpus) as cpus,
+    coalesce(corrected_counts['cpu'], held['cpu'], cpus) as cpus,
     held['mem'] as mem_mib,
     held['billing'] as billing,
     coalesce(corrected_counts['node'], nodes) as nodes,
