@@ -22,6 +22,7 @@ PRIVACY = {
     Privacy.PUBLIC: "",
     Privacy.GROUP: "group",
     Privacy.PERSONAL: "personal",
+    Privacy.USER_SELECTOR: "personal",
     Privacy.FREE_TEXT: "free text",
     Privacy.CHECK_TEXT: "free text",
 }

@@ -94,6 +94,45 @@ def test_an_unknown_charge_is_carried_when_known_and_a_late_run_can_take_a_new_r
     assert site.bill(*month(2)) == {"1": 4, "2": 7, "3": 7}
 
 
+@pytest.mark.parametrize("cpus", [4, 0])
+def test_a_charge_that_was_unknown_is_not_missed_in_a_bill_that_also_carries_it(write, cpus):
+    site = Site(write, PER_CPU, job(1, ""), FEBRUARY)
+    site.bill(*month(1), "--close")
+    site.configure(PER_CPU + f'[[adjust]]\njob = "1"\ntres = "cpu"\ncount = {cpus}\nreason = "Asked"\n')
+    both = ["-S", "2025-01-01", "-E", "2025-03-01"]
+    for closing in [], ["--close"]:
+        assert site.bill(*month(2), *closing) == site.bill(*both) == {"1": cpus, "2": 1}
+        assert run("bill", *site.options, *both).returncode == 0
+    assert (site.bill(*month(1)), site.bill(*month(3))) == ({"1": None}, {})
+    site.configure(PER_CPU)
+    assert site.bill(*month(3)) == {"1": None}
+
+
+@pytest.mark.parametrize("dates", ["", "until = 2025-02-01"])
+def test_a_late_run_keeps_the_rate_at_which_it_was_first_carried(write, dates):
+    on_p = rate("cpus * hours", 'partition = "p"')
+    site = Site(write, on_p, job(1), FEBRUARY)
+    site.bill(*month(1), "--close")
+    site.audit(job(3, partition="new"))
+    site.configure(on_p + rate("7 * cpus * hours", dates))
+    assert site.bill(*month(2), "--close") == {"2": 1, "3": 7}
+    site.configure(on_p + rate("9 * cpus * hours"))
+    assert site.bill(*month(3)) == {}
+    site.audit(job(3, "cpu=2", partition="new"), job(9, start="2025-06-01"))
+    assert site.bill(*month(3)) == {"3": 7}
+
+
+@pytest.mark.parametrize("selector", ["li.wang", "li*"])
+def test_erasing_a_user_leaves_the_closed_rate_of_one_with_a_like_name(write, selector):
+    config = rate("5 * hours", f'user = ["{selector}", "li", "bob"]') + PER_CPU
+    site = Site(write, config, job(1, user="li"), job(2, user="li.wang"), job(3, user="bob"))
+    assert site.bill(*month(1), "--close") == {"1": 5, "2": 5, "3": 5}
+    for user in "li", "bob":
+        assert run("prune", "--store", site.store, "--user", user).returncode == 0
+    assert site.bill(*month(2)) == {}
+    assert run("verify", "--store", site.store).returncode == 0
+
+
 def test_nothing_is_carried_for_a_job_that_ran_on_or_for_factors_given_only_to_the_close(write):
     running = job(1, "billing=3,cpu=1", start="2025-01-31", state="RUNNING").replace("2025-01-31T01:00:00", "Unknown")
     site = Site(write, "", running, job(2, "billing=1,cpu=1", start="2025-02-01T05:00"))

@@ -116,7 +116,7 @@ def price(db: Database, request: Request, selection: Selection, books: Books = _
     if books.carry_into(start, end) and len(compared) < len(books.periods):
         lost = spelt_period(books.periods[-len(compared) - 1], request.zone)
         warnings.warn(f"the bill for {lost} is lost, so no change up to its end is carried", stacklevel=1)
-    windows = [Window(*period) for period in still_open] + [Window(p.start, p.end, p.rates) for p in compared]
+    windows = [Window(*period) for period in still_open] + [books.window(period) for period in compared]
     tariff = Tariff(windows, rates, request.config_zone)
 
     use_tariff(db, tariff)
@@ -124,8 +124,10 @@ def price(db: Database, request: Request, selection: Selection, books: Books = _
     db.models.register(CREDITS, partial(_create_credits, db, request, windows, tariff))
     frozen = books.lines(db, [*closed, *compared])
     db.models.register(FROZEN, partial(db.execute, f"create or replace view frozen_lines as {_of(compared, frozen)}"))
-    parts = [f"select *, false as lacks_factor {_of(closed, frozen)}"]
-    parts += ["from due_lines where carried_from is null"] * bool(still_open) + ["from carried_lines"] * bool(compared)
+    booked = [f"select *, false as lacks_factor {_of(closed, frozen)}"] + ["from carried_lines"] * bool(compared)
+    db.execute(f"create or replace view booked_lines as {db.build_for(' union all by name '.join(booked))}")
+    parts = [f"from ({resources.sql('billing/standing_lines')})" if closed else "from booked_lines"]
+    parts += ["from due_lines where carried_from is null"] * bool(still_open)
     lines = db.build_for(f"from ({' union all by name '.join(parts)}) where {billed_sql(selection)}")
     db.execute(f"create or replace view bill_lines as {lines}")
     return Bill(db, selection, request.zone, rates, closed, still_open)

@@ -18,7 +18,7 @@ def pseudonym_columns(table: str) -> Iterator[str]:
     from tresaudit.checks.catalogue import impersonal_checks
 
     declared = schema.STORED[table]
-    for name in declared.names(Privacy.GROUP, Privacy.PERSONAL, Privacy.FREE_TEXT):
+    for name in declared.names(Privacy.GROUP, Privacy.PERSONAL, Privacy.USER_SELECTOR, Privacy.FREE_TEXT):
         kind = name.removesuffix("_name").removeprefix("submit_").removeprefix("parent_")
         yield f"pseudonym({literal(kind)}, {identifier(name)}) as {identifier(name)}"
     if texts := declared.names(Privacy.CHECK_TEXT):

@@ -23,7 +23,7 @@ CLOSED_PERIODS = Table(
 
 CLOSED_RATES = Table(
     "closed_rates",
-    "A row is a rate that priced a closed period. One that selects users has a row for each.",
+    "A row is a rate that a period was closed with. One that selects users has a row for each.",
     key=("period_start", "position", "user_glob"),
     added_in=2,
     columns=(
@@ -32,7 +32,7 @@ CLOSED_RATES = Table(
         Column("unit", TEXT, "What it charges in."),
         Column("formula", TEXT, "Its `charge`.", privacy=Privacy.GROUP),
         Column("selectors", TEXT, "Those other than `user`, as JSON.", privacy=Privacy.GROUP),
-        Column("user_glob", TEXT, "One of its `user` selectors.", privacy=Privacy.FREE_TEXT),
+        Column("user_glob", TEXT, "One of its `user` selectors.", privacy=Privacy.USER_SELECTOR),
         Column("since", TIME, "When its `from` began."),
         Column("until", TIME, "When its `until` began."),
     ),

@@ -46,6 +46,8 @@ class Privacy(Enum):
     """Names a group of people. It outlasts an erasure, so that the usage can still be charged."""
     PERSONAL = auto()
     """`prune --user` makes it null."""
+    USER_SELECTOR = auto()
+    """`prune --user` makes it `(erased)` if it is just that name. Any other must go on selecting other users."""
     FREE_TEXT = auto()
     """`prune --user` makes it `(erased)`, in the user's rows and wherever it has the name."""
     CHECK_TEXT = auto()

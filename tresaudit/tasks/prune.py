@@ -100,6 +100,8 @@ def _without_user(table: Table, rows: pa.Table, user: str, own_runs: pa.Array) -
         is_own = pc.or_(is_own, _among(rows, own_runs))
     flag = {"erased": True} if "erased" in rows.column_names else {}
     rows = _replaced(rows, is_own, {**dict.fromkeys(table.names(Privacy.PERSONAL)), **flag})
+    for column in table.names(Privacy.USER_SELECTOR):
+        rows = _replaced(rows, pc.equal(rows[column], user).fill_null(False), {column: schema.ERASED})
     for column in table.names(Privacy.FREE_TEXT, Privacy.CHECK_TEXT):
         text = rows[column]
         may_quote = pc.and_(is_own, text.is_valid())

@@ -1,12 +1,13 @@
 /*
-row = "An `item` of `settled_lines` that is due at another amount than was billed, or has newly become unknown."
+row = "An `item` of `settled_lines` that is due at another amount than was billed, or has newly become known or unknown."
 */
 with balances as (
     select item, any_value(run_id) as run_id, bool_or(not is_due) as was_billed,
-        bool_or(is_due and amount is null) as is_unknown, bool_or(not is_due and amount is null) as was_unknown,
-        sum(if(is_due, amount, -amount)) as difference
+        bool_or(is_due and amount is null) as is_unknown,
+        coalesce(max(period_start) filter (amount is null) = max(period_start), false) as was_unknown,
+        coalesce(sum(if(is_due, amount, -amount)), 0) as difference
     from settled_lines group by item
-    having if(is_unknown, not was_unknown, difference <> 0)
+    having is_unknown <> was_unknown or not is_unknown and difference <> 0
 ), erased_and_billed as (
     -- Without its user, a run may match another rate or adjustment than it did.
     select run_id from frozen_lines where run_id in (select run_id from jobs where erased)
