@@ -12,8 +12,8 @@ with sides as (
 ), requeued_unstarted as (
     -- A job that was cancelled while it waited, and then requeued, has an Elapsed. Only its NodeList tells it from one
     -- whose allocation was lost, so the export must have that column.
-    select run_id from corrected_jobs
-    where state = 'REQUEUED' and alloc_tres_text = '' and node_list is null and basis = 'recorded'
+    select run_id from jobs anti join run_corrections using (run_id)
+    where state = 'REQUEUED' and alloc_tres_text = '' and node_list is null
         and observed_at in (select observed_at from jobs where node_list is not null)
 ), started_runs as (
     -- Up to 21.08, a job that never started is listed as started at its end, with nothing allocated.
