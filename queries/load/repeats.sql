@@ -20,6 +20,8 @@ create table changes (
     old_observed_at timestamptz, new_observed_at timestamptz, is_by_requeue boolean
 );
 
+create table seen_running (run bigint, ran_s double);
+
 create table merge_counts as
 select (
     select count(*) - count(distinct run) from job_rows

@@ -241,3 +241,9 @@ def test_a_count_that_is_adjusted_to_nothing_is_not_charged(write, tres, left):
     nothing = f'[[adjust]]\njob = "1"\ntres = "{tres}"\ncount = 0\nreason = "Never used"\n'
     charge = rate("(cpus + 10 * nodes + 100 * gpus) * hours")
     assert Site(write, charge + nothing, job(1, "cpu=4,gres/gpu=1,node=1")).bill(*month(1)) == {"1": left}
+
+
+def test_a_job_that_got_no_node_pays_no_fee_though_a_restart_gave_it_an_allocation(write):
+    header, row = HEADER.replace("\n", "|NNodes\n"), job(1, hours=0, state="CANCELLED").replace("\n", "|0\n")
+    jobs = write("jobs", header + row + job(2, hours=0).replace("\n", "|1\n"))
+    assert amounts("--from", jobs, "--config", write("config", rate("5"))) == {"2": 5}

@@ -419,3 +419,28 @@ def test_a_waiver_of_one_job_covers_an_end_that_a_requeue_moved(ask):
     assert ask("select status from findings where check_id = 'requeued-after-end'", records, config=waiver) == [
         ("waived",)
     ]
+
+
+def test_a_runaway_that_the_store_saw_running_is_not_free_once_it_is_closed(write, tmp_path):
+    store, later = tmp_path / "store", record(2, gpus(1), end="01T12")
+    ids, hours = ("1", "1.batch"), '[[adjust]]\njob = "1"\nhours = 2\nreason = "From the log"\n'
+    audited(
+        write("open", HEADER + "".join(record(id, gpus(1), state="RUNNING", end="") for id in ids) + later), store=store
+    )
+    closed = write("closed", HEADER + "".join(record(id, gpus(1), end="01T00") for id in ids) + later)
+    for _ in range(2):
+        audited(closed, store=store)
+        assert queried(TIMES, store=store) == [(0, None, "unknown")]
+    assert queried(TIMES, store=store, config=write("config", hours)) == [(0, 7200, "manual")]
+    audited(write("mended", HEADER + "".join(record(id, gpus(1), end="01T02") for id in ids) + later), store=store)
+    assert queried("select status from findings where check_id = 'runaway-closed'", store=store) == [("resolved",)]
+
+
+@pytest.mark.parametrize(("asked", "amount"), [("", None), ("gres/gpu:a100=2,", 60)])
+def test_gpus_that_only_the_request_shows_are_not_priced_as_of_no_type(write, asked, amount):
+    jobs = write("jobs", HEADER + record(1, "", gpus(2, asked)))
+    by_type = """[[rate]]\nunit = "SU"\ncharge = "(gpus + 2 * tres('gres/gpu:a100')) * hours"\n"""
+    untyped = '[[adjust]]\njob = "1"\ntres = "gres/gpu:a100"\ncount = 0\nreason = "An old node"\n'
+    for config, wanted in [(by_type, amount), *[(by_type + untyped, 20)] * (not asked)]:
+        (row,) = answer("bill", "--from", jobs, "--config", write("config", config), "--by", "job")
+        assert row["amount"] == wanted

@@ -33,8 +33,10 @@ WORKING_TABLES = Supply(
         "node_lists": "A distinct node list, which a record refers to as `node_set`. No name has two brackets.",
         "problems": "A row that was rejected, or kept without some of its columns.",
         "changes": "A value of a finished record that a later reading has changed.",
+        "seen_running": "A run that was read more than once, with how long it had run when it was last seen open.",
         "steps_listed_twice": "A step that was read more than once, though its job was not.",
         "erased_lines": "The command line of a job or step of an erased user, as it has just been read.",
+        "stored_findings": "A finding that the store had before this audit, on a day that the audit can change.",
         "context_periods": "A period for which every overlapping run is loaded.",
     }
 )

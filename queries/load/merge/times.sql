@@ -46,3 +46,7 @@ select run, step, field, arg_min(time, recency) as old_value, arg_max(time, rece
     min(observed_at) as old_observed_at, max(observed_at) as new_observed_at,
     arg_min_null(is_before_requeue, recency) and old_value < new_value as is_by_requeue
 from final_times where time is not null group by run, step, field having old_value <> new_value;
+
+insert into seen_running
+select run, max(seen_until - epoch(start_time)) from observed_times
+where step is null and not finished and start_time is not null group by run;

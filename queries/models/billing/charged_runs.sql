@@ -4,8 +4,16 @@ A run that held something, on one `side`: `corrected`, and for one that `is_chan
 `usage_factor`, and lasts from `first_s` to `last_s`."""
 kind = "view"
 */
-with sides as (
-    select *, 'corrected' as side, basis <> 'recorded' as is_changed from spans_of('corrected_jobs')
+with runs_of_any_gpu_type as (
+    -- The record has no GPUs, and the ledger knows only how many there were.
+    select run_id from replaced_jobs join run_corrections using (run_id)
+    where coalesce(gpus, 0) = 0 and corrected_counts['gres/gpu'] > 0
+        and [name for name in map_keys(corrected_counts) if starts_with(name, 'gres/gpu:')] = []
+), sides as (
+    select * replace (if(run_id in (from runs_of_any_gpu_type), unknown_tres || ['gres/gpu:'], unknown_tres)
+            as unknown_tres),
+        'corrected' as side, basis <> 'recorded' as is_changed
+    from spans_of('corrected_jobs')
     union all by name
     select *, 'recorded' as side, true as is_changed, false as is_time_unknown
     from spans_of('jobs') where run_id in (select run_id from corrected_jobs where basis <> 'recorded')
@@ -21,6 +29,7 @@ with sides as (
     from sides
     where ran_s > 0 and run_id not in (from requeued_unstarted) or is_time_unknown
         or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
+            and nodes is distinct from 0
 ), factor_periods as (
     select qos as factor_qos, usage_factor,
         if(row_number() over in_order = 1, '-infinity'::double, epoch(since)) as factor_since_s,

@@ -1,10 +1,14 @@
 /*
 row = "The latest moment at which a runaway, or a run whose End is too late, can have ended, with the witness that bounds it."
 */
-with open_runs as (
-    from flagged_runs where start_time is not null and run in (select run from open_findings where doubts = 'end')
+with doubted_ends as (
+    -- A runaway's finding stays open until the controller has been asked again, though its End may have arrived.
+    select run, check_id, witness, witness_time from open_findings join flagged_runs using (run)
+    where doubts = 'end' and not (end_time is not null and check_id in ('runaway-job', 'node-over-capacity'))
+), open_runs as (
+    from flagged_runs semi join doubted_ends using (run) where start_time is not null
 ), bounds as (
-    select run, witness, witness_time as ended_by from open_findings where doubts = 'end'
+    select run, witness, witness_time as ended_by from doubted_ends
     union all
     select run, 'its time limit', start_time + to_seconds(time_limit_s + coalesce(suspended_s, 0)) from open_runs
     union all
@@ -19,7 +23,7 @@ with open_runs as (
 ), ends_once_recorded as (
     -- Such an End stands, though a job can outrun its limit, and the steps of a suspended job end after it.
     select run, arg_min(witness, witness_time) as witness, min(witness_time) as ended_by
-    from open_findings semi join open_runs using (run) where doubts = 'end' and check_id = 'record-changed' group by run
+    from doubted_ends semi join open_runs using (run) where check_id = 'record-changed' group by run
 )
 from ends_once_recorded
 union all
