@@ -160,3 +160,18 @@ def test_the_report_of_a_young_store_counts_only_its_days(write, tmp_path):
 )
 def test_a_listing_that_cannot_be_used_is_refused(write, listing, cause):
     assert cause in refusal("query", "occupancy", "--from", write("jobs", JOBS), "--sacctmgr", write("events", listing))
+
+
+@pytest.mark.parametrize("name", ["mps", "shard"])
+def test_the_types_of_a_shared_gpu_are_counted(write, name):
+    jobs, events = (text.replace("gres/gpu", f"gres/{name}") for text in (JOBS, HEADER + REGISTERED))
+    got = hours("--from", write("jobs", jobs), "--sacctmgr", write("events", events), *TWO_DAYS)
+    assert got[f"gres/{name}:a100"] == (192, 0, 0, 48)
+
+
+def test_a_description_gives_no_capacity_from_before_the_events_have_a_type(write):
+    events = HEADER + "lab||2025-01-01T00:00:00|2025-03-02T00:00:00||cpu=8,gres/gpu:a100=4,gres/gpu=4\n"
+    nodes = "".join(f"NodeName={x} CPUTot=8 RealMemory=1 ThreadsPerCore=1 Gres=gpu:{x}:4\n" for x in ("a100", "v100"))
+    options = ["--from", write("jobs", JOBS), "--scontrol", write("nodes", nodes), *TWO_DAYS]
+    events = write("events", events + REGISTERED.replace("01-01", "03-02"))
+    assert hours(*options, "--sacctmgr", events)["gres/gpu:v100"] == (96, 0, 0, 0)

@@ -4,11 +4,19 @@ CPUs or one device of one cluster on one local day: `cluster`, `day`, `tres`, `f
 `capacity_hours`, `down_hours`, `planned_down_hours`, `allocated_hours`, `uncertain_hours` and `basis`."""
 kind = "view"
 */
-with capacity as (
-    -- Slurm registers 0 of a GPU type whose name has capitals, so events can fail for one TRES alone.
-    from daily_capacity qualify row_number() over (partition by cluster, day, tres order by basis <> 'events') = 1
-), allocation as materialized (
+with allocation as materialized (
     from daily_allocation
+), bases as (
+    select *, bool_or(basis = 'events') over (partition by cluster, tres) as is_registered,
+        bool_or(basis = 'events') over (partition by cluster, day) as has_events
+    from daily_capacity
+), capacity as (
+    -- Slurm registers 0 of a GPU type whose name has capitals, so events can fail for one TRES alone. But one that they
+    -- have on other days was not yet installed, or was gone, unless a run held it.
+    select * exclude (is_registered, has_events) from bases b
+    where basis = 'events' or not (is_registered and has_events) or exists (
+        from allocation a where a.cluster is not distinct from b.cluster and a.day = b.day and a.tres = b.tres)
+    qualify row_number() over (partition by cluster, day, tres order by basis <> 'events') = 1
 ), registered as (
     select distinct cluster, tres from capacity where basis = 'events'
 ), tracked as (

@@ -4,7 +4,9 @@ kind = "view"
 */
 with run_days as (
     select cluster, cpus, gpus, mps, shards, unknown_tres, is_time_unknown, first_s, last_s, ran_s,
-        if(gpus > 0, [entry for entry in map_entries(alloc_tres) if starts_with(entry.key, 'gres/gpu:')], []) as typed,
+        if(gpus + mps + shards > 0,
+            [entry for entry in map_entries(alloc_tres) if contains(entry.key, ':') and is_device(tres_name(entry.key))],
+            []) as typed,
         unnest(generate_series(from_time::date, until_time::date, interval 1 day))::date as day
     from spans_of('corrected_jobs') where first_s < last_s or first_s = last_s and seconds > 0
 ), held_days as (
