@@ -59,7 +59,7 @@ class Page:
         if self._cluster.starts_unstarted_jobs:
             start = np.where(start == 0, end, start)
         requested, allocated = (self._spelt(jobs, field) for field in ("tres_req", "tres_alloc"))
-        in_tres = pc.if_else(pc.equal(allocated.field("text"), ""), requested.field("nodes"), allocated.field("nodes"))
+        in_tres = pc.if_else(pc.equal(jobs.text("tres_alloc"), ""), requested.field("nodes"), allocated.field("nodes"))
         nodes, minutes, user = jobs.number("nodes_alloc"), jobs.number("timelimit"), jobs.text("user")
         uids = pa.array(jobs.number("id_user"), mask=np.asarray(pc.not_equal(user, "")))
         notes = [
