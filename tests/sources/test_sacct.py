@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support import alarms, answer, refusal, run
+from tresaudit.sources.sacct_site import SacctSite
 
 NAME = 'a|b\nc\r"d'
 
@@ -97,6 +98,27 @@ def test_a_window_that_slurmdbd_refuses_names_the_setting_and_a_remedy_that_work
     as_bob, config = lab_env | {"LAB_USER": "bob"}, write("config", "[source]\nslice_hours = 12")
     assert "MaxQueryTimeRange limits this user's queries: set source.slice_hours" in refusal("audit", env=as_bob)
     assert answer("audit", "--config", config, env=as_bob)["summary"]["jobs"]
+
+
+def test_the_time_before_purge_job_after_is_not_covered(jobs, lab, lab_env, tmp_path):
+    conf = lab.dir / "etc/slurmdbd.conf"
+    before = conf.read_text()
+    conf.write_text(before + "PurgeJobAfter=2days\n")
+    lab.daemon("stop", "slurmdbd")
+    lab.daemon("start", "slurmdbd")
+    conf.write_text(before)
+    store = ["--store", tmp_path / "store"]
+    assert "has purged" in run("audit", "--sacct", *store, "-S", "now-5days", env=lab_env).stdout
+    for start, is_covered in ("now-4days", False), ("now-2days", True):
+        assert ("does not cover" not in run("query", "usage-by-user", *store, "-S", start).stderr) == is_covered
+
+
+@pytest.mark.parametrize(
+    ("kept", "until"), [((26, "hours"), "2025-03-14T10"), ((2, "days"), "2025-03-13"), ((15, "months"), "2023-12-01")]
+)
+def test_a_purge_counts_back_from_the_start_of_its_unit(kept, until):
+    now = datetime.fromisoformat("2025-03-15T12:34:56").astimezone()
+    assert SacctSite(None, frozenset(), (), None, kept).purged_until(now) == datetime.fromisoformat(until).astimezone()
 
 
 def test_private_data_is_told_and_never_stored(jobs, lab, lab_env, tmp_path):

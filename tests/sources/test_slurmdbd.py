@@ -6,7 +6,7 @@ import pytest
 
 from tests.mariadb import PASSWORD
 from tests.mariadb import mariadb as mariadb
-from tests.support import DATA, FAULTY, HEALTHY, NEWEST, PAWSEY, alarms, audited, queried
+from tests.support import DATA, FAULTY, HEALTHY, NEWEST, PAWSEY, alarms, audited, queried, run
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.job_id import task_ranges
 from tresaudit.sources.selection import Selection
@@ -231,3 +231,21 @@ def test_edits_of_tres_and_those_since_the_period_began_are_listed(dump):
 )
 def test_array_masks(mask, text):
     assert task_ranges(mask) == text
+
+
+def test_an_allocation_of_which_sacct_prints_nothing_has_no_nodes(dump):
+    dump.sql("update lab_job_table set nodes_alloc = 0, tres_alloc = '3=18446744073709551614' where id_job = 1")
+    assert queried("select nodes from jobs where job_id = '1'", **dump.options) == [(0,)]
+
+
+@pytest.mark.parametrize(("used", "status"), [(3600, 2), (0, 0)], ids=["purged", "idle"])
+def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, used, status):
+    day = dump.taken // 86400 * 86400 - 3 * 86400
+    dump.sql(
+        f"""insert into lab_usage_hour_table (creation_time, id_tres, time_start, count, alloc_secs)
+        values (0, 1, {day + 7200}, 8, {used})"""
+    )
+    store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}", "-S", moment(day)]
+    assert ("has purged" in run("audit", "--db", dump.url, *store).stdout) == bool(used)
+    done = run("bill", *store, "-E", moment(day + 86400), "--close")
+    assert (done.returncode, "does not cover" in done.stderr) == (status, bool(used))

@@ -88,7 +88,11 @@ def covered_by(loaded: "Loaded") -> Coverage:
     selection, now = loaded.selection, min(loaded.request.now, loaded.request.clock) + _SECOND
     if loaded.is_filtered:
         return {}
-    periods = [(cluster, *window) for cluster, window in loaded.windows.items()]
+    periods = [
+        (cluster, listing.purged_until.get(cluster, start), end)
+        for listing in loaded.listings
+        for cluster, (start, end) in listing.windows.items()
+    ]
     for file in loaded.db.rows(_FILES):
         start, end = selection.start or file["first_end"], selection.end or file["latest"] + _SECOND
         if start and (not selection.clusters or file["cluster"].lower() in selection.clusters):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
@@ -76,6 +76,8 @@ class Listing:
     """When the records were true. None: at the latest time in them."""
     windows: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     """For a live source, the period that was read of each cluster, even of one without jobs."""
+    purged_until: dict[str, datetime] = field(default_factory=dict)
+    """For a cluster whose window begins among jobs that slurmdbd has purged, the time from which it has them."""
     is_all_wanted: bool = False
     """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
     has_only_raw_ids: bool = False
@@ -100,3 +102,13 @@ class Listing:
     def doubt(self, note: str) -> None:
         self.notes.append(note)
         self.doubts.append(note)
+
+    def note_purge(self, cluster: str, until: datetime) -> None:
+        """slurmdbd purges up to a whole hour."""
+        until = until.astimezone(UTC).replace(minute=0, second=0)
+        if self.windows[cluster][0] < until:
+            self.purged_until[cluster] = until
+            self.doubt(
+                f"slurmdbd has purged the jobs of {cluster} that ended before {until:%Y-%m-%d %H:%M} UTC, "
+                "so the records that were read lack them."
+            )

@@ -32,6 +32,7 @@ FIELDS = (
 )
 _IDS_IN_A_CALL = 1000
 _POLL_S = 1.0
+_QUIET_AT_MOST = timedelta(days=1)
 _UNFINISHED = ("PENDING", "RUNNING", "SUSPENDED")
 
 
@@ -64,6 +65,7 @@ class Sacct:
 
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
         seen: set[str] = set()
+        first_ends: dict[str, datetime] = {}
         for cluster, (start, end) in list(listing.windows.items()):
             scope = [f"--clusters={cluster}" if cluster else "--allclusters", *_filters(selection)]
             names = [cluster] if cluster else {*selection.unfinished, *selection.revisited}
@@ -75,9 +77,17 @@ class Sacct:
                 batches = self._window(listing, scope, start, end, again)
             for batch in batches:
                 seen.update(pc.unique(batch["cluster"]).drop_null().to_pylist())
+                if first_end := pc.min(batch["end_time"].filter(batch["step"].is_null())).as_py():
+                    first_ends[cluster] = min(first_end, first_ends.get(cluster, first_end))
                 yield batch
         if window := listing.windows.pop("", None):
             listing.windows = dict.fromkeys(seen | set(selection.resume_at), window)
+        if not selection.jobs and (due := self._site.purged_until(datetime.now(UTC))):
+            for cluster, (start, _) in listing.windows.items():
+                # Jobs that are due to be purged are still there if the setting is new, or an archive was loaded.
+                first_end = first_ends.get(cluster, first_ends.get("", due))
+                if first_end >= due or first_end > start + _QUIET_AT_MOST:
+                    listing.note_purge(cluster, min(first_end, due))
 
     def _window(
         self, listing: Listing, scope: list[str], start: datetime, end: datetime, again: set[str]

@@ -1,7 +1,8 @@
-"""What must be known before sacct is asked for jobs: its fields, the clusters, and whether it will hide any."""
+"""What must be known before sacct is asked for jobs: its fields, the clusters, and whether it will lack any."""
 
 import re
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from tresaudit.common.programs import ask
 
@@ -19,6 +20,19 @@ class SacctSite:
     clusters: tuple[str, ...]
     """Empty if sacctmgr does not tell."""
     hidden: str | None
+    keeps_jobs_for: tuple[int, str] | None
+    """PurgeJobAfter, in hours, days or months."""
+
+    def purged_until(self, now: datetime) -> datetime | None:
+        """slurmdbd counts back from the start of the hour, day or month, in a zone that is taken to be this host's."""
+        if not self.keeps_jobs_for:
+            return None
+        count, unit = self.keeps_jobs_for
+        local = now.astimezone().replace(tzinfo=None, minute=0, second=0)
+        if unit == "months":
+            year, month = divmod(local.year * 12 + local.month - 1 - count, 12)
+            return datetime(max(year, 1970), month + 1, 1).astimezone()
+        return ((local if unit == "hours" else local.replace(hour=0)) - timedelta(**{unit: count})).astimezone()
 
 
 def ask_site(timeout_s: float) -> SacctSite:
@@ -29,10 +43,13 @@ def ask_site(timeout_s: float) -> SacctSite:
     fields = frozenset(said("sacct", "--helpformat").lower().split())
     version = re.search(r"\d+\.\d+\.\d+", said("sacct", "--version"))
     clusters = tuple(said("sacctmgr", "-nP", "show", "cluster", "format=Cluster").split())
+    config = said("sacctmgr", "show", "config")
     # The controller's setting is printed first. It is slurmdbd's own that governs sacct.
-    private = re.findall(r"^PrivateData *= *(.*)", said("sacctmgr", "show", "config"), re.M)
+    private = re.findall(r"^PrivateData *= *(.*)", config, re.M)
     hidden = HIDDEN if private and "jobs" in private[-1] and not is_operator(timeout_s) else None
-    return SacctSite(version and version[0], fields if "jobid" in fields else frozenset(), clusters, hidden)
+    purge = re.search(r"^PurgeJobAfter *= *(\d{1,5}) (hours|days|months)", config, re.M)
+    kept = (int(purge[1]), purge[2]) if purge else None
+    return SacctSite(version and version[0], fields if "jobid" in fields else frozenset(), clusters, hidden, kept)
 
 
 def is_operator(timeout_s: float) -> bool:

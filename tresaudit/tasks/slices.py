@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
         # No record stands above an unreadable row, which would take the steps below it from that record.
         _records(stores, limits, lines=max((problem.line for problem in problems), default=0)),
         observed_at=min(audit["started_at"] for audit in audits),
-        windows=_windows(stores),
+        windows=_windows(stores, audits),
         is_all_wanted=True,
         slurm_version=audits[0]["slurm_version"],
         releases=[ReleaseSeen(**row) for row in _rows(stores, "releases")],
@@ -73,12 +74,15 @@ def _last_audit(store: Store) -> dict[str, Any]:
     return audits[-1]
 
 
-def _windows(stores: Sequence[Store]) -> dict[str, Period]:
+def _windows(stores: Sequence[Store], audits: Sequence[dict[str, Any]]) -> dict[str, Period]:
+    """A time that a slice has read and does not cover was purged. The merge then covers what comes after it."""
     covered = combined(*map(covered_periods, stores))
+    read = combined(*({name: [(a["window_start"], a["window_end"])] for name in a["clusters"]} for a in audits))
     for cluster, periods in covered.items():
-        if len(periods) > 1:
-            raise TresauditError(f"no slice has {cluster} from {periods[0][1]} to {periods[1][0]}; run that task again")
-    return {cluster: periods[0] for cluster, periods in covered.items() if periods}
+        for (_, since), (until, _) in pairwise(periods):
+            if not any(start <= since and until <= end for start, end in read.get(cluster, ())):
+                raise TresauditError(f"no slice has {cluster} from {since} to {until}; run that task again")
+    return {cluster: periods[-1] for cluster, periods in covered.items() if periods}
 
 
 def _unreadable_rows(store: Store) -> Iterator[Problem]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import UTC, datetime
 
 import numpy as np
 import pyarrow as pa
@@ -67,6 +67,11 @@ class _Reader:
         if cluster.is_dropped and not len(keys) and not again and not selection.clusters:
             return
         self._listing.windows[name] = start, end
+        if not selection.jobs:
+            for (until,) in (
+                server.rows_if_allowed("purged_until", now=int(self._now.timestamp()), **cluster.tables) or ()
+            ):
+                self._listing.note_purge(name, datetime.fromtimestamp(int(until), UTC))
         if cluster.release and not cluster.is_dropped:
             self._listing.slurm_version = max(cluster.release, self._listing.slurm_version or "")
         for batch in self._pages(cluster, keys):
