@@ -238,14 +238,23 @@ def test_an_allocation_of_which_sacct_prints_nothing_has_no_nodes(dump):
     assert queried("select nodes from jobs where job_id = '1'", **dump.options) == [(0,)]
 
 
-@pytest.mark.parametrize(("used", "status"), [(3600, 2), (0, 0)], ids=["purged", "idle"])
-def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, used, status):
+RUNAWAY = """insert into lab_job_table (job_db_inx, id_job, state, time_submit, time_eligible, time_start, tres_alloc)
+    values (9999, 9999, 1, {0}, {0}, {0}, '1=2,4=1')"""
+RESERVATION = "insert into lab_resv_table (id_resv, time_start, time_end, tres) values (99, {0}, {0} + 20000, '1=2')"
+
+
+@pytest.mark.parametrize(
+    ("cpus", "left", "is_purged"),
+    [(2, "", True), (0, "", False), (2, RUNAWAY, False), (3, RUNAWAY, True), (2, RESERVATION, False)],
+    ids=["purged", "idle", "a runaway", "purged beside a runaway", "a reservation"],
+)
+def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, cpus, left, is_purged):
     day = dump.taken // 86400 * 86400 - 3 * 86400
     dump.sql(
-        f"""insert into lab_usage_hour_table (creation_time, id_tres, time_start, count, alloc_secs)
-        values (0, 1, {day + 7200}, 8, {used})"""
+        f"""set sql_mode = ''; insert into lab_usage_hour_table (id_tres, time_start, count, alloc_secs)
+        values (1, {day + 7200}, 8, {cpus * 3600}); {left.format(day)}"""
     )
     store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}", "-S", moment(day)]
-    assert ("has purged" in run("audit", "--db", dump.url, *store).stdout) == bool(used)
+    assert ("purged jobs" in run("audit", "--db", dump.url, *store).stdout) == is_purged
     done = run("bill", *store, "-E", moment(day + 86400), "--close")
-    assert (done.returncode, "does not cover" in done.stderr) == (status, bool(used))
+    assert (done.returncode == 2, "does not cover" in done.stderr) == (is_purged, is_purged)

@@ -9,6 +9,7 @@ from tests.mariadb import mariadb as mariadb
 from tests.repair.kit import set_tres
 from tests.store.kit import contents
 from tests.support import DATA, NEWEST, audited, queried, refusal, run
+from tresaudit.store import Store
 
 SBATCH = """#!/bin/sh
 for option; do
@@ -24,8 +25,9 @@ done
 def backfill(write, tmp_path):
     """backfill(dump) reads it in two slices and at once, and returns the script's process and the two stores."""
 
-    def backfill(dump, config="", edit=("", "")):
+    def backfill(dump, config="", edit=("", ""), earlier_s=0):
         ((first,),) = dump.sql("select min(time_submit) from lab_job_table where time_submit > 0")
+        first -= earlier_s
         login = write("login", f"[client]\nuser=root\nsocket={dump.server.socket}\ndatabase={dump.name}\n")
         login.chmod(0o600)
         options = ["--db-option-file", login, "--config", write("config", config), "--as-of", f"uts{dump.taken}"]
@@ -52,6 +54,18 @@ def test_submit_lines_that_are_not_stored_are_checked_all_the_same(mariadb, back
     assert queried("select count(submit_line) from jobs", store=merged) == [(0,)]
     (work,) = tmp_path.glob("merged.backfill-*")
     assert (work.stat().st_mode & 0o777, list(work.iterdir())) == (0o700, [])
+
+
+def test_a_merge_covers_no_more_and_no_less_than_what_was_not_purged(mariadb, backfill):
+    dump = mariadb.load(NEWEST)
+    hour = dump.taken // 3600 * 3600 - 3 * 86400
+    dump.sql(
+        f"set sql_mode = ''; insert into lab_usage_hour_table (id_tres, time_start, alloc_secs) values (1, {hour}, 9)"
+    )
+    done, merged, serial = backfill(dump, earlier_s=4 * 86400)
+    assert done.returncode == 0, done.stderr
+    ((start, _),) = Store(merged).manifest.covered["lab"]
+    assert (start.timestamp(), Store(merged).manifest.covered) == (hour + 3600, Store(serial).manifest.covered)
 
 
 def test_what_the_log_of_changes_told_the_slices_reaches_the_merge(mariadb, backfill):

@@ -89,9 +89,10 @@ def covered_by(loaded: "Loaded") -> Coverage:
     if loaded.is_filtered:
         return {}
     periods = [
-        (cluster, listing.purged_until.get(cluster, start), end)
+        (cluster, *period)
         for listing in loaded.listings
-        for cluster, (start, end) in listing.windows.items()
+        for cluster, window in listing.windows.items()
+        for period in _outside(sorted((a, b) for name, a, b in listing.purges if name == cluster), *window)
     ]
     for file in loaded.db.rows(_FILES):
         start, end = selection.start or file["first_end"], selection.end or file["latest"] + _SECOND

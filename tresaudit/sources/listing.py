@@ -45,6 +45,14 @@ class JobEdit(NamedTuple):
     """False if it changed only a comment, the WCKey or the derived exit code."""
 
 
+class Purge(NamedTuple):
+    """A part of a window whose jobs slurmdbd no longer has."""
+
+    cluster: str
+    since: datetime
+    until: datetime
+
+
 Kind = Literal["file", "sacct", "db"]
 
 
@@ -76,8 +84,7 @@ class Listing:
     """When the records were true. None: at the latest time in them."""
     windows: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     """For a live source, the period that was read of each cluster, even of one without jobs."""
-    purged_until: dict[str, datetime] = field(default_factory=dict)
-    """For a cluster whose window begins among jobs that slurmdbd has purged, the time from which it has them."""
+    purges: list[Purge] = field(default_factory=list)
     is_all_wanted: bool = False
     """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
     has_only_raw_ids: bool = False
@@ -103,12 +110,8 @@ class Listing:
         self.notes.append(note)
         self.doubts.append(note)
 
-    def note_purge(self, cluster: str, until: datetime) -> None:
-        """slurmdbd purges up to a whole hour."""
-        until = until.astimezone(UTC).replace(minute=0, second=0)
-        if self.windows[cluster][0] < until:
-            self.purged_until[cluster] = until
-            self.doubt(
-                f"slurmdbd has purged the jobs of {cluster} that ended before {until:%Y-%m-%d %H:%M} UTC, "
-                "so the records that were read lack them."
-            )
+    def note_purge(self, purge: Purge) -> None:
+        if purge.since < purge.until:
+            self.purges.append(purge)
+            since, until = (f"{time.astimezone(UTC):%Y-%m-%d %H:%M}" for time in (purge.since, purge.until))
+            self.doubt(f"What was read of {purge.cluster} lacks the purged jobs from {since} to {until} UTC.")

@@ -18,7 +18,7 @@ from tresaudit.common.programs import slurm_environment
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.times import EPOCH_FORMAT
-from tresaudit.sources.listing import Listing
+from tresaudit.sources.listing import Listing, Purge
 from tresaudit.sources.sacct_site import ask_site
 from tresaudit.sources.sacctmgr.text import ask_live
 from tresaudit.sources.selection import Selection
@@ -32,7 +32,6 @@ FIELDS = (
 )
 _IDS_IN_A_CALL = 1000
 _POLL_S = 1.0
-_QUIET_AT_MOST = timedelta(days=1)
 _UNFINISHED = ("PENDING", "RUNNING", "SUSPENDED")
 
 
@@ -77,17 +76,14 @@ class Sacct:
                 batches = self._window(listing, scope, start, end, again)
             for batch in batches:
                 seen.update(pc.unique(batch["cluster"]).drop_null().to_pylist())
-                if first_end := pc.min(batch["end_time"].filter(batch["step"].is_null())).as_py():
+                if first_end := _first_end(batch):
                     first_ends[cluster] = min(first_end, first_ends.get(cluster, first_end))
                 yield batch
         if window := listing.windows.pop("", None):
             listing.windows = dict.fromkeys(seen | set(selection.resume_at), window)
-        if not selection.jobs and (due := self._site.purged_until(datetime.now(UTC))):
-            for cluster, (start, _) in listing.windows.items():
-                # Jobs that are due to be purged are still there if the setting is new, or an archive was loaded.
-                first_end = first_ends.get(cluster, first_ends.get("", due))
-                if first_end >= due or first_end > start + _QUIET_AT_MOST:
-                    listing.note_purge(cluster, min(first_end, due))
+        for cluster, (start, end) in ({} if selection.jobs else listing.windows).items():
+            if until := self._site.purged_until(datetime.now(UTC), first_ends.get(cluster, first_ends.get(""))):
+                listing.note_purge(Purge(cluster, start, min(until, end)))
 
     def _window(
         self, listing: Listing, scope: list[str], start: datetime, end: datetime, again: set[str]
@@ -171,6 +167,12 @@ def _filters(selection: Selection) -> list[str]:
 
 def _moment(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S")
+
+
+def _first_end(batch: pa.RecordBatch) -> datetime | None:
+    """Of the jobs that took some time: a runaway outlasts a purge, and is then closed at its start."""
+    has_run = pc.and_(batch["step"].is_null(), pc.less(batch["start_time"], batch["end_time"]))
+    return pc.min(batch["end_time"].filter(has_run)).as_py()  # type: ignore[no-any-return]
 
 
 def _reaches_past_window(jobs: pa.RecordBatch, start: datetime, end: datetime) -> pa.Array:

@@ -23,16 +23,23 @@ class SacctSite:
     keeps_jobs_for: tuple[int, str] | None
     """PurgeJobAfter, in hours, days or months."""
 
-    def purged_until(self, now: datetime) -> datetime | None:
-        """slurmdbd counts back from the start of the hour, day or month, in a zone that is taken to be this host's."""
+    def purged_until(self, now: datetime, first_end: datetime | None) -> datetime | None:
+        """None if a job that was read shows that the setting is new, or that an archive was loaded."""
         if not self.keeps_jobs_for:
             return None
         count, unit = self.keeps_jobs_for
-        local = now.astimezone().replace(tzinfo=None, minute=0, second=0)
-        if unit == "months":
-            year, month = divmod(local.year * 12 + local.month - 1 - count, 12)
-            return datetime(max(year, 1970), month + 1, 1).astimezone()
-        return ((local if unit == "hours" else local.replace(hour=0)) - timedelta(**{unit: count})).astimezone()
+        # The latest purge may not have run yet.
+        purges = (_counted_back(now, count + late, unit) for late in (0, 1))
+        return next((until for until in purges if not first_end or until <= first_end), None)
+
+
+def _counted_back(now: datetime, count: int, unit: str) -> datetime:
+    """slurmdbd counts from the start of the hour, day or month, in a zone that is taken to be this host's."""
+    local = now.astimezone().replace(tzinfo=None, minute=0, second=0, microsecond=0)
+    if unit == "months":
+        year, month = divmod(local.year * 12 + local.month - 1 - count, 12)
+        return datetime(max(year, 1970), month + 1, 1).astimezone()
+    return ((local if unit == "hours" else local.replace(hour=0)) - timedelta(**{unit: count})).astimezone()
 
 
 def ask_site(timeout_s: float) -> SacctSite:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +15,20 @@ from tresaudit.audit import Audit, auditing
 from tresaudit.common import files, resources
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.sources.listing import JobEdit, Listing, Problem, ReleaseSeen
+from tresaudit.sources.listing import JobEdit, Listing, Problem, Purge, ReleaseSeen
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.store.coverage import combined, covered_periods
+from tresaudit.store.coverage import Coverage, combined, covered_periods
 from tresaudit.store.manifest import Period
 from tresaudit.workspace import Database, Limits
 
-_EDITS = "edits.json"
-"""What slurmdbd's log told of jobs that were edited by hand. No table of a store keeps it."""
+_REMARKS = "remarks.json"
+
+
+class _Remarks(msgspec.Struct):
+    """What a slice's source told, and no table of a store keeps."""
+
+    edits: list[JobEdit] = []
+    purges: list[Purge] = []
 
 
 @contextmanager
@@ -32,8 +37,8 @@ def auditing_slice(request: Request, store: Path, db: Database) -> Iterator[Audi
     settings = msgspec.structs.replace(request.config.store, submit_lines=True)
     request = replace(request, config=msgspec.structs.replace(request.config, store=settings))
     with auditing(request, store, db=db) as audit:
-        edits = [edit for listing in audit.loaded.listings for edit in listing.edits]
-        files.write_whole(store / _EDITS, msgspec.json.encode(edits))
+        listing = audit.loaded.listings[0]
+        files.write_whole(store / _REMARKS, msgspec.json.encode(_Remarks(listing.edits, listing.purges)))
         yield audit
 
 
@@ -42,20 +47,26 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
     stores = [Store(path) for path in paths]
     audits = [_last_audit(store) for store in stores]
     problems = [problem for store in stores for problem in _unreadable_rows(store)]
-    return Listing(
+    remarks = [_remarks(store) for store in stores]
+    purged = combined(*({cluster: [(since, until)]} for each in remarks for cluster, since, until in each.purges))
+    listing = Listing(
         audits[0]["source"],
         "the slices",
         # No record stands above an unreadable row, which would take the steps below it from that record.
         _records(stores, limits, lines=max((problem.line for problem in problems), default=0)),
         observed_at=min(audit["started_at"] for audit in audits),
-        windows=_windows(stores, audits),
+        windows=_windows(stores, purged),
         is_all_wanted=True,
         slurm_version=audits[0]["slurm_version"],
         releases=[ReleaseSeen(**row) for row in _rows(stores, "releases")],
-        edits=sorted({edit for store in stores for edit in _edits(store)}, key=lambda edit: edit.time),
+        edits=sorted({edit for each in remarks for edit in each.edits}, key=lambda edit: edit.time),
         problems=problems,
         ask_for=lambda kind: _rows(stores, kind.table.name),
     )
+    for cluster, periods in purged.items():
+        for period in periods:
+            listing.note_purge(Purge(cluster, *period))
+    return listing
 
 
 def _rows(stores: Sequence[Store], table: str) -> list[dict[str, Any]]:
@@ -74,15 +85,12 @@ def _last_audit(store: Store) -> dict[str, Any]:
     return audits[-1]
 
 
-def _windows(stores: Sequence[Store], audits: Sequence[dict[str, Any]]) -> dict[str, Period]:
-    """A time that a slice has read and does not cover was purged. The merge then covers what comes after it."""
-    covered = combined(*map(covered_periods, stores))
-    read = combined(*({name: [(a["window_start"], a["window_end"])] for name in a["clusters"]} for a in audits))
-    for cluster, periods in covered.items():
-        for (_, since), (until, _) in pairwise(periods):
-            if not any(start <= since and until <= end for start, end in read.get(cluster, ())):
-                raise TresauditError(f"no slice has {cluster} from {since} to {until}; run that task again")
-    return {cluster: periods[-1] for cluster, periods in covered.items() if periods}
+def _windows(stores: Sequence[Store], purged: Coverage) -> dict[str, Period]:
+    read = combined(purged, *map(covered_periods, stores))
+    for cluster, periods in read.items():
+        if len(periods) > 1:
+            raise TresauditError(f"no slice has {cluster} from {periods[0][1]} to {periods[1][0]}; run that task again")
+    return {cluster: periods[0] for cluster, periods in read.items() if periods}
 
 
 def _unreadable_rows(store: Store) -> Iterator[Problem]:
@@ -93,10 +101,10 @@ def _unreadable_rows(store: Store) -> Iterator[Problem]:
             yield Problem(int(line[1]) if line else 0, True, finding["actual"], record, finding["finding_id"])
 
 
-def _edits(store: Store) -> list[JobEdit]:
-    path = store.path / _EDITS
+def _remarks(store: Store) -> _Remarks:
+    path = store.path / _REMARKS
     try:
-        return msgspec.json.decode(path.read_bytes(), type=list[JobEdit]) if path.exists() else []
+        return msgspec.json.decode(path.read_bytes(), type=_Remarks) if path.exists() else _Remarks()
     except msgspec.MsgspecError as error:
         raise TresauditError(f"{path} is damaged; run its task again") from error
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit.common import progress
-from tresaudit.sources.listing import Listing
+from tresaudit.sources.listing import Listing, Purge
 from tresaudit.sources.sacctmgr.kind import Kind, Row
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.slurmdbd.clusters import Cluster, find_clusters
@@ -68,16 +68,18 @@ class _Reader:
             return
         self._listing.windows[name] = start, end
         if not selection.jobs:
-            for (until,) in (
-                server.rows_if_allowed("purged_until", now=int(self._now.timestamp()), **cluster.tables) or ()
-            ):
-                self._listing.note_purge(name, datetime.fromtimestamp(int(until), UTC))
+            self._note_purge(cluster, start, end)
         if cluster.release and not cluster.is_dropped:
             self._listing.slurm_version = max(cluster.release, self._listing.slurm_version or "")
         for batch in self._pages(cluster, keys):
             again.update(_perhaps_resized(batch, start))
             yield batch
         yield from self._pages(cluster, np.setdiff1d(keys_of_ids(server, cluster, again), keys, assume_unique=True))
+
+    def _note_purge(self, cluster: Cluster, start: datetime, end: datetime) -> None:
+        period = {"first": int(start.timestamp()), "last": int(end.timestamp())}
+        for (until,) in self._server.rows_if_allowed("purged_until", **period, **cluster.tables) or ():
+            self._listing.note_purge(Purge(cluster.name.lower(), start, min(end, datetime.fromtimestamp(until, UTC))))
 
     def _pages(self, cluster: Cluster, keys: Keys) -> Iterator[pa.RecordBatch]:
         """The server prepares each page while the one before is worked on."""
