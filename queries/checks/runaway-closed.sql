@@ -11,7 +11,8 @@ than the job's end."""
 remedy = "Take the job's real end from the controller's log or the job completion log, and bill it by hand."
 */
 select run_id, 'the time that it ran' as expected, '0 s' as actual,
-    if(not had_started, 'a COMPLETED job has run', 'its steps or its earlier record') as expected_from,
+    if(was_seen_running, 'an earlier reading, in which it ran', null) as witness,
+    coalesce(witness, if(had_started, 'its steps never ended', 'a COMPLETED job has run')) as expected_from,
     if(not had_started, 'the job is COMPLETED at the moment when it became eligible, and never started',
         'the job ends at the moment when it started, though it ran on') as message
 from closed_runaways

@@ -7,7 +7,7 @@ with instant_runs as materialized (
     from runs
     where state in ('COMPLETED', 'FAILED') and end_time = greatest(submit_time, eligible_time, start_time)
         and times_exact and (source = 'file' or seconds_between(end_time, observed_at) > orderly_cleanup_s())
-), runs_that_went_on as (
+), runs_with_open_steps as (
     select run from open_steps
     except
     select run from step_rows where step = 'batch' and not list_contains(table_notes, 'left-open')
@@ -17,15 +17,15 @@ with instant_runs as materialized (
     where s.start_time > j.end_time and s.end_time = j.end_time
         or seconds_between(j.end_time, s.start_time) > clock_skew_s()
         or seconds_between(j.end_time, s.end_time) > step_cleanup_s()
-    union
+), runs_seen_running as (
     select run from seen_running where ran_s > time_to_arrive_s()
     union
-    -- The store no longer has the open record that showed it.
-    select run from instant_runs semi join stored_findings earlier
-        on earlier.run_id = instant_runs.run_id and check_id = 'runaway-closed' and earlier.resolved_at is null
-    where start_time is not null and alloc_tres_text is distinct from ''
+    -- After the first audit that sees it closed, only the finding is left of the open record.
+    select run from instant_runs where run_id in (
+        select run_id from stored_findings where check_id = 'runaway-closed' and witness is not null)
 )
-select run, run_id, run in (from runs_that_went_on) as had_started
+select run, run_id, run in (from runs_seen_running) as was_seen_running,
+    run in (from runs_seen_running union from runs_with_open_steps) as had_started
 from instant_runs
 where had_started or node_list is null and state = 'COMPLETED' and alloc_tres_text = ''
     and req_tres_text <> '' and not contains(req_tres_text, 'bb/')
