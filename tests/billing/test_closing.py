@@ -108,18 +108,18 @@ def test_a_charge_that_was_unknown_is_not_missed_in_a_bill_that_also_carries_it(
     assert site.bill(*month(3)) == {"1": None}
 
 
-@pytest.mark.parametrize("dates", ["", "until = 2025-02-01"])
-def test_a_late_run_keeps_the_rate_at_which_it_was_first_carried(write, dates):
+def test_a_late_run_that_took_todays_rate_follows_it_unless_the_change_is_dated(write):
     on_p = rate("cpus * hours", 'partition = "p"')
     site = Site(write, on_p, job(1), FEBRUARY)
     site.bill(*month(1), "--close")
     site.audit(job(3, partition="new"))
-    site.configure(on_p + rate("7 * cpus * hours", dates))
+    site.configure(on_p + rate("7 * hours"))
     assert site.bill(*month(2), "--close") == {"2": 1, "3": 7}
-    site.configure(on_p + rate("9 * cpus * hours"))
+    site.configure(on_p + rate("9 * hours", "from = 2025-03-01") + rate("7 * hours"))
     assert site.bill(*month(3)) == {}
-    site.audit(job(3, "cpu=2", partition="new"), job(9, start="2025-06-01"))
-    assert site.bill(*month(3)) == {"3": 7}
+    site.configure(on_p + rate("9 * hours"))
+    (line,) = answer("bill", *site.options, *month(3), "--by", "job")
+    assert (line["amount"], line["reason"].startswith("Another rate applies")) == (2, True)
 
 
 @pytest.mark.parametrize("selector", ["li.wang", "li*"])
@@ -128,7 +128,8 @@ def test_erasing_a_user_leaves_the_closed_rate_of_one_with_a_like_name(write, se
     site = Site(write, config, job(1, user="li"), job(2, user="li.wang"), job(3, user="bob"))
     assert site.bill(*month(1), "--close") == {"1": 5, "2": 5, "3": 5}
     for user in "li", "bob":
-        assert run("prune", "--store", site.store, "--user", user).returncode == 0
+        done = run("prune", "--store", site.store, "--user", user)
+        assert (done.returncode, "still selects" in done.stderr) == (0, (user, selector) == ("li", "li*"))
     assert site.bill(*month(2)) == {}
     assert run("verify", "--store", site.store).returncode == 0
 

@@ -391,10 +391,10 @@ def test_the_end_that_the_store_had_before_a_requeue_stands(write, tmp_path, ste
 
 
 def test_a_job_that_was_cancelled_while_it_waited_and_then_requeued_has_no_charge(write):
-    never_ran = record(1, "", gpus(1), nodes="None assigned", state="REQUEUED")
-    done = run("bill", "--from", write("jobs", HEADER + never_ran + record(2, "billing=1")), "--by", "job")
+    for_hours = record(1, "", gpus(1), nodes="None assigned", state="REQUEUED")
+    done = run("bill", "--from", write("jobs", HEADER + for_hours.replace("T10:00", "T00:04")))
     assert (done.returncode, "could not be priced" in done.stderr) == (0, False)
-    no_nodes = write("no nodes", (HEADER + never_ran).replace("|NodeList", "").replace("|None assigned", ""))
+    no_nodes = write("no nodes", (HEADER + for_hours).replace("|NodeList", "").replace("|None assigned", ""))
     assert "1 charge that could not be priced" in run("bill", "--from", no_nodes).stderr
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -14,7 +14,6 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.billing.formula import parse_formula
 from tresaudit.billing.rates import DatedRate
-from tresaudit.billing.tariff import Window
 from tresaudit.errors import TresauditError
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction
 from tresaudit.store.layout import file_of
@@ -75,11 +74,6 @@ class Books:
         lost = [period.start for period in self.periods if not period.is_whole]
         return [period for period in self.periods if not lost or period.start > max(lost)]
 
-    def window(self, period: ClosedPeriod) -> Window:
-        later = [other for other in self.periods if other.start > period.start and other.closed_at >= period.closed_at]
-        in_order = sorted(later, key=attrgetter("closed_at"))
-        return Window(period.start, period.end, period.rates, [other.rates for other in in_order])
-
     def lines(self, db: Database, periods: Sequence[ClosedPeriod]) -> str:
         """SQL to put after FROM for at least these periods' lines. A damaged file is an error."""
         if not self.store or not periods:
@@ -99,8 +93,6 @@ def freeze(
     def append(table: str, day: str, rows: pa.Table) -> None:
         transaction.put(table, day, pa.concat_tables([transaction.store.read(table, day), rows]))
 
-    # What is carried into this period may take a rate that ended before it.
-    earliest = min([start, *transaction.store.read("closed_periods", UNKNOWN_DAY)["period_start"].to_pylist()])
     frozen = [
         {
             "period_start": start,
@@ -113,7 +105,7 @@ def freeze(
             "until": rate.until,
         }
         for position, rate in enumerate(rates, 1)
-        if rate.applies_during(earliest, end)
+        if rate.applies_during(start, end)
         for user in rate.selectors.get("user", [None])
     ]
     period: Row = {"period_start": start, "period_end": end, "closed_at": now}

@@ -116,7 +116,7 @@ def price(db: Database, request: Request, selection: Selection, books: Books = _
     if books.carry_into(start, end) and len(compared) < len(books.periods):
         lost = spelt_period(books.periods[-len(compared) - 1], request.zone)
         warnings.warn(f"the bill for {lost} is lost, so no change up to its end is carried", stacklevel=1)
-    windows = [Window(*period) for period in still_open] + [books.window(period) for period in compared]
+    windows = [Window(*period) for period in still_open] + [Window(p.start, p.end, p.rates) for p in compared]
     tariff = Tariff(windows, rates, request.config_zone)
 
     use_tariff(db, tariff)

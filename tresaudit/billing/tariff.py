@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -32,12 +32,6 @@ class Window(NamedTuple):
     end: datetime
     frozen: Sequence[DatedRate] | None = None
     """A closed period's own rates."""
-    frozen_later: Sequence[Sequence[DatedRate]] = ()
-    """Those of the closed periods that it may have been carried into, in the order of their closing."""
-
-    @property
-    def frozen_lists(self) -> list[Sequence[DatedRate]]:
-        return [] if self.frozen is None else [self.frozen, *self.frozen_later]
 
 
 Card = tuple[tuple[str, int], ...]
@@ -47,17 +41,15 @@ Card = tuple[tuple[str, int], ...]
 class Tariff:
     def __init__(self, windows: Sequence[Window], current: Sequence[DatedRate], zone: tzinfo) -> None:
         self._windows, self._current, self._zone = windows, current, zone
-        self.rates: list[DatedRate] = []
+        every = [*current, *(rate for window in windows for rate in window.frozen or ())]
+        self.rates = [rate for place, rate in enumerate(every) if rate not in every[:place]]
         """A rate's number is its place here, from 1."""
-        for rate in chain(current, *(rates for window in windows for rates in window.frozen_lists)):
-            if rate not in self.rates:
-                self.rates.append(rate)
 
     def create(self, db: Database) -> None:
         cards: dict[Card, int] = {}
         rows = []
         for window in self._windows:
-            changes = {when for rate in chain(self._current, *window.frozen_lists) for when in (rate.since, rate.until)}
+            changes = {when for rate in (*self._current, *(window.frozen or ())) for when in (rate.since, rate.until)}
             cuts = sorted(when for when in changes if when and window.start < when < window.end)
             closed = None if window.frozen is None else window.start
             for start, end in pairwise([window.start, *cuts, window.end]):
@@ -67,17 +59,17 @@ class Tariff:
         db.execute(self._macro(cards))
 
     def _cards(self, window: Window, start: datetime, end: datetime) -> Iterator[tuple[str | None, Card]]:
-        tried: list[tuple[DatedRate, str]] = []
-        # A late record that none of a closed period's rates matches takes those of the bill that first carries it.
-        for rates in (*window.frozen_lists, self._current):
-            earlier = [rate for rate, _ in tried]
-            if all(rate.selectors for rate in earlier):
-                new = (rate for rate in rates if rate.applies_during(start, end) and rate not in earlier)
-                tried += [(rate, f"{_matches_none(earlier)} and ({rate.matches_sql}) is not false") for rate in new]
+        frozen = [rate for rate in window.frozen or () if rate.applies_during(start, end)]
+        tried = [(rate, f"({rate.matches_sql}) is not false") for rate in frozen]
+        if all(rate.selectors for rate in frozen):
+            # A late record that none of a closed period's rates matches takes today's.
+            is_left = f"not ({' or '.join(test for _, test in tried) or 'false'})"
+            current = (rate for rate in self._current if rate.applies_during(start, end))
+            tried += [(rate, f"{is_left} and ({rate.matches_sql}) is not false") for rate in current]
         for unit in dict.fromkeys(rate.unit for rate, _ in tried):
             yield unit, tuple((test, self.rates.index(rate) + 1) for rate, test in tried if rate.unit == unit)
         if all(rate.selectors for rate, _ in tried):
-            yield None, ((_matches_none([rate for rate, _ in tried]), _NO_RATE),)
+            yield None, ((f"not ({' or '.join(test for _, test in tried) or 'false'})", _NO_RATE),)
 
     def _macro(self, cards: dict[Card, int]) -> str:
         def by_rate(values: Sequence[object], otherwise: str = "null") -> str:
@@ -97,7 +89,3 @@ class Tariff:
                 if(doubt is null, {by_rate(charges)}, null) as charge
             from (select *, case when false then null {" ".join(tests)} end::int as rate from query_table(parts))
             where rate is not null"""
-
-
-def _matches_none(rates: Sequence[DatedRate]) -> str:
-    return " and ".join(f"({rate.matches_sql}) is false" for rate in rates) or "true"

@@ -66,7 +66,7 @@ def charges_of_runs(db: Database, request: Request, store: Path | None, wanted: 
 def _charges(db: Database, request: Request, store: Path | None, wanted: str) -> dict[str, Charges]:
     books = Books.of(Store(store)) if store else Books()
     windows = [Window(*period) for period in open_periods(books.periods, *EVER)]
-    windows += [books.window(period) for period in books.periods]
+    windows += [Window(period.start, period.end, period.rates) for period in books.periods]
     tariff = Tariff(windows, dated_rates(request.config.rate, request.config_zone), request.config_zone)
     use_tariff(db, tariff)
     charges: dict[str, Charges] = defaultdict(lambda: Charges([], []))

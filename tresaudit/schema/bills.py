@@ -23,7 +23,7 @@ CLOSED_PERIODS = Table(
 
 CLOSED_RATES = Table(
     "closed_rates",
-    "A row is a rate that a period was closed with. One that selects users has a row for each.",
+    "A row is a rate that priced a closed period. One that selects users has a row for each.",
     key=("period_start", "position", "user_glob"),
     added_in=2,
     columns=(

@@ -1,5 +1,6 @@
 """Takes old records, or one user's identity, out of a store for good."""
 
+import fnmatch
 import re
 import warnings
 from dataclasses import dataclass
@@ -38,6 +39,10 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
             (path / STORE_REPORT).unlink(missing_ok=True)
             transaction.commit()
             write_store_report(transaction.store, request, path / STORE_REPORT, Selection())
+        globs = transaction.store.read("closed_rates", UNKNOWN_DAY)["user_glob"].drop_null().unique().to_pylist()
+    for glob in globs:
+        if user and user != glob and user in glob and fnmatch.fnmatchcase(user, glob):
+            warnings.warn(f"a closed period's rate still selects users by {glob!r}, for others' sake", stacklevel=1)
     if (path / SET_ASIDE).exists():
         warnings.warn(f"the files in {path / SET_ASIDE} are not pruned; remove them", stacklevel=1)
     return pruned

@@ -11,6 +11,7 @@ select carried_from, run_id, cluster, job_id, job_id_raw, job_name, "user", acco
     case
         when run_id is null then if(is_due, '', 'Withdrawn: ') || reason
         when is_due and reason is not null then reason
+        when has_other_rate then 'Another rate applies to the job than when it was billed.'
         when was_billed then 'The job''s record, correction or QOS factor changed after the period was closed.'
         else 'The job''s record arrived after the period was closed.'
     end as reason

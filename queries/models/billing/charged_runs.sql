@@ -17,17 +17,12 @@ with runs_of_any_gpu_type as (
     union all by name
     select *, 'recorded' as side, true as is_changed, false as is_time_unknown
     from spans_of('jobs') where run_id in (select run_id from corrected_jobs where basis <> 'recorded')
-), requeued_unstarted as (
-    -- A job that was cancelled while it waited, and then requeued, has an Elapsed. Only its NodeList tells it from one
-    -- whose allocation was lost, so the export must have that column.
-    select run_id from jobs anti join run_corrections using (run_id)
-    where state = 'REQUEUED' and alloc_tres_text = '' and node_list is null
-        and observed_at in (select observed_at from jobs where node_list is not null)
 ), started_runs as (
     -- Up to 21.08, a job that never started is listed as started at its end, with nothing allocated.
     select *, coalesce(first_s, epoch(end_time) - ran_s, epoch(submit_time)) as placed_s
     from sides
-    where ran_s > 0 and run_id not in (from requeued_unstarted) or is_time_unknown
+    -- One that was cancelled while it waited, and then requeued, even has an Elapsed: the minutes in between.
+    where ran_s > if(state = 'REQUEUED' and alloc_tres_text = '' and node_list is null, 3600, 0) or is_time_unknown
         or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
             and nodes is distinct from 0
 ), factor_periods as (
