@@ -8,8 +8,8 @@ why = """
 The controller knows what a job and its steps hold. Its TRES must reach slurmdbd unchanged, and must equal the sum of \
 the `GRES=` that `scontrol -dd show job` prints for each node."""
 exceptions = """
-Billing is a warning, since new weights can change it while a job runs. A finished job's empty `GRES=` is no evidence. \
-Of the GRES that are not recorded at all, only gpu, mps and shard count."""
+Billing is a warning, since new weights can change it while a job runs. A finished job's empty `GRES=` is no evidence, \
+nor is its TRES without `node`. Of the GRES that are not recorded at all, only gpu, mps and shard count."""
 remedy = """
 The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Look for an edit of the \
 job in `sacctmgr show transactions`."""

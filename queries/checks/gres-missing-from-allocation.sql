@@ -5,7 +5,7 @@ doubts = "count"
 needs = ["ReqTRES", "AllocTRES"]
 why = "A job does not start without what it asked for, so it held this and is not charged for it."
 exceptions = """
-A job that was cancelled while it waited. \
+A job that never started. \
 A no_consume GRES is there with a count of 0. A resize can give up the nodes of one type. Licences can be \
 alternatives, so they are a warning, and only when none is allocated. With --gpus-per-socket and --cpus-per-gpu on \
 its line a job can really start without a GPU, which is `info`."""

@@ -16,12 +16,12 @@ with ids as (
 ), suspects as materialized (
     select run from ids where id in (select id from ids group by id having count(*) > 1)
 ), started as (
-    select *, coalesce(job_id_raw::varchar, job_id) as id from runs
+    select *, coalesce(job_id_raw::varchar, job_id) as id, run in (from runs_without_end) as lacks_end from runs
     where run in (from suspects) and start_time is not null and state is distinct from 'REVOKED'
         and (times_exact or state = 'RESIZING' or start_time < submit_time)
 ), ordered as (
     select *, coalesce(end_time,
-        if(has_finished(state, end_time) is false and state is not null, observed_at, null)) as held_until,
+        if(not has_finished(state, end_time) and state is not null or lacks_end, observed_at, null)) as held_until,
         lag({run_id: run_id, state: state, start_time: start_time, end_time: end_time, held_until: held_until,
             times_exact: times_exact}) over (partition by cluster, id order by submit_time, start_time, seq) as earlier
     from started

@@ -444,3 +444,18 @@ def test_gpus_that_only_the_request_shows_are_not_priced_as_of_no_type(write, as
     for config, wanted in [(by_type, amount), *[(by_type + untyped, 20)] * (not asked)]:
         (row,) = answer("bill", "--from", jobs, "--config", write("config", config), "--by", "job")
         assert row["amount"] == wanted
+
+
+def test_a_run_without_a_start_is_charged_from_its_first_step(ask):
+    records = record(1, gpus(1), state="REQUEUED", start="") + record("1.batch", gpus(1), start="01T04")
+    assert ask(TIMES, records) == [(0, 21600, "estimated")]
+
+
+def test_a_completed_run_without_an_end_stops_at_its_next_run(write):
+    export = write(
+        "jobs",
+        "JobID|Cluster|State|Submit|Start|End|ElapsedRaw|AllocTRES\n"
+        "1|lab|COMPLETED|2025-01-01T08:00:00|2025-01-01T08:00:00|Unknown|36000|cpu=1\n"
+        "1|lab|FAILED|2025-01-01T09:00:00|2025-01-01T09:00:00|2025-01-01T11:00:00|7200|cpu=1\n",
+    )
+    assert queried(f"{TIMES} and state = 'COMPLETED'", export) == [(36000, 3600, "estimated")]

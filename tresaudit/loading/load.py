@@ -31,6 +31,7 @@ WORKING_TABLES = Supply(
         "tres_texts": "A distinct TRES string. Its `set_id` is a record's `req_set` or `alloc_set`.",
         "tres_entries": "An entry of a distinct TRES string.",
         "node_lists": "A distinct node list, which a record refers to as `node_set`. No name has two brackets.",
+        "listings": "A file or a live read, with the times that its records span.",
         "problems": "A row that was rejected, or kept without some of its columns.",
         "changes": "A value of a finished record that a later reading has changed.",
         "seen_running": "A run that was read more than once, with how long it had run when it was last seen open.",

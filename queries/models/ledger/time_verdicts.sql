@@ -11,7 +11,7 @@ with late_starts as (
     select run, min(s.start_time) as started_at
     from flagged_runs r left join step_rows s using (run)
     where r.start_time is null and coalesce(r.elapsed_s, 0) = 0 and r.end_time is not null
-        and run in (select run from open_findings where doubts = 'allocation')
+        and run in (select run from open_findings where doubts in ('allocation', 'start'))
     group by run
 ), verdicts as (
     select run, 1 as precedence, 'unknown' as basis, 'The recorded times are not those of the run.' as reason

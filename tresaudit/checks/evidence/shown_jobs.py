@@ -33,7 +33,7 @@ _STEP = pa.schema(
 
 
 def create_jobs(db: Database, shown: Sequence[tuple[int, ShownJob]]) -> None:
-    started = [(run, job) for run, job in shown if job.alloc_tres and job.fields.get("JobState") not in _BETWEEN_RUNS]
+    started = [(run, job) for run, job in shown if _shows_its_allocation(job)]
     # Of several views of one run the last counts, but a finished job has forgotten its GRES.
     jobs = dict(sorted(started, key=lambda pair: (_generation(pair[1]), any(share.gres for share in pair[1].shares))))
     db.create_from_rows("shown_runs", _RUN, [(run, *_facts(job)) for run, job in jobs.items()])
@@ -45,6 +45,12 @@ def create_jobs(db: Database, shown: Sequence[tuple[int, ShownJob]]) -> None:
 
 def create_steps(db: Database, descriptions: Sequence[Description]) -> None:
     db.create_from_rows("shown_step_counts", _STEP, list(_steps(descriptions)))
+
+
+def _shows_its_allocation(job: ShownJob) -> bool:
+    """A controller that starts while slurmdbd is down drops the nodes and the GRES from a finished job's TRES."""
+    state, counts = job.fields.get("JobState"), job.alloc_tres or {}
+    return bool(counts) and state not in _BETWEEN_RUNS and ("node" in counts or state in ("RUNNING", "SUSPENDED", None))
 
 
 def _generation(job: ShownJob) -> tuple[str, float]:

@@ -1,0 +1,9 @@
+/*
+row = "A run that has a final State and no End, and whose Elapsed still counts up to the time of its reading."
+*/
+select run from job_rows j join listings using (listing)
+where end_time is null and start_time is not null and times_exact and has_finished(state, end_time)
+    and state not in ('REVOKED', 'COMPLETING', 'CONFIGURING')
+    -- A file may only lack the column.
+    and (is_live(j.source) or last_end is not null)
+    and epoch(start_time) + elapsed_s + coalesce(suspended_s, 0) >= epoch(latest) - step_cleanup_s()
