@@ -459,3 +459,9 @@ def test_a_completed_run_without_an_end_stops_at_its_next_run(write):
         "1|lab|FAILED|2025-01-01T09:00:00|2025-01-01T09:00:00|2025-01-01T11:00:00|7200|cpu=1\n",
     )
     assert queried(f"{TIMES} and state = 'COMPLETED'", export) == [(36000, 3600, "estimated")]
+
+
+def test_a_record_that_was_written_again_smaller_and_without_nodes_has_the_counts_of_its_extern_step(ask):
+    job = record(1, "billing=2,cpu=2", "billing=2,cpu=2,node=2", state="RESIZING")
+    extern = record("1.extern", "billing=4,cpu=4,node=2", nodes="old[1-2]")
+    assert [row[:3] for row in ask(CHANGED, job + extern)] == [("billing", 2, 4), ("cpu", 2, 4), ("node", 0, 2)]

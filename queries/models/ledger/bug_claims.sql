@@ -1,6 +1,6 @@
 /*
 row = """
-What a diagnosed bug says that a run held of one TRES. With `discredits_job`, the bug is known to have spoilt the \
+What a bug says that a run held of one TRES. With `discredits_job`, the bug is known to have spoilt the \
 job's own count."""
 */
 with diagnosed as (
@@ -34,5 +34,12 @@ with diagnosed as (
     join flagged_counts c on c.run = later.run
     where bug_id = 'resize-mixes-allocations' and job > 0 and (starts_with(tres, 'gres/') or tres = 'billing')
     group by later.run, tres, job, later.node_count
+), written_again as (
+    -- A controller that starts while slurmdbd is down can write a finished job again, at its last size and without `node`.
+    select run, tres, 'the extern step' as witness, extern as says, true as discredits_job, true as is_exact
+    from flagged_counts
+    where tres in ('cpu', 'mem') and extern > job
+        and run in (select run from flagged_counts where tres = 'node' and job is null and extern > 0)
 )
 from undercounts union all by name from before_shrinking union all by name from after_shrinking
+union all by name from written_again
