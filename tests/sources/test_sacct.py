@@ -40,6 +40,16 @@ def failing(write):
     return failing
 
 
+def restart_slurmdbd(lab, setting):
+    """The setting holds until the next restart."""
+    conf = lab.dir / "etc/slurmdbd.conf"
+    before = conf.read_text()
+    conf.write_text(f"{before}{setting}\n")
+    lab.daemon("stop", "slurmdbd")
+    lab.daemon("start", "slurmdbd")
+    conf.write_text(before)
+
+
 def test_nothing_is_hidden_cut_or_rounded_whatever_the_environment(jobs, lab_env):
     hostile = {"SLURM_TIME_FORMAT": "relative", "SACCT_FORMAT": "JobID", "TZ": "Asia/Tokyo", "SLURM_BITSTR_LEN": "8"}
     rows = answer("query", "from jobs order by job_id_raw", "--sacct", env=lab_env | hostile)
@@ -89,24 +99,14 @@ def test_a_job_or_cluster_that_there_is_not_is_no_clean_audit(jobs, lab_env):
 
 
 def test_a_window_that_slurmdbd_refuses_names_the_setting_and_a_remedy_that_works(jobs, lab, lab_env, write):
-    conf = lab.dir / "etc/slurmdbd.conf"
-    before = conf.read_text()
-    conf.write_text(before + "MaxQueryTimeRange=13:00:00\n")
-    lab.daemon("stop", "slurmdbd")
-    lab.daemon("start", "slurmdbd")
-    conf.write_text(before)
+    restart_slurmdbd(lab, "MaxQueryTimeRange=13:00:00")
     as_bob, config = lab_env | {"LAB_USER": "bob"}, write("config", "[source]\nslice_hours = 12")
     assert "MaxQueryTimeRange limits this user's queries: set source.slice_hours" in refusal("audit", env=as_bob)
     assert answer("audit", "--config", config, env=as_bob)["summary"]["jobs"]
 
 
 def test_the_time_before_purge_job_after_is_not_covered(jobs, lab, lab_env, tmp_path):
-    conf = lab.dir / "etc/slurmdbd.conf"
-    before = conf.read_text()
-    conf.write_text(before + "PurgeJobAfter=2days\n")
-    lab.daemon("stop", "slurmdbd")
-    lab.daemon("start", "slurmdbd")
-    conf.write_text(before)
+    restart_slurmdbd(lab, "PurgeJobAfter=2days")
     store = ["--store", tmp_path / "store"]
     assert "purged jobs" in run("audit", "--sacct", *store, "-S", "now-5days", env=lab_env).stdout
     for start, is_covered in ("now-4days", False), ("now-2days", True):
