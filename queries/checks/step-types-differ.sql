@@ -31,7 +31,8 @@ select cluster, 'gres/gpu' as tres, 'step-only' as rule, 'no type' as expected, 
     'a type' as actual, 'info' as severity, max(s.start_time) as occurred_at,
     'Steps have a GPU type that their job does not record' as cause,
     format('the steps of some jobs, {} in all, have a GPU type that their job lacks; either it was not yet tracked when '
-        || 'the job started, or Slurm is 20.11, which records the last tracked type whatever the node has', count(distinct run)) as message
+        || 'the job started, or Slurm is 20.11, which records the last tracked type whatever the node has',
+        count(distinct run)) as message
 from step_rows s join job_rows j using (run)
 semi join typed_by_step_alone on left_set = j.alloc_set and right_set = s.alloc_set
 where selected group by cluster
