@@ -2,6 +2,9 @@
 create macro has_finished(state, end_time) as
     coalesce(state not in ('PENDING', 'RUNNING', 'SUSPENDED'), end_time is not null);
 
+-- How far a run had come when it was read, in epoch seconds.
+create macro reached_s(start_time, elapsed_s, suspended_s) as epoch(start_time) + elapsed_s + coalesce(suspended_s, 0);
+
 -- 12 for each of 12, 12_4, 12_[1-3] and 12+1.
 create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1);
 

@@ -2,8 +2,6 @@
 -- with the highest, and one of a finished record is later than any of an unfinished one. One that is dated in the
 -- future gives way to its correction, whenever that was read.
 -- Within one file, an open run's Elapsed tells which is later.
-create macro reached_s(start_time, elapsed_s, suspended_s) as epoch(start_time) + elapsed_s + coalesce(suspended_s, 0);
-
 create table job_observations as
 select *, row_number() over (
     partition by run

@@ -6,4 +6,4 @@ where end_time is null and start_time is not null and times_exact and has_finish
     and state not in ('REVOKED', 'COMPLETING', 'CONFIGURING')
     -- A file may only lack the column.
     and (is_live(j.source) or last_end is not null)
-    and epoch(start_time) + elapsed_s + coalesce(suspended_s, 0) >= epoch(latest) - step_cleanup_s()
+    and reached_s(start_time, elapsed_s, suspended_s) >= epoch(latest) - step_cleanup_s()
