@@ -83,7 +83,8 @@ create macro weaker_basis(one, other) as
     if(basis_rank(other) > coalesce(basis_rank(one), 0), other, coalesce(one, 'recorded'));
 
 -- Totals over `bookings` of a count for each second.
-create macro recorded_hours(count, seconds, booking) as sum(count * seconds) filter (booking = 'recorded') / 3600;
+create macro recorded_hours(count, seconds, booking) as
+    if(bool_or(booking = 'recorded'), sum(count * seconds) filter (booking = 'recorded') / 3600, 0);
 create macro corrected_hours(count, seconds) as sum(count * seconds) / 3600;
 create macro hours_difference(count, seconds, booking) as
     coalesce(sum(count * seconds) filter (booking <> 'recorded'), 0) / 3600;

@@ -465,3 +465,24 @@ def test_a_record_that_was_written_again_smaller_and_without_nodes_has_the_count
     job = record(1, "billing=2,cpu=2", "billing=2,cpu=2,node=2", state="RESIZING")
     extern = record("1.extern", "billing=4,cpu=4,node=2", nodes="old[1-2]")
     assert [row[:3] for row in ask(CHANGED, job + extern)] == [("billing", 2, 4), ("cpu", 2, 4), ("node", 0, 2)]
+
+
+@pytest.mark.parametrize(("asked", "types"), [(1, [("gres/gpu:a100", 0, 1, "estimated")]), (2, [])])
+def test_gpus_that_the_record_lacks_have_the_type_of_a_step_that_held_them_all(ask, asked, types):
+    records = record(1, "cpu=2,node=1", gpus(asked)) + record("1.0", gpus(1, "gres/gpu:a100=1,"))
+    total, *typed = ask(CHANGED, records)
+    assert (total[:3], typed) == (("gres/gpu", 0, asked), types)
+
+
+@pytest.mark.parametrize("state", ["PENDING", "DEADLINE"])
+def test_a_wrong_request_gives_no_allocation_to_a_job_that_never_started(ask, state):
+    request = gpus(1, "gres/gpu:a100=1,gres/gpu:v100=1,")
+    records = record(1, "", request, nodes="None assigned", state=state, start="", end="")
+    assert ask("select check_id from findings", records) == [("typed-exceeds-untyped",)]
+    assert ask(CHANGED, records) == []
+
+
+def test_a_type_that_only_a_correction_has_is_recorded_with_0_hours(write):
+    jobs = write("jobs", HEADER + record(1, "cpu=2,node=1", gpus(2, "gres/gpu:a100=2,")))
+    (row,) = answer("query", "usage-by-gpu-type", "--from", jobs)
+    assert (row["gpu_type"], row["gpu_hours"], row["corrected_gpu_hours"]) == ("a100", 0, 20)

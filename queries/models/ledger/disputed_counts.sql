@@ -5,14 +5,19 @@ same GRES."""
 */
 with named as (
     select run, tres, name from open_findings where doubts = 'count' and tres is not null
+        -- A request can be wrong in a run that never held anything.
+        and (rule is distinct from 'ReqTRES' or run in (select run from flagged_records where record = 'job'))
 ), lost as (
     select run from open_findings where doubts = 'allocation'
 ), related as (
     select run, tres from flagged_counts
     where (run, name) in (select (run, name) from named) or run in (from lost)
-    -- Slurm can book a request or a step to a type that the job never had.
+    window of_gres as (partition by run, name)
+    -- Slurm can book a request or a step to a type that the job never had. So their types count only where the job's
+    -- record lacks the GRES altogether, and a step's only if it is all that the job is known to have held.
     qualify type is null or coalesce(job, extern) is not null
-        or request is not null and count(job) over (partition by run, name) = 0
+        or count(job) over of_gres = 0 and (
+            request is not null or greatest(batch, steps) = max(greatest(request, extern, batch, steps)) over of_gres)
 )
 select run, tres, bool_or(is_named) as is_named, run in (from lost) as is_lost
 from (
