@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support import alarms, answer, refusal, run
-from tresaudit.sources.sacct_site import SacctSite
 
 NAME = 'a|b\nc\r"d'
 
@@ -111,23 +110,6 @@ def test_the_time_before_purge_job_after_is_not_covered(jobs, lab, lab_env, tmp_
     assert "purged jobs" in run("audit", "--sacct", *store, "-S", "now-5days", env=lab_env).stdout
     for start, is_covered in ("now-4days", False), ("now-2days", True):
         assert ("does not cover" not in run("query", "usage-by-user", *store, "-S", start).stderr) == is_covered
-
-
-@pytest.mark.parametrize(
-    ("kept", "first_end", "until"),
-    [
-        ((26, "hours"), None, "2025-03-14T10"),
-        ((2, "days"), "2025-03-14", "2025-03-13"),
-        ((15, "months"), None, "2023-12-01"),
-        ((15, "months"), "2023-11-20", "2023-11-01"),
-        ((15, "months"), "2023-10-20", None),
-    ],
-)
-def test_a_purge_counts_back_from_the_start_of_its_unit_unless_older_jobs_are_there(kept, first_end, until):
-    now, first_end, until = (
-        x and datetime.fromisoformat(x).astimezone() for x in ("2025-03-15T12:34", first_end, until)
-    )
-    assert SacctSite(None, frozenset(), (), None, kept).purged_until(now, first_end) == until
 
 
 def test_private_data_is_told_and_never_stored(jobs, lab, lab_env, tmp_path):

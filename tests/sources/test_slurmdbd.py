@@ -241,12 +241,19 @@ def test_an_allocation_of_which_sacct_prints_nothing_has_no_nodes(dump):
 RUNAWAY = """insert into lab_job_table (job_db_inx, id_job, state, time_submit, time_eligible, time_start, tres_alloc)
     values (9999, 9999, 1, {0}, {0}, {0}, '1=2,4=1')"""
 RESERVATION = "insert into lab_resv_table (id_resv, time_start, time_end, tres) values (99, {0}, {0} + 20000, '1=2')"
+MAINTENANCE = RESERVATION + "; update lab_resv_table set flags = 32769"
 
 
 @pytest.mark.parametrize(
     ("cpus", "left", "is_purged"),
-    [(2, "", True), (0, "", False), (2, RUNAWAY, False), (3, RUNAWAY, True), (2, RESERVATION, False)],
-    ids=["purged", "idle", "a runaway", "purged beside a runaway", "a reservation"],
+    [
+        pytest.param(2, "", True, id="purged"),
+        pytest.param(0, "", False, id="idle"),
+        pytest.param(2, RUNAWAY, False, id="a runaway"),
+        pytest.param(3, RUNAWAY, True, id="purged beside a runaway"),
+        pytest.param(2, RESERVATION, False, id="a reservation"),
+        pytest.param(2, MAINTENANCE, True, id="purged during maintenance"),
+    ],
 )
 def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, cpus, left, is_purged):
     day = dump.taken // 86400 * 86400 - 3 * 86400
@@ -258,3 +265,18 @@ def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, 
     assert ("purged jobs" in run("audit", "--db", dump.url, *store).stdout) == is_purged
     done = run("bill", *store, "-E", moment(day + 86400), "--close")
     assert (done.returncode == 2, "does not cover" in done.stderr) == (is_purged, is_purged)
+
+
+def test_a_loaded_archive_covers_only_its_own_period(dump, tmp_path):
+    first, loaded, last = (dump.taken // 86400 * 86400 - days * 86400 for days in (60, 40, 20))
+    dump.sql(
+        f"""set sql_mode = ''; {RUNAWAY.format(loaded)};
+        update lab_job_table set state = 3, time_end = {loaded + 3600} where id_job = 9999;
+        insert into lab_usage_hour_table (id_tres, time_start, count, alloc_secs)
+        values (1, {first}, 8, 7200), (1, {loaded}, 8, 7200), (1, {loaded + 86400}, 8, 7200), (1, {last}, 8, 7200)"""
+    )
+    store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}"]
+    run("audit", "--db", dump.url, *store, "-S", moment(first))
+    for day, is_purged in (first, True), (loaded, False), (loaded + 86400, True), (last, True), (last + 86400, False):
+        done = run("query", "usage-by-user", *store, "-S", moment(day), "-E", moment(day + 86400))
+        assert ("does not cover" in done.stderr) == is_purged

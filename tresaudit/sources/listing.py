@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
 from tresaudit.common.programs import Unavailable
 from tresaudit.sources.sacctmgr import kind as sacctmgr
+
+LONGEST_QUIET = timedelta(days=7)
+"""A longer time in which no job ended may have been purged."""
 
 
 class Problem(NamedTuple):

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -64,7 +65,8 @@ class Sacct:
 
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
         seen: set[str] = set()
-        first_ends: dict[str, datetime] = {}
+        retention = None if selection.jobs else self._site.retention
+        hours_with_ends: dict[str, set[datetime]] = defaultdict(set)
         for cluster, (start, end) in list(listing.windows.items()):
             scope = [f"--clusters={cluster}" if cluster else "--allclusters", *_filters(selection)]
             names = [cluster] if cluster else {*selection.unfinished, *selection.revisited}
@@ -76,14 +78,16 @@ class Sacct:
                 batches = self._window(listing, scope, start, end, again)
             for batch in batches:
                 seen.update(pc.unique(batch["cluster"]).drop_null().to_pylist())
-                if first_end := _first_end(batch):
-                    first_ends[cluster] = min(first_end, first_ends.get(cluster, first_end))
+                if retention:
+                    hours_with_ends[cluster].update(_hours_with_ends(batch))
                 yield batch
         if window := listing.windows.pop("", None):
             listing.windows = dict.fromkeys(seen | set(selection.resume_at), window)
-        for cluster, (start, end) in ({} if selection.jobs else listing.windows).items():
-            if until := self._site.purged_until(datetime.now(UTC), first_ends.get(cluster, first_ends.get(""))):
-                listing.note_purge(Purge(cluster, start, min(until, end)))
+        if retention:
+            for cluster, window in listing.windows.items():
+                hours = hours_with_ends[cluster] | hours_with_ends[""]
+                for period in retention.purged(datetime.now(UTC), *window, hours):
+                    listing.note_purge(Purge(cluster, *period))
 
     def _window(
         self, listing: Listing, scope: list[str], start: datetime, end: datetime, again: set[str]
@@ -169,10 +173,10 @@ def _moment(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S")
 
 
-def _first_end(batch: pa.RecordBatch) -> datetime | None:
+def _hours_with_ends(batch: pa.RecordBatch) -> list[datetime]:
     """Of the jobs that took some time: a runaway outlasts a purge, and is then closed at its start."""
     has_run = pc.and_(batch["step"].is_null(), pc.less(batch["start_time"], batch["end_time"]))
-    return pc.min(batch["end_time"].filter(has_run)).as_py()  # type: ignore[no-any-return]
+    return list(pc.unique(pc.floor_temporal(batch["end_time"].filter(has_run), unit="hour")).to_pylist())
 
 
 def _reaches_past_window(jobs: pa.RecordBatch, start: datetime, end: datetime) -> pa.Array:

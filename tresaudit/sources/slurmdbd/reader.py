@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit.common import progress
-from tresaudit.sources.listing import Listing, Purge
+from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacctmgr.kind import Kind, Row
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.slurmdbd.clusters import Cluster, find_clusters
@@ -19,6 +19,7 @@ from tresaudit.sources.slurmdbd.keys import Keys, keys_in_period, keys_of_ids
 from tresaudit.sources.slurmdbd.login import Login
 from tresaudit.sources.slurmdbd.notation import TresNames
 from tresaudit.sources.slurmdbd.packed import JOB_FIELDS, STEP_FIELDS, USAGE_FIELDS, Packed, Rows, fetch_packed
+from tresaudit.sources.slurmdbd.purges import find_purges
 from tresaudit.sources.slurmdbd.server import Server, connected
 from tresaudit.sources.slurmdbd.transactions import read_transactions
 
@@ -68,18 +69,14 @@ class _Reader:
             return
         self._listing.windows[name] = start, end
         if not selection.jobs:
-            self._note_purge(cluster, start, end)
+            for purge in find_purges(server, cluster, start, end, self._now):
+                self._listing.note_purge(purge)
         if cluster.release and not cluster.is_dropped:
             self._listing.slurm_version = max(cluster.release, self._listing.slurm_version or "")
         for batch in self._pages(cluster, keys):
             again.update(_perhaps_resized(batch, start))
             yield batch
         yield from self._pages(cluster, np.setdiff1d(keys_of_ids(server, cluster, again), keys, assume_unique=True))
-
-    def _note_purge(self, cluster: Cluster, start: datetime, end: datetime) -> None:
-        period = {"first": int(start.timestamp()), "last": int(end.timestamp())}
-        for (until,) in self._server.rows_if_allowed("purged_until", **period, **cluster.tables) or ():
-            self._listing.note_purge(Purge(cluster.name.lower(), start, min(end, datetime.fromtimestamp(until, UTC))))
 
     def _pages(self, cluster: Cluster, keys: Keys) -> Iterator[pa.RecordBatch]:
         """The server prepares each page while the one before is worked on."""
