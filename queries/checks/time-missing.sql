@@ -15,8 +15,8 @@ with unstarted as materialized (
     where start_time is null and end_time is not null and coalesce(elapsed_s, 0) = 0 and times_exact
         and alloc_set in (select set_id from tres_sets where text <> '')
 ), work_of_unstarted as (
-    select run, min(start_time) as first_step_at from step_rows semi join unstarted using (run)
-    where step <> 'extern' and end_time > start_time group by run
+    select run, min(s.start_time) as first_step_at from step_rows s join unstarted j using (run)
+    where step <> 'extern' and s.end_time > s.start_time and coalesce(s.end_time > j.submit_time, true) group by run
 )
 select run_id, 'start' as rule, 'a Start' as expected, 'its steps ran' as expected_from, 'none' as actual,
     'start' as doubts, first_step_at as occurred_at, main_tres(gpus) as tres,

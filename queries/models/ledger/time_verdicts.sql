@@ -8,11 +8,11 @@ with late_starts as (
             as is_proven
     from open_findings join flagged_runs using (run) where doubts = 'start' and witness_time > start_time group by run
 ), lost_starts as (
-    select run, min(s.start_time) as started_at
-    from flagged_runs r left join step_rows s using (run)
+    select r.run, min(s.start_time) as started_at
+    from flagged_runs r left join step_rows s on s.run = r.run and coalesce(s.end_time >= r.submit_time, true)
     where r.start_time is null and coalesce(r.elapsed_s, 0) = 0 and r.end_time is not null
-        and run in (select run from open_findings where doubts in ('allocation', 'start'))
-    group by run
+        and r.run in (select run from open_findings where doubts in ('allocation', 'start'))
+    group by r.run
 ), verdicts as (
     select run, 1 as precedence, 'unknown' as basis, 'The recorded times are not those of the run.' as reason
     from open_findings where doubts = 'times'
