@@ -63,3 +63,26 @@ def test_a_resize_in_a_cut_export_counts_once(write, later_start, basis):
     rows = row(9, "RUNNING", 0, 0, 26) + row(10, "RESIZING", 0, 1, 14) + row(10, "RUNNING", 14, later_start, 26)
     held = "select corrected_s, basis from ledger where job_id = '10' order by run_id"
     assert queried(held, write("cut", HEADER + rows)) == [(13, "recorded"), (12, basis)]
+
+
+def test_a_store_warns_of_an_export_without_duplicates_until_it_has_one_with_them(write, tmp_path):
+    rows = row(1, "COMPLETED", 0, 0, 100) + row(2, "COMPLETED", 500, 500, 600) + row(3, "COMPLETED", 20, 20, 120)
+    store = tmp_path / "store"
+    totals = [("query", "usage-by-account", "--store", store), ("bill", "--store", store)]
+    audited(write("without", HEADER + rows), store=store)
+    audited(write("later", HEADER + row(4, "COMPLETED", 900, 900, 1000)), store=store)
+    for command in totals:
+        assert "audit one made with -D" in run(*command).stderr
+        assert "-D" not in run(*command, "-S", f"uts{FIRST + 900}").stderr
+    run("report", "--store", store, "--html", tmp_path / "report.html")
+    assert "audit one made with -D" in (tmp_path / "report.html").read_text()
+    closing = run("bill", "--store", store, "-S", f"uts{FIRST + 100}", "-E", f"uts{FIRST + 200}", "--close")
+    assert ("is now closed" in closing.stderr, "made with -D" in closing.stderr) == (True, True)
+    audited(write("with", HEADER + row(2, "REQUEUED", 10, 10, 500) + rows), store=store)
+    assert ["-D" in run(*command).stderr for command in totals] == [False, False]
+
+
+def test_a_store_warns_of_a_suspension_in_a_cut_export(write, tmp_path):
+    rows = row(1, "RUNNING", 0, 26, 56) + row(2, "SUSPENDED", 0, 26, 56) + row(3, "COMPLETED", 0, 26, 30)
+    audited(write("cut", HEADER + rows), store=tmp_path / "store")
+    assert "audit one without -T" in run("query", "usage-by-account", "--store", tmp_path / "store").stderr

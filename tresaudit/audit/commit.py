@@ -9,6 +9,7 @@ from tresaudit.ledger.corrections import save_corrections
 from tresaudit.ledger.releases import save_releases
 from tresaudit.ledger.repairs import save_repairs
 from tresaudit.loading.coverage import covered_by
+from tresaudit.loading.exports import remember_flaws
 from tresaudit.loading.load import Loaded
 from tresaudit.loading.positions import move_positions
 from tresaudit.schema.results import CheckResult, Summary
@@ -30,7 +31,9 @@ def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], tr
     store = transaction.store
     covered_before = covered_periods(store)
     move_positions(loaded, store.manifest)
-    store.manifest.covered = combined(covered_before, covered_by(loaded))
+    covered_now = covered_by(loaded)
+    store.manifest.covered = combined(covered_before, covered_now)
+    remember_flaws(loaded, covered_now, store.manifest)
     store.manifest.audits += 1
     if loaded.request.config.waiver:
         store.manifest.waivers_from = loaded.request.config_file

@@ -1,7 +1,6 @@
 """Which periods a read covers, and whether a total reaches past what its records cover."""
 
 import warnings
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,8 +9,7 @@ from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.store.coverage import Coverage, combined, covered_periods
-from tresaudit.store.manifest import Period
+from tresaudit.store.coverage import Coverage, combined, covered_periods, outside
 from tresaudit.workspace import Database
 
 if TYPE_CHECKING:
@@ -51,7 +49,7 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
         if is_current and not selection.end and selection.start and selection.start < periods[-1][1]:
             end = periods[-1][1]
         start = selection.start or (periods[0][0] if periods and periods[0][0] < end else end - _SECOND)
-        gaps += [Gap(cluster, *gap) for gap in _outside(periods, start, end)]
+        gaps += [Gap(cluster, *gap) for gap in outside(periods, start, end)]
     return gaps
 
 
@@ -92,7 +90,7 @@ def covered_by(loaded: "Loaded") -> Coverage:
         (cluster, *period)
         for listing in loaded.listings
         for cluster, window in listing.windows.items()
-        for period in _outside(sorted((a, b) for name, a, b in listing.purges if name == cluster), *window)
+        for period in outside(sorted((a, b) for name, a, b in listing.purges if name == cluster), *window)
     ]
     for file in loaded.db.rows(_FILES):
         start, end = selection.start or file["first_end"], selection.end or file["latest"] + _SECOND
@@ -110,12 +108,3 @@ def _extent_of_files(loaded: "Loaded") -> Coverage:
             if file["earliest"]
         )
     )
-
-
-def _outside(periods: list[Period], start: datetime, end: datetime) -> Iterator[Period]:
-    for first, last in periods:
-        if start < min(first, end):
-            yield start, min(first, end)
-        start = max(start, last)
-    if start < end:
-        yield start, end

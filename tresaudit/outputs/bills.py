@@ -16,6 +16,7 @@ from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
+from tresaudit.loading.exports import warn_of_flaws
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.tables import opened, present_store
@@ -33,7 +34,11 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
     with ExitStack() as stack:
         with _noting_missing_rows() as missing:
             if store and not request.inputs.names_source:
-                bill = _from_store(stack.enter_context(Database(request.limits)), Store(store), request)
+                stored = Store(store)
+                bill = _from_store(stack.enter_context(Database(request.limits)), stored, request)
+                for start, end in bill.open_periods:
+                    part = replace(request.selection(request.now), start=start, end=end)
+                    warn_of_flaws(stored.manifest, part, request.zone)
             else:
                 db = stack.enter_context(opened(request, store))
                 bill = price(db, request, _selection_of_source(db, request))
@@ -64,6 +69,8 @@ def close_period(request: Request, store: Path | None) -> str:
                 bill = _from_store(db, transaction.store, request)
         except RowsMissing as missing:
             raise TresauditError(f"nothing was closed, because {missing}") from missing
+        # A flaw is only inferred, and what a sound export changes will be carried.
+        warn_of_flaws(transaction.store.manifest, selection, zone)
         db.execute("create table closing_lines as from bill_lines")
         if unmatched := db.value("select min(job_id) from closing_lines where unit is null"):
             raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")

@@ -10,6 +10,7 @@ from tresaudit.common import files
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.coverage import uncovered, warn_if_uncovered
+from tresaudit.loading.exports import flaws_in_words
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
 from tresaudit.outputs.report_scope import scope_of
@@ -80,6 +81,7 @@ def _write_store_report(
     is_recent = not (selection.start or selection.end or selection.jobs)
     if is_recent:
         selection = replace(selection, start=_recent_start(store, request))
+    scope = replace(scope, notes=[*flaws_in_words(store.manifest, selection, request.zone), *scope.notes])
     db.expect_rows(sum(file.rows or 0 for file in store.manifest.files.values()))
     happened, bounds = "coalesce(occurred_at, first_seen)", ((selection.start, ">="), (selection.end, "<"))
     tests = [f"{happened} {test} {literal(bound.isoformat())}" for bound, test in bounds if bound]

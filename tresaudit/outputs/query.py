@@ -17,6 +17,7 @@ from tresaudit.common import resources
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
+from tresaudit.loading.exports import warn_of_flaws
 from tresaudit.loading.request import Request
 from tresaudit.outputs import capacity
 from tresaudit.outputs.tables import opened, set_period
@@ -95,7 +96,9 @@ def querying(
         if "usage" in reads:
             _tell_of_incomplete_jobs(db)
         if store and "jobs" in reads:
-            warn_of_unreadable_jobs(db, Store(store))
+            stored, selection = Store(store), request.selection(request.now)
+            warn_of_unreadable_jobs(db, stored)
+            warn_of_flaws(stored.manifest, selection, request.zone)
         if store and "daily_occupancy" in query.names.relations:
             _tell_of_gaps(db, Store(store), request)
         if anonymize:

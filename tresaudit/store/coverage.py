@@ -1,6 +1,6 @@
 """The periods of which a store has every job."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -30,6 +30,16 @@ def combined(*coverages: Mapping[str, list[Period]]) -> Coverage:
         cluster: joined((start, end) for each in coverages for start, end in each.get(cluster, ()) if start < end)
         for cluster in clusters
     }
+
+
+def outside(periods: list[Period], start: datetime, end: datetime) -> Iterator[Period]:
+    """What the periods, which must be in order, leave of the time from `start` to `end`."""
+    for first, last in periods:
+        if start < min(first, end):
+            yield start, min(first, end)
+        start = max(start, last)
+    if start < end:
+        yield start, end
 
 
 def covered_periods(store: Store) -> Coverage:

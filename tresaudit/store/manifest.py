@@ -97,6 +97,8 @@ class Manifest(msgspec.Struct):
     days: dict[str, Day] = {}
     covered: dict[str, list[Period]] | None = None
     """For each cluster, the periods of which every job has been read. In format 1 only the audits table tells."""
+    flawed_exports: dict[str, dict[str, list[Period]]] = {}
+    """For each way in which sacct's options can spoil totals, the clusters and periods that were last read so."""
     positions: dict[str, datetime] = {}
     """For each cluster, the time up to which every job has been read."""
     read_until: dict[str, datetime] = {}
