@@ -486,3 +486,12 @@ def test_a_type_that_only_a_correction_has_is_recorded_with_0_hours(write):
     jobs = write("jobs", HEADER + record(1, "cpu=2,node=1", gpus(2, "gres/gpu:a100=2,")))
     (row,) = answer("query", "usage-by-gpu-type", "--from", jobs)
     assert (row["gpu_type"], row["gpu_hours"], row["corrected_gpu_hours"]) == ("a100", 0, 20)
+
+
+def test_an_end_that_arrives_stands_though_the_runaways_finding_is_not_checked_again(write, tmp_path):
+    store, next_job = tmp_path / "store", record(2, gpus(1), start="01T05", end="01T06")
+    audited(write("open", HEADER + RUNAWAY + next_job), store=store, scontrol=[write("nodes", CLUSTER)])
+    assert queried(TIMES, store=store)[0][1:] == (5 * 3600, "estimated")
+    unchecked = write("config", '[checks]\ndisable = ["node-over-capacity"]')
+    audited(write("ended", HEADER + record(1, gpus(4), end="01T08")), store=store, config=unchecked)
+    assert queried(TIMES, store=store) == [(8 * 3600, 8 * 3600, "recorded")]
