@@ -63,3 +63,19 @@ def test_a_deleted_qos_has_no_known_factor_unless_the_store_saw_it(lab, lab_env,
     database = f"mysql+pymysql://audit:audit@localhost/slurm_acct_db?unix_socket={lab.dir}/mysql.sock"
     for source in ["--sacct"], ["--db", database]:
         assert "factor" in run("bill", *source, "-j", job, env=lab_env).stderr
+
+
+def test_a_job_that_is_requeued_to_another_partition_is_billed_by_that_ones_weights(lab, lab_env, tmp_path):
+    job = lab.submit("moved", "sbatch -p gpu -w gpu01 --gres=gpu:1", "sleep $((SLURM_RESTART_COUNT ? 1 : 300))")
+    lab.wait_step(job)
+    lab.settle()
+    lab.out(f"scontrol requeuehold {job}")
+    time.sleep(6)
+    lab.out(f"scontrol update job={job} Partition=a100 StartTime=now")
+    lab.out(f"scontrol release {job}")
+    lab.wait_done(job)
+    lab.settle()
+    found = alarms(answer("audit", "--sacct", "-j", job, "--store", tmp_path / "store", env=lab_env)["findings"])
+    assert [finding["bug_id"] for finding in found] == ["requeue-keeps-billing"]
+    billed = "select recorded_count, corrected_count from ledger where tres = 'billing' order by run_id"
+    assert queried(billed, store=tmp_path / "store") == [(9, 9), (9, 1)]

@@ -120,7 +120,7 @@ def test_totals_show_overcharges_undercharges_and_unknown_runs(ask):
     ]
     days = ask("gpu-hours-per-day", records, as_of="2025-02-01")
     assert [(row[1], *row[5:7]) for row in days[:2]] == [(106, 60, -46), (96, 0, -96)]
-    assert ask("usage-by-gpu-type", UNDERCOUNT) == [("a100", 1, 10, 10, 0, 0), (None, 0, None, 10, 10, 0)]
+    assert ask("usage-by-gpu-type", UNDERCOUNT) == [("a100", 1, 10, 10, 0, 0), (None, 0, 0, 10, 10, 0)]
 
 
 @pytest.mark.parametrize("hours", [1.5, 1000])
@@ -495,3 +495,15 @@ def test_an_end_that_arrives_stands_though_the_runaways_finding_is_not_checked_a
     unchecked = write("config", '[checks]\ndisable = ["node-over-capacity"]')
     audited(write("ended", HEADER + record(1, gpus(4), end="01T08")), store=store, config=unchecked)
     assert queried(TIMES, store=store) == [(8 * 3600, 8 * 3600, "recorded")]
+
+
+def test_a_lost_gpu_has_the_type_of_its_request_and_not_also_that_of_a_step(ask):
+    records = record(1, "cpu=2,node=1", gpus(1, "gres/gpu:a100=1,")) + record("1.0", gpus(1, "gres/gpu:v100=1,"))
+    assert [row[0] for row in ask(CHANGED, records)] == ["gres/gpu", "gres/gpu:a100"]
+
+
+@pytest.mark.parametrize(("first_gpus", "bug"), [(1, "requeue-keeps-billing"), (2, None)])
+def test_a_requeued_job_has_kept_its_billing_only_if_that_was_right_before(ask, first_gpus, bug):
+    first = record(1, gpus(first_gpus, "billing=12,"), state="REQUEUED", end="01T01")
+    later = record(1, gpus(2, "billing=12,"), start="01T02").replace("2024-12-31T23:59:59", "2025-01-01T01:00:00")
+    assert ask("select distinct bug_id from findings where tres = 'billing'", first + later, CLUSTER) == [(bug,)]

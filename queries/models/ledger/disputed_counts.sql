@@ -14,10 +14,12 @@ with named as (
     where (run, name) in (select (run, name) from named) or run in (from lost)
     window of_gres as (partition by run, name)
     -- Slurm can book a request or a step to a type that the job never had. So their types count only where the job's
-    -- record lacks the GRES altogether, and a step's only if it is all that the job is known to have held.
+    -- record lacks the GRES altogether, and a step's only if the request names none and the job held no more.
     qualify type is null or coalesce(job, extern) is not null
         or count(job) over of_gres = 0 and (
-            request is not null or greatest(batch, steps) = max(greatest(request, extern, batch, steps)) over of_gres)
+            request is not null
+            or count(coalesce(request, extern)) filter (type is not null) over of_gres = 0
+                and greatest(batch, steps) = max(greatest(request, extern, batch, steps)) over of_gres)
 )
 select run, tres, bool_or(is_named) as is_named, run in (from lost) as is_lost
 from (
