@@ -55,6 +55,18 @@ def test_an_altered_rollup_row_is_caught(dump):
     assert (done.returncode, done.stdout.splitlines()[0][:11]) == (1, "UNEXPLAINED")
 
 
+def test_a_suspension_whose_times_are_purged_explains_no_more_than_its_length(dump):
+    dump.sql(
+        """delete from lab_suspend_table where time_end > 0; delete from lab_resv_table;
+        update lab_assoc_usage_hour_table set alloc_secs = alloc_secs - 32
+        where id_tres = 1 and alloc_secs > 32 and id in (select id_assoc from lab_assoc_table where acct = 'physics')
+        limit 1"""
+    )
+    assert unexplained(dump, "account", "field", "seconds") == []
+    dump.sql("update lab_job_table set time_suspended = time_suspended - 1 where id_job = 140")
+    assert unexplained(dump, "account", "field") == [("physics", "cpu")]
+
+
 def test_an_altered_job_row_is_caught_and_named(dump):
     dump.sql("update lab_job_table set tres_alloc = replace(tres_alloc, '1001=1', '1001=3') where id_job = 140")
     sacct = {"files": [NEWEST / "sacct-raw.txt.zst"], "delimiter": "^~^"}

@@ -6,6 +6,9 @@ with entries as (
     select cluster, run_id, job_id, account, hour, not_compared, is_eligible, ran_s, charged_s, borderline_s,
         least(coalesce(paused_s, 0), ran_s) as paused_s, least(coalesce(seen_paused_s, 0), charged_s) as seen_paused_s,
         not_compared is null and is_eligible as is_in_rollup,
+        -- The job's own row says how long it was suspended, but not when.
+        if(suspended_hours.paused_s is null and coalesce(since < first_suspension, true),
+            least(coalesce(suspended_s, 0), charged_s), 0) as purged_pause_s,
         unnest(map_entries(alloc_tres)) as entry
     from run_hours left join suspended_hours using (run_id, hour)
 )
@@ -13,5 +16,6 @@ select * exclude (entry), entry.key as tres, entry.value::hugeint as count,
     count * (ran_s - paused_s) as job_seconds,
     -- The rollup spares a suspended job only its CPUs.
     if(is_in_rollup, count * (charged_s - if(tres = 'cpu', seen_paused_s, 0)), 0) as due_seconds,
-    if(is_in_rollup and tres <> 'cpu', count * paused_s, 0) as suspended_seconds
+    if(is_in_rollup and tres <> 'cpu', count * paused_s, 0) as suspended_seconds,
+    if(is_in_rollup and tres = 'cpu', count * purged_pause_s, 0) as spared_at_most
 from entries where is_rolled_up_by_time(entry.key)

@@ -8,5 +8,6 @@ select *, rollup_seconds - due_seconds as gap,
         when not_compared is not null then not_compared
         when abs(rest) <= leeway then 'a job started or ended in the second of the rollup'
         when rest > 0 and precedes_jobs then 'the hour''s jobs have been purged'
+        when -rest between 1 and spared_at_most then 'a job was suspended, and the times of that have been purged'
     end as excuse
 from hourly_balances where gap <> 0

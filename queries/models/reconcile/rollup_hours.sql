@@ -11,7 +11,7 @@ with zones as (
 ), hours as (
     select *, unnest(range(start_of_first_hour, least(last, now + 1), hour_s())) as hour from aligned
 )
-select cluster, hour, now,
+select cluster, hour, now, first_suspension,
     -- A rollup that is made by hand can run before the hour is over.
     if(rolled_at < hour + hour_s(), rolled_at, null) as rolled_early_at,
     hour + hour_s() <= first_job_end as precedes_jobs,

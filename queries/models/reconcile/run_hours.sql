@@ -8,7 +8,7 @@ with periods as (
         if(list_contains(table_notes, 'no-association'), null, account) as account,
         epoch(eligible_time)::bigint as eligible,
         epoch(start_time)::bigint as since, epoch(end_time)::bigint as until,
-        suspended_s > 0 or state = 'SUSPENDED' as was_suspended
+        suspended_s, suspended_s > 0 or state = 'SUSPENDED' as was_suspended
     from tables_after where step is null and start_time is not null
 ), spread as (
     select started_runs.*, unnest(range(

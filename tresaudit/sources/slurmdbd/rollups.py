@@ -15,7 +15,7 @@ from tresaudit.sources.slurmdbd.server import Server
 Row = tuple[object, ...]
 
 _TEXT, _NUMBER = pa.string(), pa.int64()
-_BOUNDS = ("hours_until", "days_until", "months_until", "first_hour", "first_day", "first_job_end")
+_BOUNDS = ("hours_until", "days_until", "months_until", "first_hour", "first_day", "first_job_end", "first_suspension")
 SCHEMAS = {
     name: pa.schema({"cluster": _TEXT, **columns})
     for name, columns in {
