@@ -1,5 +1,7 @@
 """What sacct's -T, or the lack of its -D, does to a total. The times under -T are as Slurm 22.05.8 printed them."""
 
+import random
+
 import pytest
 
 from tests.support import HEALTHY, audited, queried, run
@@ -37,6 +39,12 @@ def test_only_a_submit_that_is_out_of_turn_tells_of_a_requeue(write, submits, is
     assert (
         "lack the earlier runs of 1 requeued job, such as 2," in warnings_of(write("jobs", HEADER + rows))
     ) == is_told
+
+
+def test_ids_in_no_order_tell_of_no_requeue(write):
+    submits = random.Random(1).sample(range(0, 100_000, 100), 50)
+    rows = "".join(row(job, "COMPLETED", at, at, at + 100) for job, at in enumerate(submits, 1))
+    assert "-D" not in warnings_of(write("jobs", HEADER + rows))
 
 
 def test_tasks_under_their_raw_ids_make_no_job_between_them_look_requeued(write):
