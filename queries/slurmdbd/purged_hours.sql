@@ -5,6 +5,10 @@ select (
 ), time_start
 from {usage_hour_table} rolled
 where id_tres = 1 and alloc_secs > 0 and time_start between {first} and {last}
+    -- Only jobs have memory or billing. CPU time alone is that of a reservation, whose row may have been purged.
+    and time_start in (
+        select time_start from {usage_hour_table}
+        where id_tres in (2, 5) and alloc_secs > 0 and time_start between {first} and {last})
     and alloc_secs / 3600 > (
         select coalesce(sum(substring_index(substring(tres_alloc, 3), ',', 1)), 0) from {job_table}
         -- The constants let the server use an index.

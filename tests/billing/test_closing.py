@@ -217,3 +217,14 @@ def test_a_job_that_could_not_be_read_draws_a_warning_and_keeps_the_month_open(w
     site.audit(job(1), job(2), config=site.options[-1])
     assert run("bill", *site.options, *month(1)).stderr == ""
     assert site.bill(*month(1), "--close") == {"1": 1, "2": 1}
+
+
+def test_a_retired_cluster_keeps_no_later_period_open(write, tmp_path):
+    store = ["--store", tmp_path / "store"]
+    for cluster, end in ("old", "2025-02-10"), ("new", "2025-04-01"):
+        jobs = write(cluster, HEADER + job(1).replace("|lab|", f"|{cluster}|"))
+        run("audit", jobs, *store, "-S", "2025-01-01", "-E", end, "--as-of", "2025-05-01")
+    assert "does not cover old from 2025-03-01" in refusal("bill", *store, *month(3), "--close")
+    store += ["--config", write("config", "[store]\nretired_clusters = { OLD = 2025-02-20 }")]
+    assert "old from 2025-02-10T00:00:00 to 2025-02-20T00:00:00" in refusal("bill", *store, *month(2), "--close")
+    assert "is now closed" in run("bill", *store, *month(3), "--close").stderr

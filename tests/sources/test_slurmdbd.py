@@ -6,7 +6,7 @@ import pytest
 
 from tests.mariadb import PASSWORD
 from tests.mariadb import mariadb as mariadb
-from tests.support import DATA, FAULTY, HEALTHY, NEWEST, PAWSEY, alarms, audited, queried, run
+from tests.support import DATA, FAULTY, HEALTHY, NEWEST, PAWSEY, alarms, answer, audited, queried, run
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.job_id import task_ranges
 from tresaudit.sources.selection import Selection
@@ -150,6 +150,16 @@ def test_every_cluster_is_read_and_idle_or_dropped_ones_are_quiet(dump):
         audited(clusters="labs", **dump.options)
 
 
+def test_the_controller_of_a_deleted_cluster_is_not_asked(dump, lab_env):
+    dump.sql("insert ignore into cluster_table (creation_time, name, deleted) values (1, 'old', 1)")
+    for table in "job", "step", "assoc", "resv":
+        dump.sql(f"create table old_{table}_table like lab_{table}_table")
+    dump.sql("insert into old_job_table select * from lab_job_table where id_job = 1")
+    result = answer("audit", *dump.arguments, env=lab_env)
+    assert result["summary"]["clusters"] == ["lab", "old"]
+    assert "description-unreadable" not in {finding["check_id"] for finding in result["findings"]}
+
+
 def test_an_unreadable_node_list_costs_only_that_value(dump):
     dump.sql("update lab_job_table set nodelist = 'gpu[01-' where id_job = 1")
     (finding,) = (f for f in audited(db=dump.url, jobs="1")["findings"] if "NodeList" in f["message"])
@@ -241,6 +251,7 @@ def test_an_allocation_of_which_sacct_prints_nothing_has_no_nodes(dump):
 RUNAWAY = """insert into lab_job_table (job_db_inx, id_job, state, time_submit, time_eligible, time_start, tres_alloc)
     values (9999, 9999, 1, {0}, {0}, {0}, '1=2,4=1')"""
 RESERVATION = "insert into lab_resv_table (id_resv, time_start, time_end, tres) values (99, {0}, {0} + 20000, '1=2')"
+PURGED_RESERVATION = "delete from lab_usage_hour_table where id_tres = 5 and time_start < {0} + 86400"
 MAINTENANCE = RESERVATION + "; update lab_resv_table set flags = 32769"
 
 
@@ -252,6 +263,7 @@ MAINTENANCE = RESERVATION + "; update lab_resv_table set flags = 32769"
         pytest.param(2, RUNAWAY, False, id="a runaway"),
         pytest.param(3, RUNAWAY, True, id="purged beside a runaway"),
         pytest.param(2, RESERVATION, False, id="a reservation"),
+        pytest.param(2, PURGED_RESERVATION, False, id="a reservation that is purged"),
         pytest.param(2, MAINTENANCE, True, id="purged during maintenance"),
     ],
 )
@@ -259,7 +271,7 @@ def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, 
     day = dump.taken // 86400 * 86400 - 3 * 86400
     dump.sql(
         f"""set sql_mode = ''; insert into lab_usage_hour_table (id_tres, time_start, count, alloc_secs)
-        values (1, {day + 7200}, 8, {cpus * 3600}); {left.format(day)}"""
+        values (1, {day + 7200}, 8, {cpus * 3600}), (5, {day + 7200}, 8, {cpus * 3600}); {left.format(day)}"""
     )
     store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}", "-S", moment(day)]
     assert ("purged jobs" in run("audit", "--db", dump.url, *store).stdout) == is_purged
@@ -267,13 +279,24 @@ def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, 
     assert (done.returncode == 2, "does not cover" in done.stderr) == (is_purged, is_purged)
 
 
+@pytest.mark.parametrize(("first_id", "is_purged"), [(1, False), (7000, True)], ids=["set up early", "purged"])
+def test_a_cluster_that_is_older_than_its_sums_and_lacks_job_1_was_purged(dump, first_id, is_purged):
+    created = dump.taken - 90 * 86400
+    dump.sql(
+        f"""update cluster_table set creation_time = {created};
+        update lab_job_table set id_job = {first_id} where id_job = 1"""
+    )
+    assert ("purged jobs" in run("audit", "--db", dump.url, "-S", moment(created)).stdout) == is_purged
+
+
 def test_a_loaded_archive_covers_only_its_own_period(dump, tmp_path):
     first, loaded, last = (dump.taken // 86400 * 86400 - days * 86400 for days in (60, 40, 20))
+    hours = first, loaded, loaded + 86400, last
     dump.sql(
         f"""set sql_mode = ''; {RUNAWAY.format(loaded)};
         update lab_job_table set state = 3, time_end = {loaded + 3600} where id_job = 9999;
         insert into lab_usage_hour_table (id_tres, time_start, count, alloc_secs)
-        values (1, {first}, 8, 7200), (1, {loaded}, 8, 7200), (1, {loaded + 86400}, 8, 7200), (1, {last}, 8, 7200)"""
+        values {", ".join(f"({tres}, {hour}, 8, 7200)" for tres in (1, 5) for hour in hours)}"""
     )
     store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}"]
     run("audit", "--db", dump.url, *store, "-S", moment(first))

@@ -60,7 +60,8 @@ def test_a_merge_covers_no_more_and_no_less_than_what_was_not_purged(mariadb, ba
     dump = mariadb.load(NEWEST)
     hour = dump.taken // 3600 * 3600 - 3 * 86400
     dump.sql(
-        f"set sql_mode = ''; insert into lab_usage_hour_table (id_tres, time_start, alloc_secs) values (1, {hour}, 9)"
+        f"""set sql_mode = ''; insert into lab_usage_hour_table (id_tres, time_start, alloc_secs)
+        values (1, {hour}, 9), (5, {hour}, 9)"""
     )
     done, merged, serial = backfill(dump, earlier_s=4 * 86400)
     assert done.returncode == 0, done.stderr

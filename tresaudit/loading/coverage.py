@@ -1,15 +1,16 @@
 """Which periods a read covers, and whether a total reaches past what its records cover."""
 
 import warnings
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
+from tresaudit.common.periods import outside
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.store.coverage import Coverage, combined, covered_periods, outside
+from tresaudit.store.coverage import Coverage, combined, covered_periods
 from tresaudit.workspace import Database
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     gaps = []
     for cluster in selection.clusters or covered or [""]:
         periods = covered.get(cluster, [])
-        end = min(selection.end or now, now)
+        end = min(selection.end or now, now, _retired_at(cluster, request) or now)
         is_current = periods and (not is_store or periods[-1][1] > now - _USUAL_LAG)
         if is_current and not selection.end and selection.start and selection.start < periods[-1][1]:
             end = periods[-1][1]
@@ -53,10 +54,15 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     return gaps
 
 
+def _retired_at(cluster: str, request: Request) -> datetime | None:
+    days = (day for name, day in request.config.store.retired_clusters.items() if name.lower() == cluster)
+    return next((datetime.combine(day, time(), request.config_zone) for day in days), None)
+
+
 def warn_if_uncovered(records: "Store | Loaded", selection: Selection, request: Request) -> None:
     if gaps := uncovered(records, selection, request):
         first = gaps[0]
-        start, end = (f"{time.astimezone(request.zone):%Y-%m-%dT%H:%M:%S}" for time in (first.start, first.end))
+        start, end = (f"{edge.astimezone(request.zone):%Y-%m-%dT%H:%M:%S}" for edge in (first.start, first.end))
         holder = "the store does" if isinstance(records, Store) else "the records do"
         period = f"{first.cluster} from {start} to {end}".strip()
         more = f", nor {counted(len(gaps) - 1, 'other period')}" if gaps[1:] else ""

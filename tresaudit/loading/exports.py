@@ -6,11 +6,12 @@ from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
 
 from tresaudit.common import resources
+from tresaudit.common.periods import Period, outside
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
-from tresaudit.store.coverage import Coverage, combined, outside
+from tresaudit.store.coverage import Coverage, combined
 from tresaudit.store.manifest import Manifest
 from tresaudit.workspace import Database
 
@@ -19,9 +20,9 @@ if TYPE_CHECKING:
 
 _CUT_SUSPENSIONS, _RUNS_LEFT_OUT = "cut-suspensions", "runs-left-out"
 _WARNINGS = {
-    _CUT_SUSPENSIONS: "totals may be too high: the export of {} was made with -T while jobs were suspended; "
+    _CUT_SUSPENSIONS: "totals may be too high: the export {} was made with -T while jobs were suspended; "
     "audit one without -T",
-    _RUNS_LEFT_OUT: "totals may be too low: the export of {} seemed to lack the earlier runs of requeued jobs; "
+    _RUNS_LEFT_OUT: "totals may be too low: the export {} seemed to lack the earlier runs of requeued jobs; "
     "audit one made with -D, and without -s",
 }
 _EXTENTS = """select unnest(clusters) as cluster, first_end, latest from listings
@@ -88,9 +89,9 @@ def flaws_in_words(manifest: Manifest, selection: Selection, zone: tzinfo) -> It
         for cluster, since, until in parts:
             if since < until:
                 first, last = (f"{time.astimezone(zone):%Y-%m-%dT%H:%M:%S}" for time in (since, until))
-                yield _WARNINGS[flaw].format(f"{cluster} from {first} to {last}".strip())
+                yield _WARNINGS[flaw].format(f"of {cluster} " * bool(cluster) + f"from {first} to {last}")
                 break
 
 
-def _within(start: datetime | None, end: datetime | None, first: datetime, last: datetime) -> tuple[datetime, datetime]:
+def _within(start: datetime | None, end: datetime | None, first: datetime, last: datetime) -> Period:
     return max(first, start or first), min(last, end or last)

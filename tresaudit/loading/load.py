@@ -105,7 +105,7 @@ def load(
         selecting.require_columns(db, selection, by_node)
         selecting.require_cluster_names(db)
     elif ask_controller or by_node:
-        clusters = [name for listing in listings for name in listing.windows]
+        clusters = [name for listing in listings for name in listing.windows if name not in listing.deleted_clusters]
         must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))
         site = descriptions.ask_controllers(site, clusters, request, must_answer)
 

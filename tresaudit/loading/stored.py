@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from tresaudit.common import resources
+from tresaudit.common.periods import joined
 from tresaudit.common.text import counted, identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading.ingest import Ingestion
@@ -16,7 +17,6 @@ from tresaudit.schema.declaring import Origin, Privacy, Table
 from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.sources.selection import DEFAULT_WINDOW, Selection
 from tresaudit.store import UNKNOWN_DAY, Store
-from tresaudit.store.coverage import joined
 from tresaudit.workspace import Database
 
 _DAYS_LOADED_AT_ONCE = 8

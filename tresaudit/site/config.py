@@ -1,6 +1,7 @@
 """The settings in tresaudit.toml."""
 
 import os
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -43,6 +44,8 @@ class StoreSettings(Settings, frozen=True):
     path: Path | None = None
     """Stands for --store."""
     submit_lines: bool = True
+    retired_clusters: dict[str, date] = {}
+    """The day from which no records of each are expected."""
 
 
 class LimitSettings(Settings, frozen=True):

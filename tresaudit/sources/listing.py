@@ -88,6 +88,8 @@ class Listing:
     windows: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     """For a live source, the period that was read of each cluster, even of one without jobs."""
     purges: list[Purge] = field(default_factory=list)
+    deleted_clusters: set[str] = field(default_factory=set)
+    """Those of `windows` that have only their records left, and no controller."""
     is_all_wanted: bool = False
     """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
     has_only_raw_ids: bool = False
@@ -119,4 +121,4 @@ class Listing:
         if purge.since < purge.until:
             self.purges.append(purge)
             since, until = (f"{time.astimezone(UTC):%Y-%m-%d %H:%M}" for time in (purge.since, purge.until))
-            self.doubt(f"What was read of {purge.cluster} lacks the purged jobs from {since} to {until} UTC.")
+            self.doubt(f"What was read of {purge.cluster} seems to lack the purged jobs from {since} to {until} UTC.")

@@ -1,15 +1,19 @@
 """Which periods PurgeJobAfter has emptied, as far as the setting and the jobs that are left show it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
+from tresaudit.common.periods import Period, joined
 from tresaudit.sources.listing import LONGEST_QUIET
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 # The last purge may be yet to run, and slurmdbd may be in another zone.
 _DOUBT_OF_THE_LIMIT = 2 * _DAY
+
+LastSubmits = Mapping[datetime, datetime]
+"""For each hour in which jobs ended, the latest of their submit times."""
 
 
 @dataclass(frozen=True)
@@ -18,21 +22,15 @@ class Retention:
     unit: str
     """hours, days or months."""
 
-    def purged(
-        self, now: datetime, start: datetime, end: datetime, hours_with_ends: Collection[datetime]
-    ) -> Iterator[tuple[datetime, datetime]]:
-        """Some of the periods may be empty. Older jobs are left where the setting is new, or an archive was loaded."""
+    def purged(self, now: datetime, window: Period, last_submits: LastSubmits) -> list[Period]:
+        """Older jobs are left where the setting is new, or an archive was loaded."""
         limit = self._limit(now)
-        older = sorted(hour for hour in hours_with_ends if start - _HOUR < hour < limit)
-        if not older:
-            yield start, min(end, limit)
-            return
-        first = older[0]
-        if self.unit == "months" or first - start > LONGEST_QUIET or limit - first <= _DOUBT_OF_THE_LIMIT:
-            yield start, min(end, self._kept_since(first))
-        for before, after in pairwise([*older, limit]):
-            if min(end, after) - before > LONGEST_QUIET:
-                yield self._kept_until(before), min(end, self._kept_since(after))
+        start, end = window[0], min(window[1], limit)
+        if self.unit == "months":
+            periods = _months_without_jobs(start, end, last_submits)
+        else:
+            periods = _quiet_stretches(start, end, limit, sorted(h for h in last_submits if start - _HOUR < h < limit))
+        return joined((since, until) for since, until in periods if since < until)
 
     def _limit(self, now: datetime) -> datetime:
         """slurmdbd counts from the start of the hour, day or month, in a zone that is taken to be this host's."""
@@ -42,14 +40,27 @@ class Retention:
         whole = local if self.unit == "hours" else local.replace(hour=0)
         return (whole - timedelta(**{self.unit: self.count})).astimezone()
 
-    def _kept_since(self, first_end: datetime) -> datetime:
-        """A month is purged whole, but its last hours may be the next month's in slurmdbd's zone."""
-        return min(first_end, _month_start(first_end + _DAY)) if self.unit == "months" else first_end
 
-    def _kept_until(self, last_end: datetime) -> datetime:
-        """Up to 22.05 a month's archive also has jobs that ended in the first days of the next."""
-        has_its_month = self.unit == "months" and last_end - _month_start(last_end) > LONGEST_QUIET
-        return _month_start(last_end, 1) if has_its_month else last_end + _HOUR
+def _months_without_jobs(start: datetime, end: datetime, last_submits: LastSubmits) -> Iterator[Period]:
+    """A month is purged whole, by End or up to 22.05 by Submit. Only a job with both in it shows that it is there."""
+    month = _month_start(start)
+    while month < end:
+        following = _month_start(month, 1)
+        since, until = max(start, month), min(end, following)
+        # Its first and last hours may be another month's in slurmdbd's zone.
+        margin = _DAY if until - since > _DOUBT_OF_THE_LIMIT else timedelta()
+        if not any(month + margin <= submit and hour < following - margin for hour, submit in last_submits.items()):
+            yield since, until
+        month = following
+
+
+def _quiet_stretches(start: datetime, end: datetime, limit: datetime, hours: list[datetime]) -> Iterator[Period]:
+    first = hours[0] if hours else limit
+    if first - start > LONGEST_QUIET or limit - first <= _DOUBT_OF_THE_LIMIT:
+        yield start, min(end, first)
+    for before, after in pairwise([*hours, limit]):
+        if min(end, after) - before > LONGEST_QUIET:
+            yield before + _HOUR, min(end, after)
 
 
 def _month_start(moment: datetime, months_later: int = 0) -> datetime:

@@ -66,7 +66,7 @@ class Sacct:
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
         seen: set[str] = set()
         retention = None if selection.jobs else self._site.retention
-        hours_with_ends: dict[str, set[datetime]] = defaultdict(set)
+        last_submits: dict[str, dict[datetime, datetime]] = defaultdict(dict)
         for cluster, (start, end) in list(listing.windows.items()):
             scope = [f"--clusters={cluster}" if cluster else "--allclusters", *_filters(selection)]
             names = [cluster] if cluster else {*selection.unfinished, *selection.revisited}
@@ -79,14 +79,13 @@ class Sacct:
             for batch in batches:
                 seen.update(pc.unique(batch["cluster"]).drop_null().to_pylist())
                 if retention:
-                    hours_with_ends[cluster].update(_hours_with_ends(batch))
+                    _add_last_submits(last_submits[cluster], batch)
                 yield batch
         if window := listing.windows.pop("", None):
             listing.windows = dict.fromkeys(seen | set(selection.resume_at), window)
         if retention:
             for cluster, window in listing.windows.items():
-                hours = hours_with_ends[cluster] | hours_with_ends[""]
-                for period in retention.purged(datetime.now(UTC), *window, hours):
+                for period in retention.purged(datetime.now(UTC), window, last_submits[cluster] or last_submits[""]):
                     listing.note_purge(Purge(cluster, *period))
 
     def _window(
@@ -173,10 +172,12 @@ def _moment(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S")
 
 
-def _hours_with_ends(batch: pa.RecordBatch) -> list[datetime]:
+def _add_last_submits(last_submits: dict[datetime, datetime], batch: pa.RecordBatch) -> None:
     """Of the jobs that took some time: a runaway outlasts a purge, and is then closed at its start."""
     has_run = pc.and_(batch["step"].is_null(), pc.less(batch["start_time"], batch["end_time"]))
-    return list(pc.unique(pc.floor_temporal(batch["end_time"].filter(has_run), unit="hour")).to_pylist())
+    jobs = pa.table({"hour": pc.floor_temporal(batch["end_time"], unit="hour"), "submit": batch["submit_time"]})
+    for row in jobs.filter(has_run).drop_null().group_by("hour").aggregate([("submit", "max")]).to_pylist():
+        last_submits[row["hour"]] = max(row["submit_max"], last_submits.get(row["hour"], row["submit_max"]))
 
 
 def _reaches_past_window(jobs: pa.RecordBatch, start: datetime, end: datetime) -> pa.Array:

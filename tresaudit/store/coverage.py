@@ -1,27 +1,16 @@
 """The periods of which a store has every job."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from tresaudit.common.periods import Period, joined
 from tresaudit.store.folder import Damaged, Store
 from tresaudit.store.layout import UNKNOWN_DAY
-from tresaudit.store.manifest import Period
 
 Coverage = dict[str, list[Period]]
 """By cluster, in order and apart; an empty name stands for none."""
-
-
-def joined(periods: Iterable[Period]) -> list[Period]:
-    """In order, and with those that touch made one."""
-    result: list[Period] = []
-    for start, end in sorted(periods):
-        if result and start <= result[-1][1]:
-            result[-1] = result[-1][0], max(end, result[-1][1])
-        else:
-            result.append((start, end))
-    return result
 
 
 def combined(*coverages: Mapping[str, list[Period]]) -> Coverage:
@@ -30,16 +19,6 @@ def combined(*coverages: Mapping[str, list[Period]]) -> Coverage:
         cluster: joined((start, end) for each in coverages for start, end in each.get(cluster, ()) if start < end)
         for cluster in clusters
     }
-
-
-def outside(periods: list[Period], start: datetime, end: datetime) -> Iterator[Period]:
-    """What the periods, which must be in order, leave of the time from `start` to `end`."""
-    for first, last in periods:
-        if start < min(first, end):
-            yield start, min(first, end)
-        start = max(start, last)
-    if start < end:
-        yield start, end
 
 
 def covered_periods(store: Store) -> Coverage:

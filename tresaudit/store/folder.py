@@ -17,6 +17,7 @@ from typing import BinaryIO, TypeVar
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.common.periods import Period
 from tresaudit.common.text import counted, literal
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.store.layout import (
@@ -32,7 +33,7 @@ from tresaudit.store.layout import (
     file_of,
     table_of,
 )
-from tresaudit.store.manifest import File, Manifest, Period, parse_manifest, size_and_crc32
+from tresaudit.store.manifest import File, Manifest, parse_manifest, size_and_crc32
 from tresaudit.store.rows import with_dictionaries
 from tresaudit.workspace import Database, first_line
 

@@ -11,6 +11,7 @@ import msgspec
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.common.periods import Period
 from tresaudit.errors import TresauditError
 from tresaudit.schema.results import CheckResult, Summary
 from tresaudit.store.layout import UNKNOWN_DAY, day_of
@@ -19,8 +20,6 @@ FORMAT = 2
 READ_AGAIN = ("jobs", "steps")
 """The tables whose rows all come back when their period is audited again."""
 _BYTES_READ_AT_ONCE = 1 << 20
-
-Period = tuple[datetime, datetime]
 
 
 class Day(msgspec.Struct, frozen=True):

@@ -13,12 +13,12 @@ import pyarrow as pa
 from tresaudit import schema
 from tresaudit.audit import Audit, auditing
 from tresaudit.common import files, resources
+from tresaudit.common.periods import Period
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.sources.listing import JobEdit, Listing, Problem, Purge, ReleaseSeen
 from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.store.coverage import Coverage, combined, covered_periods
-from tresaudit.store.manifest import Period
 from tresaudit.workspace import Database, Limits
 
 _REMARKS = "remarks.json"

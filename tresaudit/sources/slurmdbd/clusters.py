@@ -33,6 +33,7 @@ class Cluster:
     is_dropped: bool
     protocol: int
     """The controller's; 0 if it has never registered."""
+    created_at: int
     changed_at: int
     job_columns: set[str]
     step_columns: set[str]
@@ -70,12 +71,11 @@ def find_clusters(server: Server, wanted: Sequence[str]) -> list[Cluster]:
     if unknown := [name for name in wanted if name not in names]:
         raise TresauditError(f"slurmdbd has no cluster {unknown[0]!r}; it has {', '.join(names)}")
     clusters = []
-    for name, deleted, protocol, changed_at in known:
+    for name, deleted, protocol, created_at, changed_at in known:
         if not wanted or name.lower() in wanted:
             columns = {table: _columns(server, f"{name}_{table}", needed) for table, needed in _NEEDED.items()}
-            clusters.append(
-                Cluster(name, bool(deleted), protocol, changed_at, columns["job_table"], columns["step_table"])
-            )
+            of_jobs, of_steps = columns["job_table"], columns["step_table"]
+            clusters.append(Cluster(name, bool(deleted), protocol, created_at, changed_at, of_jobs, of_steps))
     return clusters
 
 

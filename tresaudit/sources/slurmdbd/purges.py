@@ -1,30 +1,44 @@
-"""The periods whose jobs are gone, though Slurm's hourly sums still have them."""
+"""The periods whose jobs are gone, as Slurm's hourly sums show."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from tresaudit.common.periods import joined
 from tresaudit.sources.listing import LONGEST_QUIET, Purge
 from tresaudit.sources.slurmdbd.clusters import Cluster
 from tresaudit.sources.slurmdbd.server import Server
 
 _HOUR_S = 3600
+_QUIET_S = int(LONGEST_QUIET.total_seconds())
 
 
-def find_purges(server: Server, cluster: Cluster, start: datetime, end: datetime, now: datetime) -> Iterator[Purge]:
+def find_purges(server: Server, cluster: Cluster, start: datetime, end: datetime, now: datetime) -> list[Purge]:
     first, last = int(start.timestamp()), int(end.timestamp())
-    for last_end, next_end in _quiet_stretches(server, cluster, first, last, int(now.timestamp())):
-        hours = {"first": max(last_end, first - _HOUR_S + 1), "last": min(next_end - _HOUR_S, last - 1)}
-        for first_hour, last_hour in server.rows_if_allowed("purged_hours", **hours, **cluster.tables) or ():
-            # A purge takes the oldest jobs, so one that is older still comes from an archive.
-            since = max(first, first_hour) if last_end else first
-            period = (datetime.fromtimestamp(seconds, UTC) for seconds in (since, min(last, last_hour + _HOUR_S)))
-            yield Purge(cluster.name.lower(), *period)
+    periods = [
+        (datetime.fromtimestamp(max(first, since), UTC), datetime.fromtimestamp(min(last, until), UTC))
+        for stretch in _quiet_stretches(server, cluster, first, last, int(now.timestamp()))
+        for since, until in _purged_within(server, cluster, *stretch, first, last)
+    ]
+    return [Purge(cluster.name.lower(), *period) for period in joined((a, b) for a, b in periods if a < b)]
 
 
-def _quiet_stretches(server: Server, cluster: Cluster, first: int, last: int, now: int) -> list[tuple[int, int]]:
+def _quiet_stretches(server: Server, cluster: Cluster, first: int, last: int, now: int) -> set[tuple[int, int]]:
     """The long times between two Ends, or before the earliest. Summing up every hour would take too long."""
-    longest_s, stretches = int(LONGEST_QUIET.total_seconds()), set()
-    for moment in [*range(first, last, longest_s), last]:
+    stretches = set()
+    for moment in [*range(first, last, _QUIET_S), last]:
         ((last_end, next_end),) = server.rows("ends_around", moment=moment, **cluster.tables)
         stretches.add((last_end or 0, next_end or now + _HOUR_S))
-    return sorted((since, until) for since, until in stretches if until - since > longest_s)
+    return {(since, until) for since, until in stretches if until - since > _QUIET_S}
+
+
+def _purged_within(
+    server: Server, cluster: Cluster, last_end: int, next_end: int, first: int, last: int
+) -> Iterator[tuple[int, int]]:
+    hours = {"first": max(last_end, first - _HOUR_S + 1), "last": min(next_end - _HOUR_S, last - 1)}
+    for first_hour, last_hour in server.rows_if_allowed("purged_hours", **hours, **cluster.tables) or ():
+        # A purge takes the oldest jobs, so one that is older still comes from an archive.
+        yield first_hour if last_end else first, last_hour + _HOUR_S
+    if not last_end:
+        age = {"created_at": cluster.created_at, "quiet_s": _QUIET_S}
+        for (first_hour,) in server.rows_if_allowed("sums_purged_until", **age, **cluster.tables) or ():
+            yield cluster.created_at, min(first_hour, next_end)

@@ -68,6 +68,8 @@ class _Reader:
         if cluster.is_dropped and not len(keys) and not again and not selection.clusters:
             return
         self._listing.windows[name] = start, end
+        if cluster.is_dropped:
+            self._listing.deleted_clusters.add(name)
         if not selection.jobs:
             for purge in find_purges(server, cluster, start, end, self._now):
                 self._listing.note_purge(purge)

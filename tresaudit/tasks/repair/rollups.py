@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from tresaudit.store.coverage import joined
+from tresaudit.common.periods import joined
 from tresaudit.tasks.repair.plan import Edit
 
 # slurmdbd's months are those of its own time zone.

@@ -1,0 +1,27 @@
+"""Periods of time, each from its start up to its end."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+Period = tuple[datetime, datetime]
+
+
+def joined(periods: Iterable[Period]) -> list[Period]:
+    """In order, and with those that touch made one."""
+    result: list[Period] = []
+    for start, end in sorted(periods):
+        if result and start <= result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        else:
+            result.append((start, end))
+    return result
+
+
+def outside(periods: list[Period], start: datetime, end: datetime) -> Iterator[Period]:
+    """What the periods, which must be in order, leave of the time from `start` to `end`."""
+    for first, last in periods:
+        if start < min(first, end):
+            yield start, min(first, end)
+        start = max(start, last)
+    if start < end:
+        yield start, end
