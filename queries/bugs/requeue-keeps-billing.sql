@@ -15,4 +15,5 @@ where exists (
     from flagged_runs earlier
     where earlier.job_id = later.job_id and earlier.cluster is not distinct from later.cluster
         and earlier.submit_time < later.submit_time and earlier.state <> 'RESIZING' and earlier.billing = later.billing
-        and earlier.run not in (select run from open_findings where tres = 'billing'))
+        -- Otherwise it may be the weights that have changed since.
+        and earlier.run in (select run from weighted_runs except select run from misbilled_runs))

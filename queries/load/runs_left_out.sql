@@ -7,13 +7,9 @@ with plain_jobs as (
 ), with_neighbours as (
     select *, lag(submit_time) over by_id as before, lead(submit_time) over by_id as after
     from plain_jobs window by_id as (partition by cluster order by id, submit_time)
-), shuffled as (
-    -- Ids that were given anew, as in an anonymized export, go back in time at every other job.
-    select listing from with_neighbours group by listing
-    having count(*) >= 20 and avg((submit_time > after + to_seconds(5))::integer) > 1 / 3
 ), submitted_late as (
     -- Where ids have come round again, the neighbours are out of order themselves, or far older.
-    from with_neighbours anti join shuffled using (listing)
+    from with_neighbours
     where selected and before <= after and submit_time between after + to_seconds(5) and after + to_days(30)
 ), listing_every_run as (
     select listing from (from job_rows where state in ('REQUEUED', 'PREEMPTED', 'NODE_FAIL')) earlier

@@ -503,7 +503,9 @@ def test_a_lost_gpu_has_the_type_of_its_request_and_not_also_that_of_a_step(ask)
 
 
 @pytest.mark.parametrize(("first_gpus", "bug"), [(1, "requeue-keeps-billing"), (2, None)])
-def test_a_requeued_job_has_kept_its_billing_only_if_that_was_right_before(ask, first_gpus, bug):
+@pytest.mark.parametrize("options", [{}, {"starttime": "2025-01-01T01:30"}], ids=["both runs", "the later run"])
+def test_a_requeued_job_has_kept_its_billing_only_if_that_was_right_before(ask, first_gpus, bug, options):
     first = record(1, gpus(first_gpus, "billing=12,"), state="REQUEUED", end="01T01")
     later = record(1, gpus(2, "billing=12,"), start="01T02").replace("2024-12-31T23:59:59", "2025-01-01T01:00:00")
-    assert ask("select distinct bug_id from findings where tres = 'billing'", first + later, CLUSTER) == [(bug,)]
+    bugs = "select distinct bug_id from findings where tres = 'billing'"
+    assert ask(bugs, first + later, CLUSTER, **options) == [(bug,)]
