@@ -55,9 +55,10 @@ def test_an_altered_rollup_row_is_caught(dump):
     assert (done.returncode, done.stdout.splitlines()[0][:11]) == (1, "UNEXPLAINED")
 
 
-def test_a_suspension_whose_times_are_purged_explains_no_more_than_its_length(dump):
+@pytest.mark.parametrize("purge", ["delete from {}", "update {} set time_start = time_start + 2"], ids=["all", "some"])
+def test_a_suspension_whose_times_are_purged_explains_no_more_than_its_length(dump, purge):
     dump.sql(
-        """delete from lab_suspend_table where time_end > 0; delete from lab_resv_table;
+        f"""{purge.format("lab_suspend_table")} where time_end > 0; delete from lab_resv_table;
         update lab_assoc_usage_hour_table set alloc_secs = alloc_secs - 32
         where id_tres = 1 and alloc_secs > 32 and id in (select id_assoc from lab_assoc_table where acct = 'physics')
         limit 1"""

@@ -7,8 +7,9 @@ with entries as (
         least(coalesce(paused_s, 0), ran_s) as paused_s, least(coalesce(seen_paused_s, 0), charged_s) as seen_paused_s,
         not_compared is null and is_eligible as is_in_rollup,
         -- The job's own row says how long it was suspended, but not when.
-        if(suspended_hours.paused_s is null and coalesce(since < first_suspension, true),
-            least(coalesce(suspended_s, 0), charged_s), 0) as purged_pause_s,
+        coalesce(suspended_s, 0) - coalesce(sum(suspended_hours.paused_s) over (partition by run_id), 0) as unplaced_s,
+        if(coalesce(greatest(since, hour) < first_suspension, true) and unplaced_s > 0, least(unplaced_s, charged_s), 0)
+            as purged_pause_s,
         unnest(map_entries(alloc_tres)) as entry
     from run_hours left join suspended_hours using (run_id, hour)
 )
