@@ -1,4 +1,7 @@
--- The first hour that is summed up, if job 1 is gone from before it: then the cluster is older than its sums.
+-- The first hour that is summed up, if the cluster is older than its sums and its first job is gone. A job without an End
+-- is never purged. FirstJobId can change the first id, and from 24.11 the index is random.
 select first_hour from (select min(time_start) as first_hour from {usage_hour_table}) oldest
 where first_hour > {created_at} + {quiet_s}
-    and not exists (select 1 from {job_table} where id_job = 1 and time_submit < first_hour + {quiet_s})
+    and not exists (
+        select 1 from {job_table}
+        where (id_job = 1 or job_db_inx = 1) and time_end > 0 and time_submit < first_hour + {quiet_s})

@@ -228,3 +228,5 @@ def test_a_retired_cluster_keeps_no_later_period_open(write, tmp_path):
     store += ["--config", write("config", "[store]\nretired_clusters = { OLD = 2025-02-20 }")]
     assert "old from 2025-02-10T00:00:00 to 2025-02-20T00:00:00" in refusal("bill", *store, *month(2), "--close")
     assert "is now closed" in run("bill", *store, *month(3), "--close").stderr
+    run("prune", *store, "--before", "2025-02-25")
+    assert "old" not in run("query", "usage-by-account", *store, "-E", "2025-04-01").stderr

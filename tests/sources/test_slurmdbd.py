@@ -150,14 +150,16 @@ def test_every_cluster_is_read_and_idle_or_dropped_ones_are_quiet(dump):
         audited(clusters="labs", **dump.options)
 
 
-def test_the_controller_of_a_deleted_cluster_is_not_asked(dump, lab_env):
+def test_the_controller_of_a_deleted_cluster_is_not_asked(dump, lab_env, tmp_path):
     dump.sql("insert ignore into cluster_table (creation_time, name, deleted) values (1, 'old', 1)")
     for table in "job", "step", "assoc", "resv":
         dump.sql(f"create table old_{table}_table like lab_{table}_table")
     dump.sql("insert into old_job_table select * from lab_job_table where id_job = 1")
-    result = answer("audit", *dump.arguments, env=lab_env)
+    result = answer("audit", *dump.arguments, "--as-slice", "--store", tmp_path / "slice", env=lab_env)
     assert result["summary"]["clusters"] == ["lab", "old"]
-    assert "description-unreadable" not in {finding["check_id"] for finding in result["findings"]}
+    run("merge", tmp_path / "slice", "--store", tmp_path / "merged", env=lab_env)
+    for store in "slice", "merged":
+        assert ("description-unreadable",) not in queried("select check_id from findings", store=tmp_path / store)
 
 
 def test_an_unreadable_node_list_costs_only_that_value(dump):
@@ -279,12 +281,20 @@ def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, 
     assert (done.returncode == 2, "does not cover" in done.stderr) == (is_purged, is_purged)
 
 
-@pytest.mark.parametrize(("first_id", "is_purged"), [(1, False), (7000, True)], ids=["set up early", "purged"])
-def test_a_cluster_that_is_older_than_its_sums_and_lacks_job_1_was_purged(dump, first_id, is_purged):
+@pytest.mark.parametrize(
+    ("first_job", "is_purged"),
+    [
+        pytest.param("id_job = 1", False, id="set up early"),
+        pytest.param("id_job = 7000, job_db_inx = 1", False, id="FirstJobId"),
+        pytest.param("id_job = 7000", True, id="purged"),
+        pytest.param("time_end = 0", True, id="only a runaway is left"),
+    ],
+)
+def test_a_cluster_that_is_older_than_its_sums_and_lacks_its_first_job_was_purged(dump, first_job, is_purged):
     created = dump.taken - 90 * 86400
     dump.sql(
         f"""update cluster_table set creation_time = {created};
-        update lab_job_table set id_job = {first_id} where id_job = 1"""
+        update lab_job_table set {first_job} where id_job = 1"""
     )
     assert ("purged jobs" in run("audit", "--db", dump.url, "-S", moment(created)).stdout) == is_purged
 

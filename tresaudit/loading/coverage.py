@@ -45,7 +45,10 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     gaps = []
     for cluster in selection.clusters or covered or [""]:
         periods = covered.get(cluster, [])
-        end = min(selection.end or now, now, _retired_at(cluster, request) or now)
+        retired_at = _retired_at(cluster, request)
+        if retired_at and not selection.start and not (periods and periods[0][0] < retired_at):
+            continue
+        end = min(selection.end or now, now, retired_at or now)
         is_current = periods and (not is_store or periods[-1][1] > now - _USUAL_LAG)
         if is_current and not selection.end and selection.start and selection.start < periods[-1][1]:
             end = periods[-1][1]

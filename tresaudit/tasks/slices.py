@@ -29,6 +29,7 @@ class _Remarks(msgspec.Struct):
 
     edits: list[JobEdit] = []
     purges: list[Purge] = []
+    deleted_clusters: set[str] = set()
 
 
 @contextmanager
@@ -38,7 +39,8 @@ def auditing_slice(request: Request, store: Path, db: Database) -> Iterator[Audi
     request = replace(request, config=msgspec.structs.replace(request.config, store=settings))
     with auditing(request, store, db=db) as audit:
         listing = audit.loaded.listings[0]
-        files.write_whole(store / _REMARKS, msgspec.json.encode(_Remarks(listing.edits, listing.purges)))
+        remarks = _Remarks(listing.edits, listing.purges, listing.deleted_clusters)
+        files.write_whole(store / _REMARKS, msgspec.json.encode(remarks))
         yield audit
 
 
@@ -56,6 +58,7 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
         _records(stores, limits, lines=max((problem.line for problem in problems), default=0)),
         observed_at=min(audit["started_at"] for audit in audits),
         windows=_windows(stores, purged),
+        deleted_clusters={cluster for each in remarks for cluster in each.deleted_clusters},
         is_all_wanted=True,
         slurm_version=audits[0]["slurm_version"],
         releases=[ReleaseSeen(**row) for row in _rows(stores, "releases")],
