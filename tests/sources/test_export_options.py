@@ -47,6 +47,12 @@ def test_ids_in_no_order_tell_of_no_requeue(write):
     assert "-D" not in warnings_of(write("jobs", HEADER + rows))
 
 
+def test_an_export_of_which_every_other_job_was_requeued_is_told(write):
+    submits = {job: job * 100 + 5000 * (job % 2) for job in range(50)}
+    rows = "".join(row(job + 1, "COMPLETED", at, at, at + 10) for job, at in submits.items())
+    assert "export it with -D" in warnings_of(write("jobs", HEADER + rows))
+
+
 def test_tasks_under_their_raw_ids_make_no_job_between_them_look_requeued(write):
     rows = row(1, "COMPLETED", 0, 0, 100) + row(2, "COMPLETED", 500, 500, 600) + row(3, "COMPLETED", 0, 700, 800)
     assert "-D" not in warnings_of(write("jobs", HEADER.replace("JobID", "JobIDRaw") + rows))
@@ -78,6 +84,7 @@ def test_a_store_warns_of_an_export_without_duplicates_until_it_has_one_with_the
     store = tmp_path / "store"
     totals = [("query", "usage-by-account", "--store", store), ("bill", "--store", store)]
     audited(write("without", HEADER + rows), store=store)
+    audited(write("raw ids", HEADER.replace("JobID", "JobIDRaw") + rows), store=store)
     audited(write("later", HEADER + row(4, "COMPLETED", 900, 900, 1000)), store=store)
     for command in totals:
         assert "audit one made with -D" in run(*command).stderr
@@ -91,6 +98,6 @@ def test_a_store_warns_of_an_export_without_duplicates_until_it_has_one_with_the
 
 
 def test_a_store_warns_of_a_suspension_in_a_cut_export(write, tmp_path):
-    rows = row(1, "RUNNING", 0, 26, 56) + row(2, "SUSPENDED", 0, 26, 56) + row(3, "COMPLETED", 0, 26, 30)
+    rows = row(1, "RUNNING", 0, 26, 56) + row(2, "SUSPENDED", 0, 26, 56)
     audited(write("cut", HEADER + rows), store=tmp_path / "store")
     assert "audit one without -T" in run("query", "usage-by-account", "--store", tmp_path / "store").stderr

@@ -9,7 +9,7 @@ from tresaudit.ledger.corrections import save_corrections
 from tresaudit.ledger.releases import save_releases
 from tresaudit.ledger.repairs import save_repairs
 from tresaudit.loading.coverage import covered_by
-from tresaudit.loading.exports import remember_flaws
+from tresaudit.loading.flaws import remember_flaws
 from tresaudit.loading.load import Loaded
 from tresaudit.loading.positions import move_positions
 from tresaudit.schema.results import CheckResult, Summary

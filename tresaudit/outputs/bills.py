@@ -16,7 +16,7 @@ from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
-from tresaudit.loading.exports import warn_of_flaws
+from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.tables import opened, present_store

@@ -10,7 +10,7 @@ from tresaudit.common import files
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.coverage import uncovered, warn_if_uncovered
-from tresaudit.loading.exports import flaws_in_words
+from tresaudit.loading.flaws import flaws_in_words
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
 from tresaudit.outputs.report_scope import scope_of

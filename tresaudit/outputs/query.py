@@ -17,7 +17,7 @@ from tresaudit.common import resources
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
-from tresaudit.loading.exports import warn_of_flaws
+from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.request import Request
 from tresaudit.outputs import capacity
 from tresaudit.outputs.tables import opened, set_period

@@ -105,7 +105,7 @@ class Listing:
     doubts: list[str] = field(default_factory=list)
     """The notes that can make a total wrong, and so are told with a query too."""
     flaws: set[str] = field(default_factory=set)
-    """Those of the doubts that a store keeps, by their names in `loading.exports`."""
+    """Those of the doubts that a store keeps, by their names in `loading.flaws`."""
     ask_for: Callable[[sacctmgr.Kind], list[sacctmgr.Row] | Unavailable] = field(default=lambda _: [])
     """One of sacctmgr's listings, once `batches` is consumed. A file has none."""
 
