@@ -49,6 +49,8 @@ _SETTINGS = """\
 #path = "/var/lib/tresaudit"
 # Command lines can hold secrets. With false they are checked but not kept.
 #submit_lines = true
+# A cluster that is gone, with the day from which none of its records are expected.
+#retired_clusters.old = 2026-03-01
 
 [limits]
 # Default: the cores, up to 4.
