@@ -10,9 +10,10 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from tresaudit.billing.books import Books, ClosedPeriod
-from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates, midnight
+from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.common import resources
+from tresaudit.common.periods import midnight
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.loading.conditions import billed_sql

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import datetime, tzinfo
 
 from tresaudit.billing.formula import HOURS, Formula, Term, parse_formula
+from tresaudit.common.periods import midnight
 from tresaudit.common.text import identifier, literal, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.site.rates import Rate
@@ -85,8 +86,3 @@ def dated_rates(rates: Sequence[Rate], zone: tzinfo) -> list[DatedRate]:
         since, until = (midnight(day, zone) if day else None for day in (rate.since, rate.until))
         dated.append(DatedRate(rate.unit, formula, rate.globs(), since, until))
     return dated
-
-
-def midnight(day: date, zone: tzinfo) -> datetime:
-    # A date such as 9999-12-31 stands for never, and has no time in every zone.
-    return datetime.combine(min(max(day, date(2, 1, 1)), date(9998, 1, 1)), time(), zone).astimezone(UTC)

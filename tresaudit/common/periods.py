@@ -1,7 +1,7 @@
 """Periods of time, each from its start up to its end."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, date, datetime, time, tzinfo
 
 Period = tuple[datetime, datetime]
 
@@ -25,3 +25,12 @@ def outside(periods: list[Period], start: datetime, end: datetime) -> Iterator[P
         start = max(start, last)
     if start < end:
         yield start, end
+
+
+def midnight(day: date, zone: tzinfo) -> datetime:
+    # A date such as 9999-12-31 stands for never, and has no time in every zone.
+    return datetime.combine(min(max(day, date(2, 1, 1)), date(9998, 1, 1)), time(), zone).astimezone(UTC)
+
+
+def from_and_to(start: datetime, end: datetime, zone: tzinfo) -> str:
+    return f"from {start.astimezone(zone):%Y-%m-%dT%H:%M:%S} to {end.astimezone(zone):%Y-%m-%dT%H:%M:%S}"

@@ -1,10 +1,10 @@
 """Which periods a read covers, and whether a total reaches past what its records cover."""
 
 import warnings
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
-from tresaudit.common.periods import outside
+from tresaudit.common.periods import from_and_to, midnight, outside
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
@@ -59,15 +59,14 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
 
 def _retired_at(cluster: str, request: Request) -> datetime | None:
     days = (day for name, day in request.config.store.retired_clusters.items() if name.lower() == cluster)
-    return next((datetime.combine(day, time(), request.config_zone) for day in days), None)
+    return next((midnight(day, request.config_zone) for day in days), None)
 
 
 def warn_if_uncovered(records: "Store | Loaded", selection: Selection, request: Request) -> None:
     if gaps := uncovered(records, selection, request):
         first = gaps[0]
-        start, end = (f"{edge.astimezone(request.zone):%Y-%m-%dT%H:%M:%S}" for edge in (first.start, first.end))
         holder = "the store does" if isinstance(records, Store) else "the records do"
-        period = f"{first.cluster} from {start} to {end}".strip()
+        period = f"{first.cluster} {from_and_to(first.start, first.end, request.zone)}".strip()
         more = f", nor {counted(len(gaps) - 1, 'other period')}" if gaps[1:] else ""
         warnings.warn(f"totals may be too low: {holder} not cover {period}{more}", RowsMissing, stacklevel=1)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
-from tresaudit.common.periods import outside
+from tresaudit.common.periods import from_and_to, outside
 from tresaudit.errors import RowsMissing
 from tresaudit.sources.selection import Selection
 from tresaudit.store.coverage import Coverage, combined
@@ -67,6 +67,5 @@ def flaws_in_words(manifest: Manifest, selection: Selection, zone: tzinfo) -> It
         ]
         for cluster, since, until in parts:
             if since < until:
-                first, last = (f"{time.astimezone(zone):%Y-%m-%dT%H:%M:%S}" for time in (since, until))
-                yield _WARNINGS[flaw].format(f"of {cluster} " * bool(cluster) + f"from {first} to {last}")
+                yield _WARNINGS[flaw].format(f"of {cluster} " * bool(cluster) + from_and_to(since, until, zone))
                 break
