@@ -152,3 +152,10 @@ def test_use_and_events_are_read(jobs, lab_env):
         "events",
         pytest.approx(21 * seconds),
     )
+
+
+def test_the_events_before_purge_event_after_are_marked_as_purged(jobs, lab, lab_env):
+    restart_slurmdbd(lab, "PurgeEventAfter=2days")
+    sql = "select date_diff('day', end_time, now()) as days from events where kind = 'purged'"
+    assert answer("query", sql, "-S", "now-5days", env=lab_env) == [{"days": 2}]
+    assert answer("query", sql, "-S", "now-1days", env=lab_env) == []

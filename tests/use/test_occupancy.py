@@ -37,6 +37,23 @@ def test_capacity_down_time_and_allocation_are_sreports(capture, mariadb):
     assert allocated * 3600 == pytest.approx(sreport["gres/gpu:h200"][3])
 
 
+@pytest.mark.parametrize("was_read_in_time", [True, False])
+def test_down_time_that_was_purged_before_it_was_read_is_null(mariadb, tmp_path, was_read_in_time):
+    dump, store = mariadb.load(CAMPUS[-1]), tmp_path / "store"
+    hour = ["--store", store, "-S", "2026-12-26T10:00", "-E", "2026-12-26T11:00"]
+    dump.sql(
+        f"""insert into campus_event_table (time_start, time_end, node_name, cluster_nodes, reason, state, tres)
+        values ({dump.taken - 90000}, {dump.taken - 86400}, 'h2', '', 'the day before', 1, '1=60')"""
+    )
+    if was_read_in_time:
+        audited(**dump.options, store=store)
+    dump.sql("delete from campus_event_table where time_end > 0")
+    audited(**dump.options, store=store)
+    capacity, down, planned_down, _ = hours(*hour)["cpu"]
+    assert capacity > 0
+    assert (down, planned_down) == ((pytest.approx(600 / 3600), 0) if was_read_in_time else (None, None))
+
+
 def test_days_types_and_kinds_of_down_time(write):
     events = HEADER + (
         "lab||2025-01-01T00:00:00|2025-03-02T00:00:00||cpu=8,gres/gpu:a100=4,gres/gpu=4\n"

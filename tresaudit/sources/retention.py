@@ -24,7 +24,7 @@ class Retention:
 
     def purged(self, now: datetime, window: Period, last_submits: LastSubmits) -> list[Period]:
         """Older jobs are left where the setting is new, or an archive was loaded."""
-        limit = self._limit(now)
+        limit = self.limit(now)
         start, end = window[0], min(window[1], limit)
         if self.unit == "months":
             periods = _months_without_jobs(start, end, last_submits)
@@ -32,7 +32,7 @@ class Retention:
             periods = _quiet_stretches(start, end, limit, sorted(h for h in last_submits if start - _HOUR < h < limit))
         return joined((since, until) for since, until in periods if since < until)
 
-    def _limit(self, now: datetime) -> datetime:
+    def limit(self, now: datetime) -> datetime:
         """slurmdbd counts from the start of the hour, day or month, in a zone that is taken to be this host's."""
         if self.unit == "months":
             return _month_start(now, -self.count)

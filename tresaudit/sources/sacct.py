@@ -15,12 +15,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit.common import progress
-from tresaudit.common.programs import slurm_environment
+from tresaudit.common.programs import Unavailable, slurm_environment
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.times import EPOCH_FORMAT
 from tresaudit.sources.listing import Listing, Purge
 from tresaudit.sources.sacct_site import ask_site
+from tresaudit.sources.sacctmgr.events import EVENT, purged_events
+from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
 from tresaudit.sources.sacctmgr.text import ask_live
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.text import TextOptions, read_stream
@@ -60,8 +62,15 @@ class Sacct:
         behind = min(selection.resume_at, key=selection.resume_at.__getitem__, default="")
         listing.windows = {name: selection.window(name or behind, now) for name in selection.clusters or known or [""]}
         listing.batches = self._batches(listing, selection)
-        listing.ask_for = lambda kind: ask_live(kind, listing.windows, self._timeout_s)
+        listing.ask_for = lambda kind: self._ask_sacctmgr(kind, listing.windows)
         return listing
+
+    def _ask_sacctmgr(self, kind: Kind, windows: Windows) -> list[Row] | Unavailable:
+        rows = ask_live(kind, windows, self._timeout_s)
+        if kind is not EVENT or isinstance(rows, Unavailable) or not self._site.event_retention:
+            return rows
+        limit = self._site.event_retention.limit(datetime.now(UTC)).astimezone(UTC)
+        return rows + [purged_events(cluster, limit) for cluster, (start, _) in windows.items() if start < limit]
 
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
         seen: set[str] = set()

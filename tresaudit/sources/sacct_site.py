@@ -22,6 +22,8 @@ class SacctSite:
     hidden: str | None
     retention: Retention | None
     """PurgeJobAfter."""
+    event_retention: Retention | None
+    """PurgeEventAfter."""
 
 
 def ask_site(timeout_s: float) -> SacctSite:
@@ -36,9 +38,13 @@ def ask_site(timeout_s: float) -> SacctSite:
     # The controller's setting is printed first. It is slurmdbd's own that governs sacct.
     private = re.findall(r"^PrivateData *= *(.*)", config, re.M)
     hidden = HIDDEN if private and "jobs" in private[-1] and not is_operator(timeout_s) else None
-    purge = re.search(r"^PurgeJobAfter *= *(\d{1,5}) (hours|days|months)", config, re.M)
-    kept = Retention(int(purge[1]), purge[2]) if purge else None
-    return SacctSite(version and version[0], fields if "jobid" in fields else frozenset(), clusters, hidden, kept)
+    kept = (_retention(setting, config) for setting in ("PurgeJobAfter", "PurgeEventAfter"))
+    return SacctSite(version and version[0], fields if "jobid" in fields else frozenset(), clusters, hidden, *kept)
+
+
+def _retention(setting: str, config: str) -> Retention | None:
+    found = re.search(rf"^{setting} *= *(\d{{1,5}}) (hours|days|months)", config, re.M)
+    return Retention(int(found[1]), found[2]) if found else None
 
 
 def is_operator(timeout_s: float) -> bool:

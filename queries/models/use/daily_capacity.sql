@@ -14,15 +14,16 @@ with spans as (
     from occupancy_days d join spans s
         on s.cluster is not distinct from d.cluster and s.from_time < d.until_time and d.from_time < s.until_time
 ), spanned_days as (
-    from span_days
-    qualify sum(seconds) filter (kind = 'registration') over (partition by cluster, day, basis) >= day_s
+    select *, basis = 'events' and not bool_or(kind = 'purged') over of_day as knows_down_time
+    from span_days window of_day as (partition by cluster, day, basis)
+    qualify sum(seconds) filter (kind = 'registration') over of_day >= day_s
 ), entries as (
-    select cluster, day, basis, kind, unnest(map_keys(tres)) as name,
+    select cluster, day, basis, kind, knows_down_time, unnest(map_keys(tres)) as name,
         unnest(map_values(tres)) * (seconds / 3600) as hours
     from spanned_days
 )
 select cluster, day, name as tres, basis, sum(hours) filter (kind = 'registration') as capacity_hours,
-    if(basis = 'events', coalesce(sum(hours) filter (kind = 'down'), 0), null) as down_hours,
-    if(basis = 'events', coalesce(sum(hours) filter (kind = 'planned down'), 0), null) as planned_down_hours
+    if(knows_down_time, coalesce(sum(hours) filter (kind = 'down'), 0), null) as down_hours,
+    if(knows_down_time, coalesce(sum(hours) filter (kind = 'planned down'), 0), null) as planned_down_hours
 from entries where name = 'cpu' or is_device(tres_name(name))
-group by cluster, day, name, basis having capacity_hours > 0
+group by cluster, day, name, basis, knows_down_time having capacity_hours > 0

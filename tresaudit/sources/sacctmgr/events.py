@@ -48,6 +48,13 @@ def _events_in_database(server: "Server", clusters: Sequence["Cluster"], windows
                 datetime.fromtimestamp(end, UTC) if end else None,
                 names.spell(tres.decode(errors="replace")).text,
             )
+        for (until,) in server.rows_if_allowed("events_purged_until", first=first, **cluster.tables) or ():
+            yield purged_events(cluster.name, datetime.fromtimestamp(until, UTC))
+
+
+def purged_events(cluster: str, until: datetime) -> Row:
+    """The row that stands for the events that PurgeEventAfter has taken."""
+    return _event(cluster, "", False, datetime.fromtimestamp(0, UTC), until, "") | {"kind": "purged"}
 
 
 def _event(cluster: str, node: str, is_planned: bool, start: datetime, end: datetime | None, tres: str) -> Row:
