@@ -68,6 +68,28 @@ def test_a_suspension_whose_times_are_purged_explains_no_more_than_its_length(du
     assert unexplained(dump, "account", "field") == [("physics", "cpu")]
 
 
+@pytest.mark.parametrize(("lost_s", "left"), [(0, []), (1, [("cpu", -1)])])
+def test_a_purged_suspension_may_outlast_the_next_but_is_excused_only_once(dump, lost_s, left):
+    """A job of five hours was suspended through the second and third. Another's suspension in the second is left."""
+    hour = dump.taken // 3600 * 3600 - 10 * 3600
+    ((assoc,),) = dump.sql("select id_assoc from lab_job_table where id_job = 140")
+    charged = {0: 3600, 3: 3600 - lost_s, 4: 3600}
+    dump.sql(
+        f"""set sql_mode = '';
+        insert into lab_job_table (job_db_inx, id_job, id_assoc, account, state, time_submit, time_eligible, time_start,
+            time_end, time_suspended, tres_alloc)
+        values (9999, 9999, {assoc}, 'physics', 3, {hour}, {hour}, {hour}, {hour + 5 * 3600}, 7200, '1=1');
+        insert into lab_suspend_table (job_db_inx, id_assoc, time_start, time_end)
+        values (9998, {assoc}, {hour + 5000}, {hour + 5001});
+        insert into lab_usage_hour_table (id_tres, time_start, count, creation_time, mod_time)
+        values {", ".join(f"(1, {hour + n * 3600}, 8, {dump.taken}, {dump.taken})" for n in range(5))};
+        insert into lab_assoc_usage_hour_table (id, id_tres, time_start, alloc_secs)
+        values {", ".join(f"({assoc}, 1, {hour + n * 3600}, {seconds})" for n, seconds in charged.items())}"""
+    )
+    period = {"starttime": f"uts{hour}", "endtime": f"uts{hour + 5 * 3600}"}
+    assert unexplained(dump, "field", "seconds", **period) == left
+
+
 def test_an_altered_job_row_is_caught_and_named(dump):
     dump.sql("update lab_job_table set tres_alloc = replace(tres_alloc, '1001=1', '1001=3') where id_job = 140")
     sacct = {"files": [NEWEST / "sacct-raw.txt.zst"], "delimiter": "^~^"}
