@@ -162,6 +162,16 @@ def test_the_controller_of_a_deleted_cluster_is_not_asked(dump, lab_env, tmp_pat
         assert ("description-unreadable",) not in queried("select check_id from findings", store=tmp_path / store)
 
 
+def test_a_deleted_cluster_is_covered_for_a_slice_in_which_it_was_idle(dump, lab_env, tmp_path):
+    dump.sql("insert ignore into cluster_table (creation_time, name, deleted) values (1, 'old', 1)")
+    for table in "job", "step", "assoc", "resv":
+        dump.sql(f"create table old_{table}_table like lab_{table}_table")
+    dump.sql("insert into old_job_table select * from lab_job_table where time_end > time_start and time_start > 0")
+    idle = ["-S", moment(dump.taken - 3 * 86400), "-E", moment(dump.taken - 2 * 86400)]
+    result = answer("audit", "--db", dump.url, *idle, "--as-slice", "--store", tmp_path / "slice", env=lab_env)
+    assert result["summary"]["clusters"] == ["lab", "old"]
+
+
 def test_an_unreadable_node_list_costs_only_that_value(dump):
     dump.sql("update lab_job_table set nodelist = 'gpu[01-' where id_job = 1")
     (finding,) = (f for f in audited(db=dump.url, jobs="1")["findings"] if "NodeList" in f["message"])
@@ -297,6 +307,21 @@ def test_a_cluster_that_is_older_than_its_sums_and_lacks_its_first_job_was_purge
         update lab_job_table set {first_job} where id_job = 1"""
     )
     assert ("purged jobs" in run("audit", "--db", dump.url, "-S", moment(created)).stdout) == is_purged
+
+
+@pytest.mark.parametrize(("id_shift", "is_purged"), [(5000, True), (1, False)], ids=["purged", "idle"])
+def test_the_months_between_a_loaded_archive_and_the_first_sums(dump, tmp_path, id_shift, is_purged):
+    loaded = dump.taken // 86400 * 86400 - 60 * 86400
+    dump.sql(
+        f"""set sql_mode = ''; update lab_job_table set id_job = id_job + {id_shift} order by id_job desc;
+        {RUNAWAY.format(loaded)};
+        update lab_job_table set id_job = 1, state = 3, time_end = {loaded + 3600} where id_job = 9999"""
+    )
+    store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}"]
+    run("audit", "--db", dump.url, *store, "-S", moment(loaded))
+    for day, is_uncovered in (loaded, False), (loaded + 30 * 86400, is_purged):
+        done = run("query", "usage-by-user", *store, "-S", moment(day), "-E", moment(day + 86400))
+        assert ("does not cover" in done.stderr) == is_uncovered
 
 
 def test_a_loaded_archive_covers_only_its_own_period(dump, tmp_path):

@@ -9,6 +9,7 @@ from tresaudit.sources.slurmdbd.clusters import Cluster
 from tresaudit.sources.slurmdbd.server import Server
 
 _HOUR_S = 3600
+_QUIET_AT_AN_ARCHIVES_END_S = 24 * _HOUR_S
 _QUIET_S = int(LONGEST_QUIET.total_seconds())
 
 
@@ -38,7 +39,11 @@ def _purged_within(
     for first_hour, last_hour in server.rows_if_allowed("purged_hours", **hours, **cluster.tables) or ():
         # A purge takes the oldest jobs, so one that is older still comes from an archive.
         yield first_hour if last_end else first, last_hour + _HOUR_S
-    if not last_end:
+    if last_end:
+        stretch = {"last_end": last_end, "next_end": next_end, "quiet_s": _QUIET_S}
+        for (first_hour,) in server.rows_if_allowed("sums_purged_after", **stretch, **cluster.tables) or ():
+            yield last_end + _QUIET_AT_AN_ARCHIVES_END_S, min(first_hour, next_end)
+    else:
         age = {"created_at": cluster.created_at, "quiet_s": _QUIET_S}
         for (first_hour,) in server.rows_if_allowed("sums_purged_until", **age, **cluster.tables) or ():
             yield cluster.created_at, min(first_hour, next_end)

@@ -66,7 +66,9 @@ class _Reader:
             keys = keys_in_period(server, cluster, max(int(start.timestamp()), 1), max(int(end.timestamp()), 1))
         again = selection.ids_to_read_again(name)
         if cluster.is_dropped and not len(keys) and not again and not selection.clusters:
-            return
+            ((_, next_end),) = server.rows("ends_around", moment=int(end.timestamp()), **cluster.tables)
+            if not next_end:  # Otherwise it was only idle.
+                return
         self._listing.windows[name] = start, end
         if cluster.is_dropped:
             self._listing.deleted_clusters.add(name)
