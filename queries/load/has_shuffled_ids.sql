@@ -4,7 +4,10 @@ with plain_jobs as (
     select cluster, submit_time, try_cast(job_id as bigint) as id from job_rows
     where listing = $listing and submit_time is not null and not contains(job_id, '_') and id is not null
 ), with_later_ids as (
-    select submit_time, min(submit_time) over (partition by cluster order by id desc) as earliest_from_here
+    -- Only the next few, since the ids may have come round.
+    select submit_time,
+        min(submit_time) over (partition by cluster order by id rows between current row and 30 following)
+            as earliest_from_here
     from plain_jobs
 )
 select count(*) >= 20 and count(*) filter (submit_time < earliest_from_here + to_seconds(5)) < count(*) / 4

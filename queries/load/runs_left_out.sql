@@ -10,16 +10,20 @@ with plain_jobs as (
 ), submitted_late as (
     -- Where ids have come round again, the neighbours are out of order themselves, or far older.
     from with_neighbours
-    where selected and before <= after and submit_time between after + to_seconds(5) and after + to_days(30)
+    where before <= after and submit_time between after + to_seconds(5) and after + to_days(30)
+        -- The earlier run can lie in the period though the last one does not.
+        and (selected or before < $period_end::timestamptz and run in (from runs_after_period))
 ), listing_every_run as (
-    select listing from (from job_rows where state in ('REQUEUED', 'PREEMPTED', 'NODE_FAIL')) earlier
-    join job_rows later using (listing, job_id) where later.submit_time > earlier.submit_time
+    select listing, earlier.cluster from (from job_rows where state in ('REQUEUED', 'PREEMPTED', 'NODE_FAIL')) earlier
+    join job_rows later using (listing, job_id)
+    where later.submit_time > earlier.submit_time and later.cluster is not distinct from earlier.cluster
 )
-select listing, count(*) as jobs, min(id) as example
-from submitted_late late join listings using (listing) anti join listing_every_run using (listing)
+select late.listing, count(*) as jobs, min(id) as example
+from submitted_late late join listings using (listing)
+anti join listing_every_run sound on sound.listing = late.listing and sound.cluster is not distinct from late.cluster
 -- A run that ended before the file's first may only lie outside its period.
 where submit_time > first_end and not exists (
     from job_rows earlier
     where earlier.job_id = late.job_id and earlier.cluster is not distinct from late.cluster
         and earlier.submit_time < late.submit_time)
-group by listing
+group by late.listing

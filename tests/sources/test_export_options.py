@@ -97,6 +97,43 @@ def test_a_store_warns_of_an_export_without_duplicates_until_it_has_one_with_the
     assert ["-D" in run(*command).stderr for command in totals] == [False, False]
 
 
+def test_a_store_keeps_warning_after_another_export_that_only_hides_the_requeue(write, tmp_path):
+    rows = [row(1, "COMPLETED", 0, 0, 100), row(2, "COMPLETED", 500, 500, 600), row(3, "COMPLETED", 20, 20, 120)]
+    store, period = tmp_path / "store", {"starttime": f"uts{FIRST}", "endtime": f"uts{FIRST + 700}"}
+    audited(write("without", HEADER + "".join(rows)), store=store)
+    audited(write("fewer", HEADER + "".join(rows[:2])), store=store, **period)
+    assert "made with -D" in run("query", "usage-by-account", "--store", store).stderr
+    sound = HEADER.replace("JobID", "JobIDRaw") + row(2, "REQUEUED", 10, 10, 500) + "".join(rows)
+    audited(write("with", sound), store=store, **period)
+    assert "-D" not in run("query", "usage-by-account", "--store", store).stderr
+
+
+@pytest.mark.parametrize(("options", "is_told"), [([], True), (["-j", "3"], False)])
+def test_a_lost_run_is_told_where_the_last_one_lies_after_the_period(write, options, is_told):
+    rows = row(1, "COMPLETED", 0, 0, 100) + row(2, "COMPLETED", 500, 500, 600) + row(3, "COMPLETED", 20, 20, 120)
+    done = run("query", "usage-by-account", "--from", write("jobs", HEADER + rows), "-E", f"uts{FIRST + 400}", *options)
+    assert ("export it with -D" in done.stderr) == is_told
+
+
+def test_a_job_from_before_the_ids_came_round_hides_no_requeue(write):
+    submits = {job: job * 100 + 5000 * (job % 10 == 0) for job in range(1, 200)} | {67_043_327: 0}
+    rows = "".join(row(job, "COMPLETED", at, at, at + 10) for job, at in submits.items())
+    assert "export it with -D" in warnings_of(write("jobs", HEADER + rows))
+
+
+def test_one_clusters_earlier_runs_do_not_vouch_for_another(write):
+    rows = row(1, "COMPLETED", 0, 0, 100) + row(2, "COMPLETED", 500, 500, 600) + row(3, "COMPLETED", 20, 20, 120)
+    other = (row(2, "REQUEUED", 10, 10, 500) + rows).replace("|c|", "|d|")
+    assert "runs of 1 requeued job" in warnings_of(write("jobs", HEADER + rows + other))
+
+
+def test_a_cut_suspension_is_not_told_once_its_job_is_known_to_have_ended(write, tmp_path):
+    cut = write("cut", HEADER + row(1, "RUNNING", 0, 26, 56) + row(2, "SUSPENDED", 0, 26, 56))
+    ended = write("ended", HEADER + row(1, "COMPLETED", 0, 26, 90) + row(2, "COMPLETED", 0, 26, 99))
+    audited(ended, store=tmp_path / "store")
+    assert audited(cut, ended)["summary"]["notes"] == audited(cut, store=tmp_path / "store")["summary"]["notes"] == []
+
+
 def test_a_store_warns_of_a_suspension_in_a_cut_export(write, tmp_path):
     rows = row(1, "RUNNING", 0, 26, 56) + row(2, "SUSPENDED", 0, 26, 56)
     audited(write("cut", HEADER + rows), store=tmp_path / "store")

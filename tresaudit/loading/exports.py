@@ -4,14 +4,24 @@ from collections.abc import Sequence
 
 from tresaudit.common import resources
 from tresaudit.common.text import counted
+from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.loading.flaws import CUT_SUSPENSIONS, RUNS_LEFT_OUT
 from tresaudit.sources.listing import Listing
+from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Database
 
+_STILL_SUSPENDED = """select count(*) from job_rows
+    where state = 'SUSPENDED' and job_id in (select unnest($jobs::varchar[]))"""
 
-def doubt_cut_suspensions(db: Database, listing: Listing) -> None:
-    """For the listing that was read last, before its rows are merged with others."""
-    if jobs := db.value("select count(*) from job_rows join truncated using (listing) where state = 'SUSPENDED'"):
+
+def cut_suspensions(db: Database) -> list[str]:
+    """The suspended jobs of the listing that was read last, if -T has cut it."""
+    return db.column("select job_id from job_rows join truncated using (listing) where state = 'SUSPENDED'")
+
+
+def doubt_cut_suspensions(db: Database, listing: Listing, suspended: list[str]) -> None:
+    """After the merge, since another reading may have seen these jobs resumed."""
+    if suspended and (jobs := db.value(_STILL_SUSPENDED, jobs=suspended)):
         listing.flaws.add(CUT_SUSPENSIONS)
         listing.doubt(
             f"{listing.name} was exported with -T while it had {counted(jobs, 'suspended job')}. sacct then counts "
@@ -19,11 +29,15 @@ def doubt_cut_suspensions(db: Database, listing: Listing) -> None:
         )
 
 
-def doubt_runs_left_out(db: Database, listings: Sequence[Listing]) -> None:
+def doubt_runs_left_out(db: Database, listings: Sequence[Listing], selection: Selection) -> None:
     if db.value("select count(*) from job_rows") < 3:  # It takes a job between two others to show it.
         return
     telling = [number for number, listing in enumerate(listings) if not listing.has_only_raw_ids]
-    for found in db.rows(resources.sql("load/runs_left_out"), listings=telling):
+    db.execute(
+        f"""create view runs_after_period as
+        select run from job_rows where not ({period_sql(None, selection.end)}) and {filters_sql(selection)}"""
+    )
+    for found in db.rows(resources.sql("load/runs_left_out"), listings=telling, period_end=selection.end):
         if db.value(resources.sql("load/has_shuffled_ids"), listing=found["listing"]):
             continue
         listing = listings[found["listing"]]

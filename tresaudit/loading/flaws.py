@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
+from tresaudit.common import resources
 from tresaudit.common.periods import from_and_to, outside
 from tresaudit.errors import RowsMissing
 from tresaudit.sources.selection import Selection
@@ -27,9 +28,11 @@ _EXTENTS = """select unnest(clusters) as cluster, if(first_end < latest, first_e
 
 def remember_flaws(loaded: "Loaded", covered: Coverage, manifest: Manifest) -> None:
     """What this audit has `covered` is as sound as its own exports."""
-    hides_requeues = any(listing.has_only_raw_ids for listing in loaded.listings)
     for flaw in _WARNINGS:
-        judged = {} if flaw == RUNS_LEFT_OUT and hides_requeues else covered
+        judged = covered
+        if flaw == RUNS_LEFT_OUT and flaw in manifest.flawed_exports:  # That a file shows no such loss proves nothing.
+            sound = {*loaded.windows, *loaded.db.column(resources.sql("load/clusters_with_every_run"))}
+            judged = {cluster: periods for cluster, periods in covered.items() if cluster in sound}
         left = {
             cluster: [part for period in periods for part in outside(judged.get(cluster, []), *period)]
             for cluster, periods in manifest.flawed_exports.pop(flaw, {}).items()

@@ -93,12 +93,13 @@ def load(
 
     site_tables = SiteTables(db, request, store, listings)
     ingestion = Ingestion(db, request.as_of)
+    suspended_in_files = []
     for number, listing in enumerate(listings):
         if store and listing.hidden:
             raise TresauditError(f"nothing was stored, because {listing.hidden}")
         ingestion.add(number, listing)
         if listing.kind == "file":
-            exports.doubt_cut_suspensions(db, listing)
+            suspended_in_files.append((listing, exports.cut_suspensions(db)))
     now = request.as_of or db.value("select max(observed_at) from listings") or request.clock
     if inputs.files:
         selection = request.selection(now)
@@ -140,8 +141,10 @@ def load(
     if store:
         stored.apply_pruning(db, store, site.notes)
     db.run("load/finish")
+    for listing, suspended in suspended_in_files:
+        exports.doubt_cut_suspensions(db, listing, suspended)
     if inputs.files:
-        exports.doubt_runs_left_out(db, listings)
+        exports.doubt_runs_left_out(db, listings, selection)
     db.build("runs", "run_steps")
     # Checks spell a wide job out as a row for each node.
     db.expect_rows(db.value(f"{_RECORDS} + (select coalesce(sum(hosts), 0) from node_sets)"))
