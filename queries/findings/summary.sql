@@ -3,7 +3,7 @@ with credible_runs as (
     select is_placeholder, cluster, if(end_time is null, observed_at, null) as open_until,
         if(seconds_ahead(columns('^(submit|start|end)_time$'), observed_at) > widest_zone_gap_s(),
             null, columns('^(submit|start|end)_time$')) as "\1_time"
-    from job_rows where selected
+    from job_rows where selected and was_read
 ), of_runs as (
     select count(*) filter (not is_placeholder) as jobs,
         coalesce(list(distinct cluster) filter (cluster is not null), []) as clusters,
@@ -19,7 +19,8 @@ with credible_runs as (
     from (select *, in_this_audit and status <> 'waived' as counts from all_findings)
 )
 select of_runs.*, of_findings.*, row_counts.*,
-    (select count(*) from step_rows anti join (from job_rows where selected is not true) using (run)) as steps,
+    (select count(*) from step_rows anti join (from job_rows where (selected and was_read) is not true) using (run))
+        as steps,
     (select count(*) from problems where rejected) as rows_rejected
 from of_runs, of_findings, (
     select rows_merged,

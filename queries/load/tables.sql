@@ -35,6 +35,8 @@ create table problems (
 );
 -- The stored placeholders of orphan steps whose job has now been read.
 create table adopted_orphans (run_id varchar);
+-- The stored runs that had not ended, and that a live source no longer has.
+create table gone_runs (run_id varchar, number varchar, day varchar);
 -- The command lines of an erased user's records. They are parsed, and neither stored nor shown.
 create table erased_lines (run bigint, step varchar, submit_line varchar, job_name varchar);
 -- The periods for which every stored run that overlaps them is loaded.

@@ -390,8 +390,9 @@ def test_the_end_that_the_store_had_before_a_requeue_stands(write, tmp_path, ste
     assert queried(changed, store=store) == [("requeue-moves-end",)]
 
 
-def test_a_job_that_was_cancelled_while_it_waited_and_then_requeued_has_no_charge(write):
-    for_hours = record(1, "", gpus(1), nodes="None assigned", state="REQUEUED")
+@pytest.mark.parametrize("state", ["REQUEUED", "CANCELLED"], ids=["requeued", "taken out of its scrontab"])
+def test_a_job_that_was_cancelled_while_it_waited_and_ended_again_has_no_charge(write, state):
+    for_hours = record(1, "", gpus(1), nodes="None assigned", state=state)
     done = run("bill", "--from", write("jobs", HEADER + for_hours.replace("T10:00", "T00:04")))
     assert (done.returncode, "could not be priced" in done.stderr) == (0, False)
     no_nodes = write("no nodes", (HEADER + for_hours).replace("|NodeList", "").replace("|None assigned", ""))

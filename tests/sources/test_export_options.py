@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support import HEALTHY, audited, queried, run
+from tests.support import HEALTHY, audited, queried, refusal, run
 
 HEADER = "JobID|Cluster|State|Submit|Start|End|ElapsedRaw|Suspended|AllocTRES\n"
 FIRST = 1_740_816_000
@@ -138,3 +138,10 @@ def test_a_store_warns_of_a_suspension_in_a_cut_export(write, tmp_path):
     rows = row(1, "RUNNING", 0, 26, 56) + row(2, "SUSPENDED", 0, 26, 56)
     audited(write("cut", HEADER + rows), store=tmp_path / "store")
     assert "audit one without -T" in run("query", "usage-by-account", "--store", tmp_path / "store").stderr
+
+
+def test_a_federations_export_needs_its_clusters(write):
+    rows = row(67108866, "REVOKED", 0, 0, 0).replace("|c|", "|d|") + row(67108866, "COMPLETED", 0, 0, 6)
+    assert queried("select sum(elapsed_s) from jobs", write("named", HEADER + rows)) == [(6,)]
+    unnamed = write("unnamed", HEADER.replace("Cluster|", "") + rows.replace("|c|", "|").replace("|d|", "|"))
+    assert "add Cluster" in refusal("audit", unnamed)

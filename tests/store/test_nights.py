@@ -123,3 +123,35 @@ def test_a_row_that_a_slice_could_not_read_is_still_missed_after_the_merge(night
     found = "select check_id, job_id, step, actual from findings where severity <> 'info' and job_id is not null"
     assert queried(found, store=merged) == queried(found, store=tmp_path / "store")
     assert "may lack 1 row" in refusal("bill", "--store", merged, *period, "--close")
+
+
+GONE = "select job_id, status from findings where check_id = 'open-record-gone'"
+PENDING = "2|2|2|c|alice|PENDING|2025-03-01T07:00:00|Unknown|Unknown|None assigned|cpu=1||x|sbatch\n"
+
+
+@pytest.mark.parametrize("unfinished", [job(2, 1, state="RUNNING"), PENDING], ids=["running", "pending"])
+def test_an_unfinished_job_that_is_purged_is_not_billed_as_last_seen(night, write, tmp_path, unfinished):
+    store, config = tmp_path / "store", write("config", '[[rate]]\nunit = "h"\ncharge = "hours"')
+
+    def closing(first, last):
+        return run("bill", "--store", store, "--config", config, "-S", first, "-E", last, "--close").stderr
+
+    night(9, job(1, 8) + unfinished)
+    night(10, job(3, 9) + unfinished)
+    assert queried(GONE, store=store) == []
+    night(11, job(4, 10))
+    assert queried(GONE, store=store) == [("2", "new")]
+    assert queried("select jobs, steps from audits where audit = 3", store=store) == [(1, 1)]
+    assert "lacks the end of 1 run" in run("query", "usage-by-user", "--store", store).stderr
+    assert "nothing was closed, because totals may be too low: the store lacks" in closing("2025-03-10", "2025-03-11")
+    assert "is now closed" in closing("2025-03-09", "2025-03-10")
+    audited(write("archive", HEADER + job(2, 1, last_day=10)), store=store, as_of="2025-03-11T01:00")
+    assert queried(GONE, store=store) == [("2", "resolved")]
+    assert "is now closed" in closing("2025-03-10", "2025-03-11")
+
+
+@pytest.mark.parametrize("options", [{"starttime": "2025-03-10"}, {"user": "bob"}, {"clusters": "d"}], ids=str)
+def test_an_unfinished_job_that_was_not_asked_for_is_not_gone(night, tmp_path, options):
+    night(9, job(2, 1, state="RUNNING"))
+    night(11, job(4, 10, user="bob") + job(4, 10, cluster="d"), **options)
+    assert queried(GONE, store=tmp_path / "store") == []

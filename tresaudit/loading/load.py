@@ -12,6 +12,7 @@ from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading import accounts, descriptions, exports, selecting, stored, working
 from tresaudit.loading.distinct import create_sets
+from tresaudit.loading.gone import find_gone_runs
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
 from tresaudit.loading.request import Request
@@ -38,6 +39,7 @@ WORKING_TABLES = Supply(
         "steps_listed_twice": "A step that was read more than once, though its job was not.",
         "erased_lines": "The command line of a job or step of an erased user, as it has just been read.",
         "stored_findings": "A finding that the store had before this audit, on a day that the audit can change.",
+        "gone_runs": "A stored run that had not ended, and that the live source no longer has.",
         "context_periods": "A period for which every overlapping run is loaded.",
     }
 )
@@ -105,6 +107,8 @@ def load(
         selection = request.selection(now)
         selecting.require_columns(db, selection, by_node)
         selecting.require_cluster_names(db)
+        selecting.require_federations_clusters(db)
+        db.run("load/repeated_hour")
     elif ask_controller or by_node:
         clusters = [name for listing in listings for name in listing.windows if name not in listing.deleted_clusters]
         must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))
@@ -115,6 +119,8 @@ def load(
     selecting.mark_selected(db, selection, listings)
     has_stored_runs = False
     if store:
+        if not (by_node or selection.is_filtered):
+            find_gone_runs(db, store, selection, listings)
         has_stored_runs = stored.load_stored(db, store, ingestion, selection)
         db.expect_rows(db.value(_RECORDS))
     else:

@@ -62,6 +62,18 @@ def require_cluster_names(db: Database) -> None:
         )
 
 
+def require_federations_clusters(db: Database) -> None:
+    """The record that a sibling revoked would be merged with that of the run."""
+    if job := db.value(
+        """select min(revoked.job_id) from (from job_rows where state = 'REVOKED') revoked
+        join job_rows ran using (run_id)
+        where ran.state <> 'REVOKED' and (ran.node_list is not null or ran.start_time < ran.end_time)"""
+    ):
+        raise TresauditError(
+            f"job {job} is listed by several clusters of a federation; add Cluster to sacct's --format"
+        )
+
+
 def require_matching_ids(db: Database) -> None:
     """A task that is listed as 12_4 and also as 16 would be counted twice."""
     if task := db.value(resources.sql("load/task_under_raw_id")):

@@ -68,9 +68,11 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Sel
     db.execute(
         """create table wanted_numbers as
         select job_number(job_id) as number from job_rows where selected
-        union select job_number(job_id) from loose_steps"""
+        union select job_number(job_id) from loose_steps
+        union select number from gone_runs"""
     )
-    days = sorted(store.days_during(joined(periods)) | {UNKNOWN_DAY})
+    days_of_gone_runs = db.column("select distinct day from gone_runs")
+    days = sorted({*store.days_during(joined(periods)), *days_of_gone_runs, UNKNOWN_DAY})
     seqs = count(_FIRST_SEQ, _SEQS_IN_A_LOAD)
     for first in range(0, len(days), _DAYS_LOADED_AT_ONCE):
         _load_days(db, store, days[first : first + _DAYS_LOADED_AT_ONCE], ingestion, next(seqs))
@@ -112,7 +114,8 @@ def _load_days(db: Database, store: Store, days: list[str], ingestion: Ingestion
     db.using(
         numbered(jobs, first_seq),
         """insert into job_rows by name
-        select *, seq as run, -1 as listing, false as was_read, false as selected from incoming""",
+        select *, seq as run, -1 as listing, false as was_read, run_id in (select run_id from gone_runs) as selected
+        from incoming""",
     )
     found = db.column(
         "select distinct day_of(submit_time) from job_rows where seq between $first and $last",

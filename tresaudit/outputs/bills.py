@@ -17,6 +17,7 @@ from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.flaws import warn_of_flaws
+from tresaudit.loading.gone import warn_of_gone_runs
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.tables import opened, present_store
@@ -110,6 +111,7 @@ def _from_store(db: Database, store: Store, request: Request) -> Bill:
         if selection.start or not bill.closed:
             part = replace(selection, start=selection.start and start, end=None if end == EVER[1] else end)
             warn_if_uncovered(store, part, request)
+        warn_of_gone_runs(db, store, replace(selection, start=start, end=end))
     return bill
 
 

@@ -18,6 +18,7 @@ from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.flaws import warn_of_flaws
+from tresaudit.loading.gone import warn_of_gone_runs
 from tresaudit.loading.request import Request
 from tresaudit.outputs import capacity
 from tresaudit.outputs.tables import opened, set_period
@@ -98,6 +99,7 @@ def querying(
         if store and "jobs" in reads:
             stored, selection = Store(store), request.selection(request.now)
             warn_of_unreadable_jobs(db, stored)
+            warn_of_gone_runs(db, stored, selection)
             warn_of_flaws(stored.manifest, selection, request.zone)
         if store and "daily_occupancy" in query.names.relations:
             _tell_of_gaps(db, Store(store), request)

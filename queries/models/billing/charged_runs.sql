@@ -21,9 +21,10 @@ with runs_of_any_gpu_type as (
     -- Up to 21.08, a job that never started is listed as started at its end, with nothing allocated.
     select *, coalesce(first_s, epoch(end_time) - ran_s, epoch(submit_time)) as placed_s
     from sides
-    -- One that was cancelled while it waited, and then requeued, even has an Elapsed: at most MinJobAge. With over an
-    -- hour, it is rather a run whose allocation was lost.
-    where ran_s > if(state = 'REQUEUED' and alloc_tres_text = '' and node_list is null, 3600, 0) or is_time_unknown
+    -- One that was cancelled while it waited, and then requeued or taken out of its scrontab, even has an Elapsed: at
+    -- most MinJobAge. With over an hour, it is rather a run whose allocation was lost.
+    where ran_s > if(state in ('REQUEUED', 'CANCELLED') and alloc_tres_text = '' and node_list is null, 3600, 0)
+        or is_time_unknown
         or start_time is not null and (cpus > 0 and node_list is not null or gpus is not null)
             and nodes is distinct from 0
 ), factor_periods as (

@@ -1,0 +1,39 @@
+"""A scrontab job has one id for all its runs, and each is submitted as the one before ends. Seen on 22.05.8."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.support import alarms, audited, queried
+
+BERLIN = ZoneInfo("Europe/Berlin")
+BEFORE_THE_CHANGE = datetime(2025, 10, 25, 21, tzinfo=UTC)
+RUNS_AND_SECONDS = "select count(*), sum(elapsed_s) from jobs"
+
+
+def export(numbers, minutes=60, zone=UTC, has_index=True):
+    """Runs of five minutes, one every `minutes`."""
+    lines = ["JobID|JobIDRaw|Cluster|State|Submit|Start|End|ElapsedRaw|AllocTRES" + "|DBIndex" * has_index]
+    for number in numbers:
+        start = BEFORE_THE_CHANGE + timedelta(minutes=number * minutes)
+        times = (start + timedelta(minutes=shift) for shift in (5 - minutes, 0, 5))
+        spelt = "|".join(f"{time.astimezone(zone):%FT%T}" + "Z" * (zone is UTC) for time in times)
+        lines.append(f"8|8|c|REQUEUED|{spelt}|300|cpu=1" + f"|{number + 1}" * has_index)
+    return "\n".join(lines)
+
+
+def test_regular_runs_are_not_taken_for_a_wrong_time_zone(write, tmp_path):
+    for numbers in range(3), range(3, 6):
+        audited(write("runs", export(numbers, has_index=False)), store=tmp_path / "store")
+    assert queried(RUNS_AND_SECONDS, store=tmp_path / "store") == [(6, 1800)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("minutes", "has_index"), [(60, True), (60, False), (15, True)])
+def test_no_run_is_lost_in_the_repeated_hour(write, tmp_path, minutes, has_index, order):
+    runs, store = range(8 * 60 // minutes), tmp_path / "store"
+    local, exact = (write(str(n), export(runs, minutes, zone, has_index)) for n, zone in enumerate((BERLIN, UTC)))
+    for file in [local, exact][::order]:
+        assert alarms(audited(file, store=store, timezone=BERLIN.key)["findings"]) == []
+        assert queried(RUNS_AND_SECONDS, store=store) == [(len(runs), len(runs) * 300)]
