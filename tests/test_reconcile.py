@@ -172,3 +172,17 @@ def test_the_command(dump):
     assert (done.returncode, summary["hours_compared"], summary["records_compared"]) == (0, 1, None)
     assert "nothing was compared" in refusal("reconcile", "--db", dump.url, "-S", "2020-01-01", "-E", "2020-01-02")
     assert "needs the database" in refusal("reconcile", "--sacct")
+
+
+@pytest.mark.parametrize(("off_s", "left"), [(0, []), (60, [("Elapsed",), ("End",)])])
+def test_a_files_local_times_in_the_repeated_hour_are_read_as_the_tables_have_them(dump, write, off_s, left):
+    second_hour = 1_792_891_800  # 02:30 in Berlin on 2026-10-25, for the second time.
+    dump.sql(
+        f"""delete from lab_job_table where id_job <> 1; delete from lab_step_table;
+        update lab_job_table set time_submit = {second_hour}, time_eligible = {second_hour}, time_start = {second_hour},
+            time_end = {second_hour + 600 + off_s}"""
+    )
+    times = "|".join(f"2026-10-25T02:{minute}:00" for minute in (30, 30, 30, 40))
+    export = write("jobs", f"JobID|JobIDRaw|Cluster|Submit|Eligible|Start|End\n1|1|lab|{times}\n")
+    options = {"files": [export], "timezone": "Europe/Berlin", "starttime": "2026-10-25", "endtime": "2026-10-26"}
+    assert unexplained(dump, "field", **options) == left

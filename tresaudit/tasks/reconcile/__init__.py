@@ -123,6 +123,7 @@ def _compare_records(db: Database, listed: list[Listing], listed_at: datetime) -
         "omits_only_steps": (listed[0].slurm_version or "22") < "22",
     }
     db.create("sacct_reading", pa.Table.from_pylist([reading]))
+    db.run("reconcile/settle_repeated_hour")
     _add_differences(db, "field_differences", "absent_records")
 
 
