@@ -154,8 +154,10 @@ def test_use_and_events_are_read(jobs, lab_env):
     )
 
 
-def test_the_events_before_purge_event_after_are_marked_as_purged(jobs, lab, lab_env):
+def test_the_events_before_purge_event_after_are_unread(jobs, lab, lab_env):
+    earlier = "update lab_event_table set time_start = time_start - 9 * 86400"
+    lab.out(f"mariadb --no-defaults -S {lab.dir}/mysql.sock slurm_acct_db -e '{earlier}'")
     restart_slurmdbd(lab, "PurgeEventAfter=2days")
-    sql = "select date_diff('day', end_time, now()) as days from events where kind = 'purged'"
+    sql = "select date_diff('day', end_time, now()) as days from events where kind = 'unread'"
     assert answer("query", sql, "-S", "now-5days", env=lab_env) == [{"days": 2}]
-    assert answer("query", sql, "-S", "now-1days", env=lab_env) == []
+    assert answer("query", sql, "-S", "now-1days", env=lab_env) == [{"days": 1}]

@@ -145,7 +145,13 @@ def test_an_unfinished_job_that_is_purged_is_not_billed_as_last_seen(night, writ
     assert "lacks the end of 1 run" in run("query", "usage-by-user", "--store", store).stderr
     assert "nothing was closed, because totals may be too low: the store lacks" in closing("2025-03-10", "2025-03-11")
     assert "is now closed" in closing("2025-03-09", "2025-03-10")
-    audited(write("archive", HEADER + job(2, 1, last_day=10)), store=store, as_of="2025-03-11T01:00")
+    assert "lacks the end" not in run("query", "usage-by-user", "--store", store, "-u", "bob").stderr
+    audited(write("old export", HEADER + unfinished), store=store)
+    assert queried(GONE, store=store) == [("2", "known")]
+    by_hand = "Cluster|JobIDRaw|Submit|State|Start|End|AllocTRES\n"
+    by_hand += "c|2|2025-03-01T07:00:00|COMPLETED|2025-03-01T08:00:00|2025-03-10T09:00:00|cpu=1,gres/gpu=1\n"
+    audited(write("by hand", by_hand), store=store)
+    assert queried('select "user", elapsed_s / 3600 from jobs where job_id_raw = 2', store=store) == [("alice", 217)]
     assert queried(GONE, store=store) == [("2", "resolved")]
     assert "is now closed" in closing("2025-03-10", "2025-03-11")
 
@@ -155,3 +161,12 @@ def test_an_unfinished_job_that_was_not_asked_for_is_not_gone(night, tmp_path, o
     night(9, job(2, 1, state="RUNNING"))
     night(11, job(4, 10, user="bob") + job(4, 10, cluster="d"), **options)
     assert queried(GONE, store=tmp_path / "store") == []
+
+
+def test_the_waiver_of_a_gone_run_holds_though_the_run_never_ends(night, write, tmp_path):
+    store = tmp_path / "store"
+    night(9, job(2, 1, state="RUNNING"))
+    night(10, job(3, 9))
+    assert "before = 2025-03-10" in run("findings", "--store", store, "--check", "open-record-gone", "--waiver").stdout
+    night(11, job(4, 10), config=write("config", '[[waiver]]\ncheck = "open-record-gone"\njob = 2\nreason = "Lost"'))
+    assert queried(GONE, store=store) == [("2", "waived")]

@@ -37,3 +37,12 @@ def test_no_run_is_lost_in_the_repeated_hour(write, tmp_path, minutes, has_index
     for file in [local, exact][::order]:
         assert alarms(audited(file, store=store, timezone=BERLIN.key)["findings"]) == []
         assert queried(RUNS_AND_SECONDS, store=store) == [(len(runs), len(runs) * 300)]
+
+
+@pytest.mark.parametrize("cut", [14, 17, 19])
+def test_exports_that_are_cut_in_the_repeated_hour_lose_no_run(write, tmp_path, cut):
+    files = [write(str(runs), export(runs, 15, BERLIN)) for runs in (range(cut), range(cut, 32))]
+    assert queried(RUNS_AND_SECONDS, *files, timezone=BERLIN.key) == [(32, 9600)]
+    for file in [*files, write("exact", export(range(32), 15))]:
+        audited(file, store=tmp_path / "store", timezone=BERLIN.key)
+    assert queried(RUNS_AND_SECONDS, store=tmp_path / "store") == [(32, 9600)]

@@ -41,10 +41,6 @@ def test_capacity_down_time_and_allocation_are_sreports(capture, mariadb):
 def test_down_time_that_was_purged_before_it_was_read_is_null(mariadb, tmp_path, was_read_in_time):
     dump, store = mariadb.load(CAMPUS[-1]), tmp_path / "store"
     hour = ["--store", store, "-S", "2026-12-26T10:00", "-E", "2026-12-26T11:00"]
-    dump.sql(
-        f"""insert into campus_event_table (time_start, time_end, node_name, cluster_nodes, reason, state, tres)
-        values ({dump.taken - 90000}, {dump.taken - 86400}, 'h2', '', 'the day before', 1, '1=60')"""
-    )
     if was_read_in_time:
         audited(**dump.options, store=store)
     dump.sql("delete from campus_event_table where time_end > 0")
@@ -52,6 +48,17 @@ def test_down_time_that_was_purged_before_it_was_read_is_null(mariadb, tmp_path,
     capacity, down, planned_down, _ = hours(*hour)["cpu"]
     assert capacity > 0
     assert (down, planned_down) == ((pytest.approx(600 / 3600), 0) if was_read_in_time else (None, None))
+
+
+def test_down_time_from_before_the_first_live_read_is_null_until_that_time_is_read(mariadb, tmp_path):
+    capture, store = CAMPUS[-1], tmp_path / "store"
+    dump, hour = mariadb.load(capture), ["--store", store, "-S", "2026-12-26T10:00", "-E", "2026-12-26T11:00"]
+    audited(capture / "sacct-text.psv", store=store)
+    down = []
+    for start in f"uts{dump.taken - 1}", "2026-12-26", f"uts{dump.taken - 1}":
+        audited(**dump.options | {"starttime": start}, store=store)
+        down.append(hours(*hour)["cpu"][1])
+    assert down == [None, pytest.approx(600 / 3600), pytest.approx(600 / 3600)]
 
 
 def test_days_types_and_kinds_of_down_time(write):

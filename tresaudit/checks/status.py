@@ -63,7 +63,8 @@ def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datet
                 f"""insert into resolvable select finding_id from silent finding
                 where check_id = $id and ({check.manual.rechecked}\n) and (run_id is null
                     or run_id in (from adopted_orphans)
-                    or run_id in (select run_id from runs where selected and {resolvable_runs_sql(check)}))
+                    or run_id in (select run_id from runs where selected and was_read
+                        and {resolvable_runs_sql(check)}))
                 and {in_context if check.manual.blames_neighbours else "true"}""",
                 id=check.id,
             )

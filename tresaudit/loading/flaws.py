@@ -29,10 +29,9 @@ _EXTENTS = """select unnest(clusters) as cluster, if(first_end < latest, first_e
 def remember_flaws(loaded: "Loaded", covered: Coverage, manifest: Manifest) -> None:
     """What this audit has `covered` is as sound as its own exports."""
     for flaw in _WARNINGS:
-        judged = covered
-        if flaw == RUNS_LEFT_OUT and flaw in manifest.flawed_exports:  # That a file shows no such loss proves nothing.
-            sound = {*loaded.windows, *loaded.db.column(resources.sql("load/clusters_with_every_run"))}
-            judged = {cluster: periods for cluster, periods in covered.items() if cluster in sound}
+        # That a file shows no loss of runs proves nothing.
+        needs_proof = flaw == RUNS_LEFT_OUT and flaw in manifest.flawed_exports and not loaded.windows
+        judged = {} if needs_proof and not loaded.db.value(resources.sql("load/has_earlier_runs")) else covered
         left = {
             cluster: [part for period in periods for part in outside(judged.get(cluster, []), *period)]
             for cluster, periods in manifest.flawed_exports.pop(flaw, {}).items()

@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
+from tresaudit.loading.conditions import filters_sql
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
@@ -13,8 +15,7 @@ from tresaudit.workspace import Database
 
 # Such a run ended between when it was last seen and when it was first missed.
 _MAY_HAVE_RUN_IN_PERIOD = """check_id = 'open-record-gone' and status in ('new', 'known')
-    and coalesce(occurred_at < $end::timestamptz, true) and coalesce(first_seen > $start::timestamptz, true)
-    and ($clusters::varchar[] = [] or list_contains($clusters::varchar[], cluster))"""
+    and coalesce(occurred_at < $end::timestamptz, true) and coalesce(first_seen > $start::timestamptz, true)"""
 
 
 def find_gone_runs(db: Database, store: Store, selection: Selection, listings: Sequence[Listing]) -> None:
@@ -25,11 +26,14 @@ def find_gone_runs(db: Database, store: Store, selection: Selection, listings: S
 
 
 def warn_of_gone_runs(db: Database, store: Store, selection: Selection) -> None:
+    # A finding has no QOS or raw id, and the account tree is not at hand.
+    wanted = replace(selection, qos=(), jobs=(), accounts=() if selection.with_sub_accounts else selection.accounts)
+
     def count() -> int:
         if not (days := store.days_with_unfinished().intersection(store.days("findings"))):
             return 0
         sql = f"select count(*) from {store.scan(db, 'findings', days)} where {_MAY_HAVE_RUN_IN_PERIOD}"
-        return int(db.value(sql, start=selection.start, end=selection.end, clusters=list(selection.clusters)))
+        return int(db.value(f"{sql} and {filters_sql(wanted)}", start=selection.start, end=selection.end))
 
     if runs := store.at_one_commit(count):
         warnings.warn(

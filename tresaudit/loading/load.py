@@ -108,7 +108,7 @@ def load(
         selecting.require_columns(db, selection, by_node)
         selecting.require_cluster_names(db)
         selecting.require_federations_clusters(db)
-        db.run("load/repeated_hour")
+        db.run("load/repeated_hour", zone=request.zone.key)
     elif ask_controller or by_node:
         clusters = [name for listing in listings for name in listing.windows if name not in listing.deleted_clusters]
         must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))
@@ -121,7 +121,7 @@ def load(
     if store:
         if not (by_node or selection.is_filtered):
             find_gone_runs(db, store, selection, listings)
-        has_stored_runs = stored.load_stored(db, store, ingestion, selection)
+        has_stored_runs = stored.load_stored(db, store, ingestion, selection, request.zone)
         db.expect_rows(db.value(_RECORDS))
     else:
         db.execute("insert into context_periods values ('-infinity', 'infinity')")

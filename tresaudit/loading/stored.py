@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
@@ -49,7 +50,7 @@ def resumed_selection(
     return replace(selection, resume_at=starts, unfinished={row["cluster"]: tuple(row["jobs"]) for row in unfinished})
 
 
-def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Selection) -> bool:
+def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Selection, zone: ZoneInfo) -> bool:
     """Returns whether it has loaded any run."""
     manifest = store.manifest
     if not manifest.audits:
@@ -79,6 +80,7 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Sel
     if not db.value("select exists (from job_rows where listing < 0)"):
         return False
     db.run("load/misdated", latest_credible=ingestion.latest_credible)
+    db.run("load/repeated_hour", zone=zone.key)
     db.run("load/adopt")
     db.run("load/stored_edges")
     for doubt in db.rows(resources.sql("load/doubts")):

@@ -10,12 +10,12 @@ EVENTS = Table(
     added_in=2,
     columns=(
         Column("cluster", TEXT, "Null if the listing names none."),
-        Column("node", TEXT, "Null for a registration or a purge."),
+        Column("node", TEXT, "Null for a registration and for `unread`."),
         Column(
             "kind",
             TEXT,
             "`registration`, `down` (or drained), or `planned down`: in maintenance, powered down or FUTURE. "
-            "`purged` stands for the events up to `end_time` that slurmdbd no longer had when it was read.",
+            "`unread` stands for the events up to `end_time` that were purged, or lie before all that was read.",
         ),
         Column("start_time", TIME, "When it began."),
         Column("end_time", TIME, "Null if it had not ended when it was last listed."),

@@ -52,5 +52,5 @@ class Waiver(Selectors, frozen=True, kw_only=True):
             limit = datetime.combine(self.before, time(), zone)
             conditions.append(f"coalesce(occurred_at, first_seen) < {literal(limit.isoformat())}::timestamptz")
         elif not self.expires:  # What is wrong with a job that is still open can grow without end.
-            conditions.append("run_id not in (from unfinished_runs)")
+            conditions.append("(run_id not in (from unfinished_runs) or check_id = 'open-record-gone')")
         return " and ".join(conditions)

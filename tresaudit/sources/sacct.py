@@ -21,7 +21,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.slurm.times import EPOCH_FORMAT
 from tresaudit.sources.listing import Listing, Purge
 from tresaudit.sources.sacct_site import ask_site
-from tresaudit.sources.sacctmgr.events import EVENT, purged_events
+from tresaudit.sources.sacctmgr.events import EVENT, unread_events
 from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
 from tresaudit.sources.sacctmgr.text import ask_live
 from tresaudit.sources.selection import Selection
@@ -67,10 +67,11 @@ class Sacct:
 
     def _ask_sacctmgr(self, kind: Kind, windows: Windows) -> list[Row] | Unavailable:
         rows = ask_live(kind, windows, self._timeout_s)
-        if kind is not EVENT or isinstance(rows, Unavailable) or not self._site.event_retention:
+        if kind is not EVENT or isinstance(rows, Unavailable):
             return rows
-        limit = self._site.event_retention.limit(datetime.now(UTC)).astimezone(UTC)
-        return rows + [purged_events(cluster, limit) for cluster, (start, _) in windows.items() if start < limit]
+        kept = self._site.event_retention
+        limit = kept.limit(datetime.now(UTC)).astimezone(UTC) if kept else None
+        return rows + [unread_events(cluster, max(start, limit or start)) for cluster, (start, _) in windows.items()]
 
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
         seen: set[str] = set()

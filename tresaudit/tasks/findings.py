@@ -55,8 +55,8 @@ def waivers_for(db: Database, wanted: Wanted, request: Request) -> Iterator[str]
     groups = db.rows(
         f"""select cluster, job_id, list_sort(list(distinct check_id)) as checks, min(cause) as cause,
             max(coalesce(occurred_at, first_seen)) as last_occurred,
-            bool_or(run_id is null or run_id in (select run_id from jobs where not has_finished(state, end_time)))
-                as is_open
+            bool_or(run_id is null or check_id <> 'open-record-gone'
+                and run_id in (select run_id from jobs where not has_finished(state, end_time))) as is_open
         from ({wanted.sql}) group by cluster, job_id, if(job_id is null, check_id, null)
         order by cluster, try_cast(job_number(job_id) as bigint), job_id, checks"""
     )

@@ -14,7 +14,7 @@ with spans as (
     from occupancy_days d join spans s
         on s.cluster is not distinct from d.cluster and s.from_time < d.until_time and d.from_time < s.until_time
 ), spanned_days as (
-    select *, basis = 'events' and not bool_or(kind = 'purged') over of_day as knows_down_time
+    select *, basis = 'events' and not bool_or(kind = 'unread') over of_day as knows_down_time
     from span_days window of_day as (partition by cluster, day, basis)
     qualify sum(seconds) filter (kind = 'registration') over of_day >= day_s
 ), entries as (

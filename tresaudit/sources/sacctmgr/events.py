@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _BASE_STATE, _FUTURE, _POWERED_DOWN, _MAINTENANCE = 0xF, 6, 0x1000, 0x8000
 _PLANNED_STATE = re.compile(r"MAINT|FUTR|FUTURE|POWERED_D|[$~]$", re.IGNORECASE)
 """The same states as sacctmgr spells them."""
+_UNREAD = "unread"
 
 
 def _listed_event(cells: Mapping[str, str], read_time: TimeReader) -> Row | None:
@@ -48,13 +49,13 @@ def _events_in_database(server: "Server", clusters: Sequence["Cluster"], windows
                 datetime.fromtimestamp(end, UTC) if end else None,
                 names.spell(tres.decode(errors="replace")).text,
             )
-        for (until,) in server.rows_if_allowed("events_purged_until", first=first, **cluster.tables) or ():
-            yield purged_events(cluster.name, datetime.fromtimestamp(until, UTC))
+        purges = server.rows_if_allowed("events_purged_until", first=first, **cluster.tables)
+        yield unread_events(cluster.name, datetime.fromtimestamp(purges[0][0] if purges else first, UTC))
 
 
-def purged_events(cluster: str, until: datetime) -> Row:
-    """The row that stands for the events that PurgeEventAfter has taken."""
-    return _event(cluster, "", False, datetime.fromtimestamp(0, UTC), until, "") | {"kind": "purged"}
+def unread_events(cluster: str, until: datetime) -> Row:
+    """The row that stands for the events from before the period that was read, or that PurgeEventAfter has taken."""
+    return _event(cluster, "", False, datetime.fromtimestamp(0, UTC), until, "") | {"kind": _UNREAD}
 
 
 def _event(cluster: str, node: str, is_planned: bool, start: datetime, end: datetime | None, tres: str) -> Row:
@@ -79,14 +80,25 @@ def _live_options(windows: Windows) -> list[str]:
     return ["all_clusters", f"start={max(first, datetime.fromtimestamp(1, UTC)).astimezone(UTC):%Y-%m-%dT%H:%M:%S}"]
 
 
-def _merged(stored: Sequence[Row], read: Sequence[Row], read_at: datetime, _: ListedAt) -> list[Row]:
+def _merged(stored: Sequence[Row], read: Sequence[Row], read_at: datetime, listed_at: ListedAt) -> list[Row]:
     """An older listing does not open an event again that has ended."""
     events = {_key(row): row for row in stored}
     for row in read:
         known = events.get(_key(row))
-        if not known or not known["end_time"] or row["end_time"] not in (None, known["end_time"]):
+        if row["kind"] == _UNREAD:  # What an earlier listing had is in the store, whatever has been purged since.
+            is_news = row["end_time"] < known["end_time"] if known else (row["cluster"] or "") not in listed_at
+        else:
+            is_news = not known or not known["end_time"] or row["end_time"] not in (None, known["end_time"])
+        if is_news:
             events[_key(row)] = row | {"observed_at": read_at}
-    return [events[key] for key in sorted(events)]
+    rows = [events[key] for key in sorted(events)]
+    return [row for row in rows if row["kind"] != _UNREAD or _has_events_before(row, rows)]
+
+
+def _has_events_before(unread: Row, rows: Sequence[Row]) -> bool:
+    """Otherwise the cluster did not exist then, or its capacity is unknown in any case."""
+    of_cluster = (row for row in rows if row["cluster"] == unread["cluster"] and row is not unread)
+    return any(row["start_time"] < unread["end_time"] for row in of_cluster)
 
 
 def _key(row: Row) -> tuple[str, datetime, str]:
