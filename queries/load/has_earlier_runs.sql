@@ -1,5 +1,7 @@
 -- Whether this audit has read an earlier run of a requeued job, which is what sacct leaves out without -D.
 select exists (
-    from job_rows earlier join job_rows later using (job_id)
-    where earlier.was_read and earlier.state is distinct from 'RESIZING' and later.submit_time > earlier.submit_time
-        and later.cluster is not distinct from earlier.cluster)
+    from job_rows earlier
+    where was_read and (state = 'REQUEUED' or state is distinct from 'RESIZING' and exists (
+        from job_rows later
+        where later.job_id = earlier.job_id and later.cluster is not distinct from earlier.cluster
+            and later.submit_time > earlier.submit_time)))

@@ -1,10 +1,13 @@
--- A scrontab job can be requeued at the same local time in both of the hours that autumn repeats.
-update job_rows later
-set run_id = run_id_of(later.cluster, later.job_id_raw, later.job_id, later.submit_time + to_hours(1), later.seq)
-from (from job_rows where state = 'REQUEUED') earlier
-where later.run_id = earlier.run_id and later.listing >= 0 and not later.times_exact
-    and timezone($zone, later.submit_time) = timezone($zone, later.submit_time + to_hours(1))
+-- A scrontab job can be requeued at the same local time in both of the hours that autumn repeats. The run that is
+-- stored, or else the earlier one, keeps the id.
+update job_rows renamed
+set run_id = run_id_of(
+    renamed.cluster, renamed.job_id_raw, renamed.job_id, renamed.submit_time + to_hours(1), renamed.seq)
+from job_rows kept
+where renamed.run_id = kept.run_id and renamed.listing >= 0 and not renamed.times_exact
+    and 'REQUEUED' in (kept.state, renamed.state)
+    and timezone($zone, renamed.submit_time) = timezone($zone, renamed.submit_time + to_hours(1))
     and coalesce(
-        later.db_index > earlier.db_index,
-        later.start_time > earlier.start_time
-            and later.submit_time + to_hours(1) between earlier.end_time and later.start_time);
+        renamed.db_index > kept.db_index or renamed.db_index < kept.db_index and kept.listing < 0,
+        renamed.start_time > kept.start_time
+            and renamed.submit_time + to_hours(1) between kept.end_time and renamed.start_time);

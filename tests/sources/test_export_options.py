@@ -112,7 +112,8 @@ def test_a_store_keeps_warning_after_another_export_that_only_hides_the_requeue(
 def test_a_sound_export_of_a_part_of_the_period_ends_the_warning_for_it(write, tmp_path, has_last_run):
     others, last = row(1, "COMPLETED", 0, 0, 100) + row(3, "COMPLETED", 20, 20, 120), row(2, "COMPLETED", 500, 500, 600)
     store, start, end = tmp_path / "store", f"uts{FIRST}", f"uts{FIRST + 400}"
-    audited(write("without", HEADER + others + last + row(4, "COMPLETED", 900, 900, 1000)), store=store)
+    without = write("without", HEADER + others + last + row(4, "COMPLETED", 900, 900, 1000))
+    audited(without, store=store, endtime=None if has_last_run else end)
     sound = HEADER + others + row(2, "REQUEUED", 10, 10, 500) + last * has_last_run
     audited(write("with", sound), store=store, starttime=start, endtime=end)
     assert "-D" not in run("query", "usage-by-account", "--store", store, "-S", start, "-E", end).stderr

@@ -34,15 +34,26 @@ def test_regular_runs_are_not_taken_for_a_wrong_time_zone(write, tmp_path):
 def test_no_run_is_lost_in_the_repeated_hour(write, tmp_path, minutes, has_index, order):
     runs, store = range(8 * 60 // minutes), tmp_path / "store"
     local, exact = (write(str(n), export(runs, minutes, zone, has_index)) for n, zone in enumerate((BERLIN, UTC)))
-    for file in [local, exact][::order]:
+    for file in [local, exact][::order] * 2:
         assert alarms(audited(file, store=store, timezone=BERLIN.key)["findings"]) == []
         assert queried(RUNS_AND_SECONDS, store=store) == [(len(runs), len(runs) * 300)]
 
 
-@pytest.mark.parametrize("cut", [14, 17, 19])
-def test_exports_that_are_cut_in_the_repeated_hour_lose_no_run(write, tmp_path, cut):
+@pytest.mark.parametrize(("cut", "order"), [(14, 1), (17, 1), (17, -1), (19, -1)])
+def test_exports_that_are_cut_in_the_repeated_hour_lose_no_run(write, tmp_path, cut, order):
     files = [write(str(runs), export(runs, 15, BERLIN)) for runs in (range(cut), range(cut, 32))]
     assert queried(RUNS_AND_SECONDS, *files, timezone=BERLIN.key) == [(32, 9600)]
-    for file in [*files, write("exact", export(range(32), 15))]:
-        audited(file, store=tmp_path / "store", timezone=BERLIN.key)
+    exact = write("exact", export(range(32), 15))
+    for file in [*files[::order], exact, exact, *files]:
+        assert alarms(audited(file, store=tmp_path / "store", timezone=BERLIN.key)["findings"]) == []
     assert queried(RUNS_AND_SECONDS, store=tmp_path / "store") == [(32, 9600)]
+
+
+@pytest.mark.parametrize("has_index", [True, False])
+def test_a_run_of_the_second_hour_can_be_read_again_once_its_time_is_settled(write, tmp_path, has_index):
+    local, exact = (write(str(n), export([18], 15, zone, has_index)) for n, zone in enumerate((BERLIN, UTC)))
+    for file in local, exact, exact, local, exact:
+        audited(file, store=tmp_path / "store", timezone=BERLIN.key)
+    assert queried("select submit_time from jobs", store=tmp_path / "store") == [
+        (datetime(2025, 10, 26, 1, 20, tzinfo=UTC),)
+    ]
