@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.support import audited
+from tests.support import audited, queried
 from tresaudit.audit import controller
 from tresaudit.loading import descriptions
 from tresaudit.loading.inputs import Inputs
@@ -79,7 +79,7 @@ def test_a_missing_sdiag_is_not_an_empty_queue(tmp_path, monkeypatch):
     assert controller._may_have_backlog("lab", 5)
 
 
-def test_a_real_runaway_is_found_and_so_is_its_repair(lab, sources):
+def test_a_real_runaway_is_found_and_so_is_its_repair(lab, sources, tmp_path):
     job = start(lab, "lost")
     lab.daemon("stop", "slurmdbd")
     finish(lab, "lost", job)
@@ -91,11 +91,18 @@ def test_a_real_runaway_is_found_and_so_is_its_repair(lab, sources):
     lab.until("the controller to forget it again", lambda: not lab.states(job))
     for source in sources:
         assert verdict("runaway-job", **source) == ("failed", [job])
+    audited(**sources[1], store=tmp_path / "store")
 
     lab.out("sacctmgr -i show runawayjobs")
     later = datetime.fromtimestamp(time.time() + 120).isoformat(timespec="seconds")
     assert verdict("runaway-closed", as_of=later, **sources[1]) == ("failed", [job])
     assert verdict("runaway-job", **sources[1]) == ("passed", [])
+
+    purge = f"delete j, s from lab_job_table j join lab_step_table s using (job_db_inx) where id_job = {job}"
+    lab.out(f"mariadb --no-defaults -S {lab.dir}/mysql.sock slurm_acct_db -e '{purge}'")
+    audited(**sources[1], store=tmp_path / "store")
+    statuses = f"select check_id, status from findings where job_id = '{job}' order by check_id"
+    assert queried(statuses, store=tmp_path / "store") == [("open-record-gone", "new"), ("runaway-job", "known")]
 
 
 def test_the_live_sacct_agrees_with_the_tables(lab, sources):

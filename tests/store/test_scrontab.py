@@ -20,7 +20,7 @@ def export(numbers, minutes=60, zone=UTC, has_index=True):
         times = (start + timedelta(minutes=shift) for shift in (5 - minutes, 0, 5))
         spelt = "|".join(f"{time.astimezone(zone):%FT%T}" + "Z" * (zone is UTC) for time in times)
         lines.append(f"8|8|c|REQUEUED|{spelt}|300|cpu=1" + f"|{number + 1}" * has_index)
-    return "\n".join(lines)
+    return "\n".join([*lines, ""])
 
 
 def test_regular_runs_are_not_taken_for_a_wrong_time_zone(write, tmp_path):
