@@ -9,9 +9,11 @@ doubts as (
         new.db_index = old.db_index,
         -- Without DBIndex: the same run, moved by what two time zones can differ: quarter hours, up to 26 hours.
         shift % 900 = 0 and abs(shift) <= 26 * 3600 and old.state is not distinct from new.state
-            -- The runs of a scrontab job are as regular as that.
-            and old.state is distinct from 'REQUEUED' and seconds_between(old.start_time, new.start_time) = shift
-            and seconds_between(old.end_time, new.end_time) = shift)
+            and seconds_between(old.start_time, new.start_time) = shift
+            and seconds_between(old.end_time, new.end_time) = shift
+            -- The runs of a scrontab job are as regular as that, but each is submitted as the one before ends.
+            and (old.state is distinct from 'REQUEUED' or old.times_exact and new.times_exact
+                and abs(shift) + 60 < seconds_between(old.submit_time, old.end_time)))
     union all by name
     select new.job_id, 'range' as doubt
     from new join old on job_number(new.job_id) = job_number(old.job_id) and new.submit_time = old.submit_time

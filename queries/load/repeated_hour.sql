@@ -4,7 +4,9 @@ update job_rows renamed
 set run_id = run_id_of(
     renamed.cluster, renamed.job_id_raw, renamed.job_id, renamed.submit_time + to_hours(1), renamed.seq)
 from job_rows kept
-where renamed.run_id = kept.run_id and renamed.listing >= 0 and not renamed.times_exact
+where renamed.run_id = kept.run_id and renamed.listing >= 0
+    -- A stored run of the second hour has the first hour's id if a local time was all that was known of it.
+    and (not renamed.times_exact or kept.listing < 0 and (not kept.times_exact or kept.start_time <> renamed.start_time))
     and 'REQUEUED' in (kept.state, renamed.state)
     and timezone($zone, renamed.submit_time) = timezone($zone, renamed.submit_time + to_hours(1))
     and coalesce(

@@ -1,6 +1,7 @@
 """What a file lacks because of the options that sacct was given, as far as its records show it."""
 
 from collections.abc import Sequence
+from zoneinfo import ZoneInfo
 
 from tresaudit.common import resources
 from tresaudit.common.text import counted
@@ -26,6 +27,17 @@ def doubt_cut_suspensions(db: Database, listing: Listing, suspended: list[str]) 
         listing.doubt(
             f"{listing.name} was exported with -T while it had {counted(jobs, 'suspended job')}. sacct then counts "
             "the suspension as time run, so totals may be too high; export it again without -T."
+        )
+
+
+def part_runs_of_repeated_hour(db: Database, listings: Sequence[Listing], zone: ZoneInfo) -> None:
+    """Gives them an id each, and tells of those that cannot be told apart."""
+    db.run("load/repeated_hour", zone=zone.key)
+    for found in db.rows(resources.sql("load/runs_alike_in_repeated_hour"), zone=zone.key):
+        listing = listings[found["listing"]]
+        listing.doubt(
+            f"{listing.name} lists {counted(found['runs'], 'run')} twice in the hour that autumn repeats, such as one "
+            f"of job {found['example']}. Each counts once, so totals may be too low; export it with DBIndex."
         )
 
 

@@ -109,7 +109,7 @@ def load(
         selecting.require_cluster_names(db)
         if db.value("select exists (from job_rows where state in ('REVOKED', 'REQUEUED'))"):
             selecting.require_federations_clusters(db)
-            db.run("load/repeated_hour", zone=request.zone.key)
+            exports.part_runs_of_repeated_hour(db, listings, request.zone)
     elif ask_controller or by_node:
         clusters = [name for listing in listings for name in listing.windows if name not in listing.deleted_clusters]
         must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))

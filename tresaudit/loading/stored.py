@@ -81,7 +81,7 @@ def load_stored(db: Database, store: Store, ingestion: Ingestion, selection: Sel
         return False
     db.run("load/misdated", latest_credible=ingestion.latest_credible)
     db.run("load/repeated_hour", zone=zone.key)
-    db.run("load/adopt")
+    db.run("load/adopt", zone=zone.key)
     db.run("load/stored_edges")
     for doubt in db.rows(resources.sql("load/doubts")):
         raise TresauditError(_AMBIGUOUS_MATCHES[doubt["doubt"]].format(**doubt))

@@ -31,6 +31,7 @@ def drop_unchanged(db: Database) -> None:
 
 def merge_repeats(db: Database, latest_credible: datetime) -> None:
     """Makes one row of the observations of each run and step."""
+    db.run("load/merge/second_hour")
     db.run("load/merge/observations", latest_credible=latest_credible)
     db.run("load/merge/times")
     db.run("load/merge/tres")
