@@ -161,3 +161,12 @@ def test_the_events_before_purge_event_after_are_unread(jobs, lab, lab_env):
     sql = "select date_diff('day', end_time, now()) as days from events where kind = 'unread'"
     assert answer("query", sql, "-S", "now-5days", env=lab_env) == [{"days": 2}]
     assert answer("query", sql, "-S", "now-1days", env=lab_env) == [{"days": 1}]
+
+
+def test_the_earlier_events_of_a_cluster_that_was_not_asked_for_are_unread(jobs, lab, lab_env):
+    lab.out("sacctmgr -i add cluster other")
+    copy = "insert into other_event_table select * from lab_event_table"
+    copy += "; update other_event_table set time_start = time_start - 9 * 86400"
+    lab.out(f"mariadb --no-defaults -S {lab.dir}/mysql.sock slurm_acct_db -e '{copy}'")
+    sql = "select date_diff('day', end_time, now()) as days from events where kind = 'unread' and cluster = 'other'"
+    assert answer("query", sql, "-S", "now-1days", "-M", "lab", env=lab_env) == [{"days": 1}]

@@ -170,3 +170,9 @@ def test_the_waiver_of_a_gone_run_holds_though_the_run_never_ends(night, write, 
     assert "before = 2025-03-10" in run("findings", "--store", store, "--check", "open-record-gone", "--waiver").stdout
     night(11, job(4, 10), config=write("config", '[[waiver]]\ncheck = "open-record-gone"\njob = 2\nreason = "Lost"'))
     assert queried(GONE, store=store) == [("2", "waived")]
+
+
+def test_a_merge_does_not_take_a_gone_run_for_one_that_is_still_running(night, tmp_path):
+    night(9, job(2, 1, state="RUNNING"))
+    night(10, job(3, 9))
+    assert "has gone records" in refusal("merge", "--store", tmp_path / "merged", tmp_path / "store")

@@ -1,5 +1,9 @@
 """Events, and how full a cluster was."""
 
+from datetime import UTC, datetime
+from functools import partial
+from itertools import pairwise
+
 import pytest
 
 from tests.mariadb import mariadb as mariadb
@@ -59,6 +63,55 @@ def test_down_time_from_before_the_first_live_read_is_null_until_that_time_is_re
         audited(**dump.options | {"starttime": start}, store=store)
         down.append(hours(*hour)["cpu"][1])
     assert down == [None, pytest.approx(600 / 3600), pytest.approx(600 / 3600)]
+
+
+@pytest.fixture
+def december(mariadb):
+    """A cluster that is registered on the 1st, and has a CPU down for 12 hours on the 5th, the 15th and the 25th."""
+    dump = mariadb.load(CAMPUS[-1])
+    first = int(datetime(2026, 12, 1, tzinfo=UTC).timestamp())
+    starts = (first + (day - 1) * 86400 + 3600 for day in (5, 15, 25))
+    outages = ", ".join(f"({start}, {start + 43200}, 'n1', 1, '1=1')" for start in starts)
+    dump.sql(
+        f"""set sql_mode = ''; delete from campus_event_table;
+        insert into campus_event_table (time_start, time_end, node_name, state, tres)
+        values ({first}, 0, '', 0, '1=16'), {outages};
+        update campus_job_table set time_submit = {first}, time_eligible = {first}, time_start = {first}
+        where id_job = 1"""
+    )
+    return dump
+
+
+def down_hours(store):
+    sql = "select down_hours from daily_occupancy where tres = 'cpu' and day(day) in (2, 5, 15, 25) order by day"
+    return [down for (down,) in queried(sql, store=store, starttime="2026-12-01", endtime="2026-12-27")]
+
+
+@pytest.mark.parametrize("has_a_night", [True, False])
+def test_merged_slices_have_the_down_time_that_any_of_them_read(december, write, tmp_path, has_a_night):
+    store, slices = tmp_path / "store", [tmp_path / "first", tmp_path / "second"]
+    if has_a_night:
+        audited(**december.options | {"starttime": "2026-12-20"}, store=store)
+        before = queried("from events order by all", store=store)
+        audited(write("jobs", JOBS.replace("1|lab", "9999|campus")), store=store)
+        assert queried("from events order by all", store=store) == before
+    for path, (start, end) in zip(slices, pairwise(["2026-11-20", "2026-12-20", "2026-12-27"]), strict=True):
+        run("audit", "--db", december.url, "-S", start, "-E", end, "--as-slice", "--store", path)
+    run("merge", "--store", store, *slices)
+    assert down_hours(store) == [0, 12, 12, 12]
+
+
+@pytest.mark.filterwarnings("ignore:.*does not cover")
+@pytest.mark.parametrize(("order", "down"), [(1, [0, 12, None, 12]), (-1, [None, None, None, 12])])
+def test_down_time_between_a_saved_listing_and_a_live_read_is_null(december, write, tmp_path, order, down):
+    events = HEADER + "campus||2026-12-01T00:00:00|Unknown||cpu=16\n"
+    events += "campus|n1|2026-12-05T01:00:00|2026-12-05T13:00:00|DOWN|cpu=1\n"
+    jobs = write("jobs", JOBS.replace("1|lab", "9999|campus"))
+    saved = partial(audited, jobs, sacctmgr=[write("events", events)], as_of="2026-12-10")
+    live = partial(audited, **december.options | {"starttime": "2026-12-20"})
+    for audit in [saved, live][::order]:
+        audit(store=tmp_path / "store")
+    assert down_hours(tmp_path / "store") == down
 
 
 def test_days_types_and_kinds_of_down_time(write):

@@ -5,7 +5,7 @@ from tresaudit.schema.declaring import TEXT, TIME, TRES, Column, Table
 EVENTS = Table(
     "events",
     "A row is a period in which a cluster had certain resources, or in which one of its nodes was out of service.",
-    key=("cluster", "node", "start_time"),
+    key=("cluster", "node", "kind", "start_time"),
     pruned_by=("end_time",),
     added_in=2,
     columns=(
@@ -15,7 +15,7 @@ EVENTS = Table(
             "kind",
             TEXT,
             "`registration`, `down` (or drained), or `planned down`: in maintenance, powered down or FUTURE. "
-            "`unread` stands for the events up to `end_time` that were purged, or lie before all that was read.",
+            "`unread` is a period whose events were not read, or were purged first.",
         ),
         Column("start_time", TIME, "When it began."),
         Column("end_time", TIME, "Null if it had not ended when it was last listed."),

@@ -21,9 +21,10 @@ from tresaudit.errors import TresauditError
 from tresaudit.slurm.times import EPOCH_FORMAT
 from tresaudit.sources.listing import Listing, Purge
 from tresaudit.sources.sacct_site import ask_site
-from tresaudit.sources.sacctmgr.events import EVENT, unread_events
+from tresaudit.sources.sacctmgr.events import EVENT
 from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
 from tresaudit.sources.sacctmgr.text import ask_live
+from tresaudit.sources.sacctmgr.unread import unread_of_live_listing
 from tresaudit.sources.selection import Selection
 from tresaudit.sources.text import TextOptions, read_stream
 
@@ -71,7 +72,7 @@ class Sacct:
             return rows
         kept = self._site.event_retention
         limit = kept.limit(datetime.now(UTC)).astimezone(UTC) if kept else None
-        return rows + [unread_events(cluster, max(start, limit or start)) for cluster, (start, _) in windows.items()]
+        return [*rows, *unread_of_live_listing(rows, windows, limit)]
 
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
         seen: set[str] = set()

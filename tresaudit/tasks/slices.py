@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from tresaudit.common.periods import Period
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.sources.listing import JobEdit, Listing, Problem, Purge, ReleaseSeen
+from tresaudit.sources.sacctmgr.events import EVENT
+from tresaudit.sources.sacctmgr.kind import Kind
+from tresaudit.sources.sacctmgr.unread import events_of_slices
 from tresaudit.store import UNKNOWN_DAY, Store
 from tresaudit.store.coverage import Coverage, combined, covered_periods
 from tresaudit.workspace import Database, Limits
@@ -64,7 +68,7 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
         releases=[ReleaseSeen(**row) for row in _rows(stores, "releases")],
         edits=sorted({edit for each in remarks for edit in each.edits}, key=lambda edit: edit.time),
         problems=problems,
-        ask_for=lambda kind: _rows(stores, kind.table.name),
+        ask_for=partial(_listed_by_sacctmgr, stores),
     )
     for cluster, periods in purged.items():
         for period in periods:
@@ -76,16 +80,33 @@ def _rows(stores: Sequence[Store], table: str) -> list[dict[str, Any]]:
     return [row for store in stores for row in store.read(table, UNKNOWN_DAY).to_pylist()]
 
 
+def _listed_by_sacctmgr(stores: Sequence[Store], kind: Kind) -> list[dict[str, Any]]:
+    if kind is EVENT:
+        return events_of_slices([_rows([store], "events") for store in stores])
+    return _rows(stores, kind.table.name)
+
+
 def _last_audit(store: Store) -> dict[str, Any]:
     """Refuses a store that is not a slice."""
     if _rows([store], "closed_periods"):
         raise TresauditError(f"{store.path} has closed bills, which a merge would lose; make it the --store")
     if store.manifest.erased_users:
         raise TresauditError(f"{store.path} has erased users, whom a merge would forget; make it the --store")
+    if _has_gone_runs(store):
+        raise TresauditError(f"{store.path} has gone records, which a merge would take as open; make it the --store")
     audits = _rows([store], "audits")
     if not audits or audits[-1]["source"] == "file" or not store.manifest.positions or store.manifest.lost:
         raise TresauditError(f"{store.path} is not a finished slice; run its task again")
     return audits[-1]
+
+
+def _has_gone_runs(store: Store) -> bool:
+    findings = (store.read("findings", day).select(["check_id", "status"]) for day in store.days_with_unfinished())
+    return any(
+        finding["check_id"] == "open-record-gone" and finding["status"] != "resolved"
+        for of_day in findings
+        for finding in of_day.to_pylist()
+    )
 
 
 def _windows(stores: Sequence[Store], purged: Coverage) -> dict[str, Period]:

@@ -7,10 +7,7 @@ with ended_events as (
     select cluster, kind, tres, start_time as from_time,
         least(
             coalesce(end_time, if(observed_at < max(observed_at) over of_cluster, observed_at, 'infinity')),
-            if(kind = 'unread',
-                -- An archive or a saved listing may have given earlier ones.
-                min(end_time) over of_cluster,
-                lead(start_time) over (partition by cluster, node order by start_time))) as until_time
+            lead(start_time) over (partition by cluster, node, kind = 'unread' order by start_time)) as until_time
     from events window of_cluster as (partition by cluster)
 )
 select clusters.cluster, e.* exclude (cluster)

@@ -10,6 +10,7 @@ from tresaudit.common.text import shortened
 from tresaudit.schema.events import EVENTS
 from tresaudit.slurm.tres import canonical_counts, parse_tres
 from tresaudit.sources.sacctmgr.kind import Kind, ListedAt, Row, TimeReader, Windows
+from tresaudit.sources.sacctmgr.unread import UNREAD, still_unread, unread_events
 
 if TYPE_CHECKING:
     from tresaudit.sources.slurmdbd.clusters import Cluster
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 _BASE_STATE, _FUTURE, _POWERED_DOWN, _MAINTENANCE = 0xF, 6, 0x1000, 0x8000
 _PLANNED_STATE = re.compile(r"MAINT|FUTR|FUTURE|POWERED_D|[$~]$", re.IGNORECASE)
 """The same states as sacctmgr spells them."""
-_UNREAD = "unread"
 
 
 def _listed_event(cells: Mapping[str, str], read_time: TimeReader) -> Row | None:
@@ -40,7 +40,9 @@ def _events_in_database(server: "Server", clusters: Sequence["Cluster"], windows
     names = TresNames(tres_names(server))
     for cluster in (cluster for cluster in clusters if cluster.name.lower() in windows):
         first = int(windows[cluster.name.lower()][0].timestamp())
-        for node, state, start, end, tres in server.rows_if_allowed("events", first=first, **cluster.tables) or ():
+        if not (rows := server.rows_if_allowed("events", first=first, **cluster.tables)):
+            continue
+        for node, state, start, end, tres in rows:
             yield _event(
                 cluster.name,
                 node.decode(errors="replace"),
@@ -50,12 +52,7 @@ def _events_in_database(server: "Server", clusters: Sequence["Cluster"], windows
                 names.spell(tres.decode(errors="replace")).text,
             )
         purges = server.rows_if_allowed("events_purged_until", first=first, **cluster.tables)
-        yield unread_events(cluster.name, datetime.fromtimestamp(purges[0][0] if purges else first, UTC))
-
-
-def unread_events(cluster: str, until: datetime) -> Row:
-    """The row that stands for the events from before the period that was read, or that PurgeEventAfter has taken."""
-    return _event(cluster, "", False, datetime.fromtimestamp(0, UTC), until, "") | {"kind": _UNREAD}
+        yield unread_events(cluster.name.lower(), datetime.fromtimestamp(purges[0][0] if purges else first, UTC))
 
 
 def _event(cluster: str, node: str, is_planned: bool, start: datetime, end: datetime | None, tres: str) -> Row:
@@ -81,24 +78,19 @@ def _live_options(windows: Windows) -> list[str]:
 
 
 def _merged(stored: Sequence[Row], read: Sequence[Row], read_at: datetime, listed_at: ListedAt) -> list[Row]:
-    """An older listing does not open an event again that has ended."""
-    events = {_key(row): row for row in stored}
-    for row in read:
-        known = events.get(_key(row))
-        if row["kind"] == _UNREAD:  # What an earlier listing had is in the store, whatever has been purged since.
-            is_news = row["end_time"] < known["end_time"] if known else (row["cluster"] or "") not in listed_at
-        else:
-            is_news = not known or not known["end_time"] or row["end_time"] not in (None, known["end_time"])
-        if is_news:
+    events = {_key(row): row for row in stored if row["kind"] != UNREAD}
+    for row in (row for row in read if row["kind"] != UNREAD):
+        if _key(row) not in events or _is_news(row, read_at, events[_key(row)]):
             events[_key(row)] = row | {"observed_at": read_at}
-    rows = [events[key] for key in sorted(events)]
-    return [row for row in rows if row["kind"] != _UNREAD or _has_events_before(row, rows)]
+    return sorted([*events.values(), *still_unread(stored, read, read_at, listed_at)], key=_key)
 
 
-def _has_events_before(unread: Row, rows: Sequence[Row]) -> bool:
-    """Otherwise the cluster did not exist then, or its capacity is unknown in any case."""
-    of_cluster = (row for row in rows if row["cluster"] == unread["cluster"] and row is not unread)
-    return any(row["start_time"] < unread["end_time"] for row in of_cluster)
+def _is_news(row: Row, read_at: datetime, known: Row) -> bool:
+    """An older listing neither opens an event again that has ended, nor dates an open one back."""
+    if row["end_time"]:
+        return bool(row["end_time"] != known["end_time"])
+    # A date that has not come yet is of a mistyped --as-of.
+    return not known["end_time"] and not read_at < known["observed_at"] <= datetime.now(UTC)
 
 
 def _key(row: Row) -> tuple[str, datetime, str]:
