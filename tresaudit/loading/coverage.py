@@ -73,14 +73,7 @@ def warn_if_uncovered(records: "Store | Loaded", selection: Selection, request: 
 
 def warn_of_unreadable_jobs(db: Database, store: Store) -> None:
     """Whatever the selection, since such a row has no time, user or account that could be trusted."""
-
-    def count() -> int:
-        days = {UNKNOWN_DAY}.intersection(store.days("findings", lambda file: file.rows != 0))
-        if not days:
-            return 0
-        return int(db.value(f"select count(*) from {store.scan(db, 'findings', days)} where {_IS_UNREADABLE_JOB}"))
-
-    if rows := store.at_one_commit(count):
+    if rows := store.count_findings(db, lambda: {UNKNOWN_DAY}, _IS_UNREADABLE_JOB):
         warnings.warn(
             f"the store may lack {counted(rows, 'row')} that could not be read; "
             "see `tresaudit findings --check unreadable-row`, and waive what has been read since",

@@ -28,14 +28,8 @@ def find_gone_runs(db: Database, store: Store, selection: Selection, listings: S
 def warn_of_gone_runs(db: Database, store: Store, selection: Selection) -> None:
     # A finding has no QOS or raw id, and the account tree is not at hand.
     wanted = replace(selection, qos=(), jobs=(), accounts=() if selection.with_sub_accounts else selection.accounts)
-
-    def count() -> int:
-        if not (days := store.days_with_unfinished().intersection(store.days("findings"))):
-            return 0
-        sql = f"select count(*) from {store.scan(db, 'findings', days)} where {_MAY_HAVE_RUN_IN_PERIOD}"
-        return int(db.value(f"{sql} and {filters_sql(wanted)}", start=selection.start, end=selection.end))
-
-    if runs := store.at_one_commit(count):
+    is_missed = f"{_MAY_HAVE_RUN_IN_PERIOD} and {filters_sql(wanted)}"
+    if runs := store.count_findings(db, store.days_with_unfinished, is_missed, start=wanted.start, end=wanted.end):
         warnings.warn(
             f"totals may be too low: the store lacks the end of {counted(runs, 'run')} that slurmdbd no longer has; "
             "see `tresaudit checks open-record-gone`",

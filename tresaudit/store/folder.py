@@ -120,6 +120,17 @@ class Store:
         db.create_empty(f"no_{table}", schema.TABLES[table])
         return f"(from no_{table} union all by name from {rows})" if paths else f"no_{table}"
 
+    def count_findings(self, db: Database, days: Callable[[], set[str]], condition: str, **parameters: object) -> int:
+        """`days` is asked again if a writer commits meanwhile."""
+
+        def count() -> int:
+            if not (held := days().intersection(self.days("findings", lambda file: file.rows != 0))):
+                return 0
+            findings = self.scan(db, "findings", held)
+            return int(db.value(f"select count(*) from {findings} where {condition}", **parameters))
+
+        return self.at_one_commit(count)
+
     def read(self, table: str, day: str, as_dictionaries: bool = False) -> pa.Table:
         """Raises Damaged. Columns that the file is too old to have are null."""
         from pyarrow import parquet
