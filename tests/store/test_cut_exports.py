@@ -72,3 +72,18 @@ def test_a_step_that_ended_just_at_the_windows_start_shows_no_earlier_one_missin
     lines = (f"{name}|COMPLETED|{FIRST - DAY}|{FIRST}|{FIRST + ran}|cpu=1" for name, ran in rows)
     jobs = write("jobs", "\n".join(["JobID|State|Submit|Start|End|AllocTRES", *lines, ""]))
     assert audited(jobs)["findings"] == []
+
+
+def test_a_piece_that_starts_an_hour_after_another_is_not_of_a_repeated_hour(write):
+    midnight, runs = 1796860800, {1: (0, 3600, 14400), 2: (0, 4000, 15000), 3: (4000, 8000, 9000)}
+
+    def cut(since, until):
+        lines = ["JobID|Cluster|State|Submit|Start|End|ElapsedRaw|Suspended|AllocTRES"]
+        for job, (submit, start, end) in runs.items():
+            first, last = max(start, since), min(end, until)
+            times = "|".join(str(midnight + time) for time in (submit, first, last))
+            lines.append(f"{job}|c|COMPLETED|{times}|{max(0, last - first)}|00:00:00|cpu=1")
+        return write(str(since), "\n".join([*lines, ""]))
+
+    files = cut(0, 5400), cut(5400, 7200), cut(7200, 20000)
+    assert queried("select elapsed_s from jobs where job_id = '1'", *files) == [(10800,)]

@@ -140,7 +140,7 @@ def load(
         db.build("node_sets")
         tres_maps = parsed.result()
     if db.value("select count(*) from repeated_runs"):
-        working.merge_repeats(db, ingestion.latest_credible)
+        working.merge_repeats(db, ingestion.latest_credible, request.zone)
     shown_jobs = descriptions.match_shown_jobs(db, site)
     if by_node:
         nodes = select_nodes(site.slots, *inputs.node_filters)

@@ -1,6 +1,7 @@
 """The working tables of runs and steps, and their merge, as the schema declares them."""
 
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
@@ -29,9 +30,9 @@ def drop_unchanged(db: Database) -> None:
     db.run("load/unchanged", job_content=jobs, step_content=steps)
 
 
-def merge_repeats(db: Database, latest_credible: datetime) -> None:
+def merge_repeats(db: Database, latest_credible: datetime, zone: ZoneInfo) -> None:
     """Makes one row of the observations of each run and step."""
-    db.run("load/merge/second_hour")
+    db.run("load/merge/second_hour", zone=zone.key)
     db.run("load/merge/observations", latest_credible=latest_credible)
     db.run("load/merge/times")
     db.run("load/merge/tres")
