@@ -1,5 +1,6 @@
 """Events, and how full a cluster was."""
 
+import json
 from datetime import UTC, datetime
 from functools import partial
 from itertools import pairwise
@@ -112,6 +113,25 @@ def test_down_time_between_a_saved_listing_and_a_live_read_is_null(december, wri
     for audit in [saved, live][::order]:
         audit(store=tmp_path / "store")
     assert down_hours(tmp_path / "store") == down
+
+
+def test_down_time_after_the_last_listing_is_null(write, tmp_path):
+    store, events = tmp_path / "store", write("events", HEADER + REGISTERED)
+    audited(write("jobs", JOBS), sacctmgr=[events], as_of="2025-03-02T12:00:00", store=store)
+    sql = "select capacity_hours, down_hours from daily_occupancy where tres = 'cpu' order by day"
+    for end, down in ("2025-03-02T12:00:00", [(384, 0), (192, 0)]), ("2025-03-03", [(384, 0), (384, None)]):
+        done = run("query", sql, "--store", store, "-S", "2025-03-01", "-E", end, "--format", "json")
+        assert [tuple(row.values()) for row in json.loads(done.stdout)] == down
+
+
+def test_a_listing_without_cluster_does_not_double_one_with_it(write, tmp_path):
+    store, events = (
+        tmp_path / "store",
+        HEADER + REGISTERED + f"lab|n1|2025-03-01T00:00:00|2025-03-01T02:00:00|DOWN|{NODE}",
+    )
+    for text in events, events.replace("Cluster|", "").replace("lab|", ""):
+        audited(write("jobs", JOBS), sacctmgr=[write("events", text)], store=store)
+    assert hours("--store", store, *TWO_DAYS)["cpu"][:2] == (16 * 48, 16)
 
 
 def test_days_types_and_kinds_of_down_time(write):
