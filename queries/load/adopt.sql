@@ -14,4 +14,4 @@ where job_rows.listing >= 0 and job_rows.job_id = stored.job_id and job_rows.clu
             job_rows.run_id not in (select run_id from job_rows where listing < 0)
                 and stored.run_id not in (select run_id from job_rows where listing >= 0)
                 and ('REQUEUED' in (stored.state, job_rows.state) is not true
-                    or timezone($zone, job_rows.submit_time) = timezone($zone, stored.submit_time))));
+                    or look_alike(job_rows.submit_time, stored.submit_time, $zone))));

@@ -8,7 +8,7 @@ where renamed.run_id = kept.run_id and renamed.listing >= 0
     -- A stored run of the second hour has the first hour's id if a local time was all that was known of it.
     and (not renamed.times_exact or kept.listing < 0 and (not kept.times_exact or kept.start_time <> renamed.start_time))
     and 'REQUEUED' in (kept.state, renamed.state)
-    and timezone($zone, renamed.submit_time) = timezone($zone, renamed.submit_time + to_hours(1))
+    and look_alike(renamed.submit_time, renamed.submit_time + to_hours(1), $zone)
     and coalesce(
         renamed.db_index > kept.db_index or renamed.db_index < kept.db_index and kept.listing < 0,
         renamed.start_time > kept.start_time

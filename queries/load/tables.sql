@@ -46,3 +46,6 @@ create macro run_id_of(cluster, job_id_raw, job_id, submit_time, seq) as concat_
     ':', cluster, coalesce(job_id_raw::varchar, job_id),
     coalesce((epoch_us(submit_time) // 1000000)::varchar, 'row' || seq)
 );
+
+-- Two instants look alike if they are equal, or an hour apart in the hours that autumn repeats.
+create macro look_alike(one, other, zone) as timezone(zone, one) = timezone(zone, other);

@@ -26,6 +26,7 @@ from tresaudit.store.coverage import Coverage, combined, covered_periods
 from tresaudit.workspace import Database, Limits
 
 _REMARKS = "remarks.json"
+_IS_GONE = "check_id = 'open-record-gone' and status <> 'resolved'"
 
 
 class _Remarks(msgspec.Struct):
@@ -52,6 +53,7 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
     """The slices as the one listing that a single read of their whole period gives."""
     stores = [Store(path) for path in paths]
     audits = [_last_audit(store) for store in stores]
+    _refuse_gone_runs(stores, limits)
     problems = [problem for store in stores for problem in _unreadable_rows(store)]
     remarks = [_remarks(store) for store in stores]
     purged = combined(*({cluster: [(since, until)]} for each in remarks for cluster, since, until in each.purges))
@@ -92,21 +94,19 @@ def _last_audit(store: Store) -> dict[str, Any]:
         raise TresauditError(f"{store.path} has closed bills, which a merge would lose; make it the --store")
     if store.manifest.erased_users:
         raise TresauditError(f"{store.path} has erased users, whom a merge would forget; make it the --store")
-    if _has_gone_runs(store):
-        raise TresauditError(f"{store.path} has gone records, which a merge would take as open; make it the --store")
     audits = _rows([store], "audits")
     if not audits or audits[-1]["source"] == "file" or not store.manifest.positions or store.manifest.lost:
         raise TresauditError(f"{store.path} is not a finished slice; run its task again")
     return audits[-1]
 
 
-def _has_gone_runs(store: Store) -> bool:
-    findings = (store.read("findings", day).select(["check_id", "status"]) for day in store.days_with_unfinished())
-    return any(
-        finding["check_id"] == "open-record-gone" and finding["status"] != "resolved"
-        for of_day in findings
-        for finding in of_day.to_pylist()
-    )
+def _refuse_gone_runs(stores: Sequence[Store], limits: Limits) -> None:
+    with Database(limits) as db:
+        for store in stores:
+            if store.count_findings(db, store.days_with_unfinished, _IS_GONE):
+                raise TresauditError(
+                    f"{store.path} has gone records, which a merge would take as open; make it the --store"
+                )
 
 
 def _windows(stores: Sequence[Store], purged: Coverage) -> dict[str, Period]:

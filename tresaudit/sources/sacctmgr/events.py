@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tresaudit.common.text import shortened
 from tresaudit.schema.events import EVENTS
 from tresaudit.slurm.tres import canonical_counts, parse_tres
-from tresaudit.sources.sacctmgr.kind import Kind, ListedAt, Row, TimeReader, Windows
+from tresaudit.sources.sacctmgr.kind import Kind, ListedAt, Row, TimeReader, Windows, earliest_start
 from tresaudit.sources.sacctmgr.unread import UNREAD, still_unread, unread_events
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _counts(tres: str) -> dict[str, int]:
 
 def _live_options(windows: Windows) -> list[str]:
     """Without a start, sacctmgr lists only yesterday's and today's."""
-    first = min((start for start, _ in windows.values()), default=datetime.now(UTC))
+    first = earliest_start(windows)
     return ["all_clusters", f"start={max(first, datetime.fromtimestamp(1, UTC)).astimezone(UTC):%Y-%m-%dT%H:%M:%S}"]
 
 

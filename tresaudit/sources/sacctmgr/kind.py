@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from tresaudit.schema.declaring import Table
@@ -18,6 +18,10 @@ ListedAt = Mapping[str, Sequence[datetime]]
 """When each cluster's rows have been listed before. An empty name stands for none."""
 TimeReader = Callable[[str], datetime | None]
 """Gives a cell's time in UTC. Raises ValueError."""
+
+
+def earliest_start(windows: Windows) -> datetime:
+    return min((start for start, _ in windows.values()), default=datetime.now(UTC))
 
 
 @dataclass(frozen=True)

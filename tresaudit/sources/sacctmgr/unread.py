@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from tresaudit.common.periods import Period, joined, outside
-from tresaudit.sources.sacctmgr.kind import ListedAt, Row, Windows
+from tresaudit.sources.sacctmgr.kind import ListedAt, Row, Windows, earliest_start
 
 UNREAD = "unread"
 _EPOCH, _NEVER = datetime.fromtimestamp(0, UTC), datetime.max.replace(tzinfo=UTC)
@@ -17,7 +17,7 @@ def unread_events(cluster: str | None, until: datetime, since: datetime = _EPOCH
 
 def unread_of_live_listing(rows: Sequence[Row], windows: Windows, may_be_purged: datetime | None) -> Iterator[Row]:
     """sacctmgr lists the events of every cluster, from the earliest start of the windows."""
-    start = min((start for start, _ in windows.values()), default=datetime.now(UTC))
+    start = earliest_start(windows)
     for cluster in _clusters(rows):
         # An earlier event shows that the purge has not come so far, or that an archive was loaded.
         ends = [row["end_time"] for row in _of_cluster(rows, cluster) if row["end_time"]]
