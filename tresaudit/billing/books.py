@@ -40,9 +40,10 @@ class Books:
 
     @classmethod
     def of(cls, store: Store) -> "Books":
-        rows = store.read("closed_periods", UNKNOWN_DAY).sort_by("period_start").to_pylist()
+        # Arrow's own sorting would add a twentieth to `show`, for its import.
+        rows = sorted(store.read("closed_periods", UNKNOWN_DAY).to_pylist(), key=itemgetter("period_start"))
         rates = defaultdict(list)
-        for row in store.read("closed_rates", UNKNOWN_DAY).sort_by("position").to_pylist():
+        for row in sorted(store.read("closed_rates", UNKNOWN_DAY).to_pylist(), key=itemgetter("position")):
             rates[row["period_start"]].append(row)
         days = {_day(row["period_start"]) for row in rows}
         if strays := set(store.days("closed_charges")) - {UNKNOWN_DAY, *days}:
