@@ -152,6 +152,7 @@ JOBS = Table(
             "Steps that started after this may have been cut by a window. At most `end_time`.",
             origin=Origin.LOAD,
             merge=Merge.OWN_RULE,
+            nearly_unique=True,
             added_in=2,
         ),
     ),
