@@ -282,6 +282,16 @@ def test_records_do_not_depend_on_where_blocks_are_cut(write, monkeypatch, form,
     assert queried(sql, file) == whole
 
 
+@pytest.mark.parametrize("size", [1, 50, 150, 400])
+def test_headers_and_line_numbers_do_not_depend_on_where_pieces_are_cut(monkeypatch, size):
+    monkeypatch.setattr(blocks, "_CHARACTERS_IN_A_PIECE", size)
+    both = text(rows=[HEADER, *ROWS[:2]]) + text(rows=[HEADER[::-1], ROWS[2][::-1]])
+    records, listing = records_in(both * 2)
+    lines = [(record["line"], record["job_id"]) for record in records]
+    assert lines == [(2, "7"), (3, "7"), (5, ROWS[2][0]), (7, "7"), (8, "7"), (10, ROWS[2][0])]
+    assert listing.problems == []
+
+
 @pytest.mark.filterwarnings("ignore:.* ends without a newline")
 def test_ids_of_every_kind(write):
     rows = ["12_4|15", "12_4.batch|15.batch", "12_[1,3,8,...]|12", "20+1|21", "20+1.0+1|21.0+1", "30_[1,3...%4]|30"]

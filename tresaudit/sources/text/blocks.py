@@ -19,6 +19,7 @@ from tresaudit.sources.text.prompts import is_prompt
 BLOCK_CHARACTERS = 8 << 20
 MAX_RECORD_CHARACTERS = 16 << 20
 _ROWS_IN_A_CHUNK = 20_000
+_CHARACTERS_IN_A_PIECE = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def cut_blocks(stream: TextIO, listing: Listing, options: TextOptions, peeked: s
         for part, part_layout in [*closed, (text[:cut], layout)]:
             if part:
                 yield Block(part, line, part_layout, name)
-                line += int(np.count_nonzero(_bytes_of(part) == ord("\n")))  # Faster than str.count.
+                line += _count_lines(part)
         if len(carried) > MAX_RECORD_CHARACTERS + BLOCK_CHARACTERS:
             raise TresauditError(f"{name}: no record begins in the 16 MiB after line {line}; check --columns")
 
@@ -108,19 +109,29 @@ def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
 
 def _lines_with_jobid(text: str) -> list[int]:
     """Where those lines start, whatever the word's case."""
-    characters = _bytes_of(text)
-    found = np.flatnonzero(characters[:-4] | ord(" ") == ord("j"))
-    for offset, letter in enumerate(b"obid", 1):
-        found = found[characters[found + offset] | ord(" ") == letter]
-    if not len(found):
-        return []
-    starts = np.append(0, np.flatnonzero(characters == ord("\n")) + 1)
-    return list(np.unique(starts[np.searchsorted(starts, found, "right") - 1]).tolist())
+    starts: list[int] = []
+    for offset, characters in _pieces(text):
+        found = np.flatnonzero(characters[:-4] | ord(" ") == ord("j"))
+        for place, letter in enumerate(b"obid", 1):
+            found = found[characters[found + place] | ord(" ") == letter]
+        if len(found):
+            lines = np.append(0, np.flatnonzero(characters == ord("\n")) + 1)
+            starts += (offset + np.unique(lines[np.searchsorted(lines, found, "right") - 1])).tolist()
+    return starts
 
 
-def _bytes_of(text: str) -> NDArray[np.uint8]:
-    """One for each character, so that places are the same."""
-    return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
+def _count_lines(text: str) -> int:
+    """Faster than str.count."""
+    return sum(int(np.count_nonzero(characters == ord("\n"))) for _, characters in _pieces(text))
+
+
+def _pieces(text: str) -> Iterator[tuple[int, NDArray[np.uint8]]]:
+    """Whole lines, few enough for the processor's cache, and where they start. Each character is one byte."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHARACTERS_IN_A_PIECE) + 1 or len(text)
+        yield start, np.frombuffer(text[start:end].encode("ascii", "replace"), np.uint8)
+        start = end
 
 
 def _last_record_boundary(text: str, layout: Layout) -> int:
