@@ -54,6 +54,9 @@ create macro is_device(name) as name in ('gres/gpu', 'gres/mps', 'gres/shard');
 create macro sum_of(counts, pattern) as list_sum(list_transform(
     map_entries(counts), lambda entry: if(lower(entry.key) glob lower(pattern), entry.value, 0)))::bigint;
 
+-- Slurm compares the names of TRES without regard to case, and the records keep the site's spelling.
+create macro is_among(tres, names) as list_contains(list_transform(names, lambda name: lower(name)), lower(tres));
+
 -- A TRES's own entry, or without one the sum of its typed entries.
 create macro total_of(counts, name) as coalesce(
     counts[name], nullif(sum_of(counts, name), 0), sum_of(counts, name || ':*'));

@@ -148,9 +148,7 @@ def _tres(arguments: list[dict[str, Any]]) -> Term:
     name = canonical_tres_name(given["text"]) if given.get("kind") == "STRING" else ""
     if "/" not in name and name not in _TRES_WITHOUT_A_SLASH:
         raise ValueError("tres() takes one TRES as AllocTRES spells it, such as tres('gres/gpu:a100')")
-    may_have_types = name.startswith("gres/") and ":" not in name
-    count = f"total_of(alloc_tres, {literal(name)})" if may_have_types else f"alloc_tres[{literal(name)}]"
-    return _count(f"tres({literal(name)})", count, name)
+    return _count(f"tres({literal(name)})", f"total_of(alloc_tres, {literal(name)})", name)
 
 
 def _require_number(formula: Formula) -> None:

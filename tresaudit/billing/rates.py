@@ -63,7 +63,7 @@ def _is_unknown(term: Term) -> str:
     if term is HOURS:
         tests.append("is_time_unknown")
     elif term.tres:
-        tests += [f"list_contains(unknown_tres, {literal(n)})" for n in _kin(term.tres)]
+        tests += [f"is_among({literal(name)}, unknown_tres)" for name in _kin(term.tres)]
     return " or ".join(tests)
 
 

@@ -70,19 +70,18 @@ def register_weights(db: Database, request: Request, store: Store) -> None:
 
 
 def doubtful_adjustments(db: Database, every_job: str, request: Request) -> Iterator[str]:
-    """A sentence for each that selects no run, or that gives hours to several runs of one job."""
+    """A sentence for each that selects no run, or probably more runs than it was written for."""
     adjustments = request.config.adjust
-    uses = db.rows(
-        f"""select adjustment, count(distinct run_id) > count(distinct (cluster, job_id)) as has_several_runs
-        from (select *, unnest({_selecting(adjustments, request)}) as adjustment from ({every_job}))
-        group by adjustment"""
-    )
-    has_several_runs = {use["adjustment"]: use["has_several_runs"] for use in uses}
+    selected = f"select *, unnest({_selecting(adjustments, request)}) as adjustment from ({every_job})"
+    uses = db.rows(f"with selected as ({selected}) from ({resources.sql('ledger/adjustment_uses')})")
+    by_number = {use["adjustment"]: use for use in uses}
     for number, adjustment in enumerate(adjustments):
         which = f"[[adjust]] number {number + 1}, for {adjustment.title},"
-        if number not in has_several_runs:
+        if not (use := by_number.get(number)):
             yield f"{which} matches no job."
-        elif has_several_runs[number] and adjustment.hours is not None:
+        elif use["has_namesakes"] and adjustment.is_by_id:
+            yield f"{which} changes several jobs that have the same id; add `cluster`, `before` or `run`."
+        elif use["has_several_runs"] and adjustment.hours is not None:
             yield f"{which} gives its hours to each run of a job; name one with `run`."
 
 

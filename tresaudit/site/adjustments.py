@@ -44,6 +44,12 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
         return entry
 
     @property
+    def is_by_id(self) -> bool:
+        """Whether it names its jobs by their ids, with no wildcard and no `run`."""
+        jobs = self.globs().get("job", ())
+        return bool(jobs) and self.run is None and not set("*?[").intersection("".join(jobs))
+
+    @property
     def title(self) -> str:
         """Without the selectors that name people, since notes are printed under --anonymize too."""
         selectors = self.globs() if self.run is None else {"run": as_globs(self.run)}

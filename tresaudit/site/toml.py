@@ -44,4 +44,5 @@ def _settings(text: str, path: Path, shape: type[T]) -> T:
     try:
         return msgspec.convert(tomllib.loads(text), shape, dec_hook=beside_the_file)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise TresauditError(f"{path}: {error}") from error
+        reason = str(error).replace(r"Expected `str` matching regex '\\S'", "This must not be left blank")
+        raise TresauditError(f"{path}: {reason}") from error

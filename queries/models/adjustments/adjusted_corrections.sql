@@ -7,7 +7,7 @@ with recorded as (
 ), of_counts as (
     select run_id, tres, corrected_count, 'manual' as basis, reason from adjusted_counts where corrected_count is not null
     union all
-    select run_id, tres, null, 'unknown', 'The adjusted total is less than its types; adjust those too.'
+    select run_id, tres, null, 'unknown', 'The adjusted total is not the sum of its types; adjust those too.'
     from adjusted_counts where corrected_count is null
     union all
     select run_id, 'billing', coalesce(weighted, if(is_as_recorded, recorded_tres['billing'], null)) as billing,

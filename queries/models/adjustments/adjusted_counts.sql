@@ -2,7 +2,7 @@
 row = """
 A count that an `[[adjust]]` sets, or that follows from one: the only type of an adjusted total, or the total of \
 an adjusted type. Both follow from the counts as the audit has corrected them. Null for one of several types that \
-no longer fit in their total."""
+no longer add up to their total."""
 kind = "view"
 */
 with audited as (
@@ -18,19 +18,30 @@ with audited as (
     select run_id, map_from_entries(list({key: own_entry, value: corrected_count})) as given_counts
     from given group by run_id
 ), only_types as (
-    select run_id, reason, corrected_count,
+    select run_id, reason, greatest(0, given.corrected_count - sum_of(given_counts, own_entry || ':*')) as corrected_count,
         own_entry || ':' || by_type(held, own_entry)[1].type as typed_entry
-    from given where len(by_type(held, own_entry)) = 1 and typed_entry is not null
-), types_above_total as (
+    from given join all_given using (run_id) where len(by_type(held, own_entry)) = 1 and typed_entry is not null
+), types_off_total as (
     select run_id, reason, if(corrected_count = 0, 0, null) as corrected_count,
         unnest(list_filter(map_keys(held), lambda key: starts_with(key, own_entry || ':'))) as typed_entry
     from given join all_given using (run_id)
-    where given.corrected_count < sum_of(with_counts(held, given_counts), own_entry || ':*')
-), totals as (
+    where case
+        when total_of(held, own_entry) = sum_of(held, own_entry || ':*')
+            then given.corrected_count <> sum_of(with_counts(held, given_counts), own_entry || ':*')
+        -- What the run held without a type can make up the rest.
+        else given.corrected_count < sum_of(with_counts(held, given_counts), own_entry || ':*')
+    end
+), changed_types as (
     select run_id, min(reason) as reason, tres_name(own_entry) as total_entry,
-        greatest(0, coalesce(total_of(any_value(held), total_entry), 0)
-            + sum(corrected_count - coalesce(held[own_entry], 0)))::bigint as corrected_count
+        coalesce(total_of(any_value(held), total_entry), 0) as old_total,
+        greatest(0, old_total - sum_of(any_value(held), total_entry || ':*')) as without_type,
+        sum(corrected_count - coalesce(held[own_entry], 0)) as added,
+        sum(if(held[own_entry] is null, corrected_count, 0)) as of_new_types
     from given where tres_type(own_entry) is not null group by run_id, total_entry
+), totals as (
+    -- A type that the run lacks first names what it held without one.
+    select *, greatest(0, old_total + added - least(without_type, of_new_types))::bigint as corrected_count
+    from changed_types
 )
 select distinct on (run_id, tres) run_id, tres, corrected_count, reason
 from (
@@ -40,6 +51,6 @@ from (
     union all
     select run_id, total_entry, corrected_count, reason, 2 from totals
     union all
-    select run_id, typed_entry, corrected_count, reason, 3 from types_above_total
+    select run_id, typed_entry, corrected_count, reason, 3 from types_off_total
 )
 order by run_id, tres, precedence

@@ -30,7 +30,7 @@ with run_days as (
     select cluster, day, lower(key) as tres, value,
         -- A suspended job gives up its CPUs, and keeps its devices.
         value * if(key = 'cpu', running_hours, held_hours) as hours,
-        is_time_unknown or list_contains(unknown_tres, tres) as is_uncertain
+        is_time_unknown or is_among(key, unknown_tres) as is_uncertain
     from entries where value is distinct from 0
 )
 select cluster, day, tres, if(bool_or(value is null), null, sum(hours)) as allocated_hours,

@@ -1,0 +1,68 @@
+"""What an [[adjust]] does to a GRES's types and total, and which jobs it reaches."""
+
+import pytest
+
+from tests.billing.kit import HEADER, amounts, job, rate
+from tests.support import queried, run
+
+TWO_TYPES = "gres/gpu:a100=1,gres/gpu:h100=1,gres/gpu=2"
+
+
+def adjust(tres, count, selectors="job = 1"):
+    return f'[[adjust]]\n{selectors}\ntres = "{tres}"\ncount = {count}\nreason = "From the log"\n'
+
+
+@pytest.mark.parametrize(
+    ("recorded", "given", "held"),
+    [
+        ("gres/gpu=2", {"gpu:a100": 2}, "gres/gpu=2,gres/gpu:a100=2"),
+        ("gres/gpu=2", {"gpu:a100": 1}, "gres/gpu=2,gres/gpu:a100=1"),
+        ("gres/gpu=2", {"gpu:a100": 3}, "gres/gpu=3,gres/gpu:a100=3"),
+        ("gres/gpu=2", {"gpu:a100": 1, "gpu:h100": 1}, "gres/gpu=2,gres/gpu:a100=1,gres/gpu:h100=1"),
+        ("gres/gpu:a100=2,gres/gpu=2", {"gpu:h100": 1}, "gres/gpu=3,gres/gpu:a100=2,gres/gpu:h100=1"),
+        ("gres/gpu:a100=2,gres/gpu=2", {"gpu:a100": 0, "gpu:h100": 2}, "gres/gpu=2,gres/gpu:h100=2"),
+        ("gres/gpu:a100=2,gres/gpu=2", {"gpu": 4, "gpu:h100": 1}, "gres/gpu=4,gres/gpu:a100=3,gres/gpu:h100=1"),
+        (TWO_TYPES, {"gpu:a100": 2}, "gres/gpu=3,gres/gpu:a100=2,gres/gpu:h100=1"),
+    ],
+)
+def test_each_gpu_is_counted_once_whatever_its_type(write, recorded, given, held):
+    config = write("config", "".join(adjust(*each) for each in given.items()))
+    sql = "select alloc_tres_text, unknown_tres from corrected_jobs"
+    assert queried(sql, write("jobs", HEADER + job(1, recorded)), config=config) == [(held, [])]
+
+
+@pytest.mark.parametrize("spelt", [str.lower, lambda tres: tres.replace("a100", "A100").replace("h100", "H100")])
+def test_a_total_that_is_raised_above_several_types_is_not_priced_by_them(write, spelt):
+    jobs = write("jobs", HEADER + job(1, spelt(TWO_TYPES)))
+    by_type = rate("(tres('gres/gpu:a100') + 10 * tres('gres/gpu:H100')) * hours")
+    configs = [by_type, by_type + adjust("gpu", 4), by_type + adjust("gpu", 4) + adjust("gpu:h100", 3)]
+    billed = [amounts("--from", jobs, "--config", write("config", config))["1"] for config in configs]
+    assert billed == [11, None, 31]
+
+
+@pytest.mark.parametrize(
+    ("others", "selectors", "is_doubted"),
+    [
+        (job(1, cluster="other"), "job = 1", True),
+        (job(1, start="2025-06-01"), "job = 1", True),
+        (job("1_4", start="2025-06-01"), "job = 1", True),
+        (job(1, start="2025-01-10T01:05", user="bob"), "job = 1", True),
+        (job(1, cluster="other"), 'job = 1\ncluster = "lab"', False),
+        (job(1, start="2025-06-01"), "job = 1\nbefore = 2025-02-01", False),
+        (job(1, start="2025-06-01"), 'job = "*"', False),
+        (job(1, start="2025-06-01"), 'user = "alice"', False),
+        (job(1, start="2025-01-10T01:00"), "job = 1", False),
+        (job(2, cluster="other", user="bob"), "job = [1, 2]", False),
+    ],
+)
+def test_jobs_that_only_share_an_id_are_not_adjusted_silently(write, others, selectors, is_doubted):
+    jobs = write("jobs", HEADER + job(1, state="REQUEUED") + others)
+    done = run("bill", "--from", jobs, "--config", write("config", rate("cpus") + adjust("cpu", 4, selectors)))
+    assert done.returncode == 0
+    assert ("changes several jobs that have the same id" in done.stderr) == is_doubted
+
+
+def test_a_blank_reason_is_called_so(write):
+    config = write("config", adjust("cpu", 1).replace("From the log", ""))
+    done = run("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)
+    assert "must not be left blank - at `$.adjust[0].reason`" in done.stderr
