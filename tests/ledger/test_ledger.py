@@ -233,6 +233,19 @@ def test_the_metrics_have_the_ledger(write, tmp_path):
     assert series in (tmp_path / "audit.prom").read_text().splitlines()
 
 
+@pytest.mark.parametrize(("config", "added_h"), [("", 0), ('[[adjust]]\njob = 1\nhours = 4\nreason = "log"', -12)])
+def test_a_total_that_was_recorded_only_by_type_is_no_undercharge(write, tmp_path, config, added_h):
+    jobs = write("sacct", HEADER + record(1, "billing=22,cpu=2,gres/gpu:a100=2,node=1", nodes="g1"))
+    options = "--scontrol", write("scontrol", CLUSTER), "--config", write("config", config)
+    run("audit", jobs, *options, "--metrics", tmp_path / "audit.prom")
+    series = 'tresaudit_corrected_tres_seconds{{cluster="lab",direction="{}",tres="gres/gpu"}} {}'
+    wanted = {series.format("up", 0.0), series.format("down", abs(added_h * 3600.0))}
+    assert wanted <= set((tmp_path / "audit.prom").read_text().splitlines())
+    total = answer("query", "corrected-runs", "--from", jobs, *options)[0]
+    assert (total["tres"], total["recorded_hours"], total["hours_difference"]) == ("gres/gpu", 20, added_h)
+    assert answer("query", "usage-by-account", "--from", jobs, *options)[0]["gpu_hours_difference"] == added_h
+
+
 def typed(count, total=None, nodes=1):
     return f"cpu=2,gres/gpu:a100={count},gres/gpu={total or count},node={nodes}"
 
