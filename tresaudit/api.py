@@ -149,7 +149,8 @@ def bill(
     **options: Unpack[Options],
 ) -> pd.DataFrame:
     """The rows of `tresaudit bill`, with amounts as `Decimal`. What the totals leave out is a `RowsMissing` warning."""
-    from tresaudit.outputs.bills import close_period, opened_bill
+    from tresaudit.outputs.bills import opened_bill
+    from tresaudit.outputs.closing import close_period
     from tresaudit.outputs.statement import require_statement, write_statement
 
     if by not in ("account", "user", "job"):

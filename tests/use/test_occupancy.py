@@ -272,3 +272,30 @@ def test_a_description_gives_no_capacity_from_before_the_events_have_a_type(writ
     options = ["--from", write("jobs", JOBS), "--scontrol", write("nodes", nodes), *TWO_DAYS]
     events = write("events", events + REGISTERED.replace("01-01", "03-02"))
     assert hours(*options, "--sacctmgr", events)["gres/gpu:v100"] == (96, 0, 0, 0)
+
+
+def full_days(first, last):
+    """All eight GPUs are held on these days of March."""
+    rows = (
+        f"{day}|lab|COMPLETED|2025-03-{day:02}T00:00:00|2025-03-{day:02}T00:00:00|2025-03-{day + 1:02}T00:00:00"
+        "|1-00:00:00|00:00:00|cpu=4,gres/gpu=8\n"
+        for day in range(first, last + 1)
+    )
+    return JOBS.splitlines(keepends=True)[0] + "".join(rows)
+
+
+def test_the_time_between_an_export_and_its_audit_is_not_idle(write, tmp_path):
+    jobs, events = write("jobs", full_days(1, 9)), write("events", HEADER + REGISTERED)
+    period = {"starttime": "2025-03-01", "endtime": "2025-03-10"}
+    page = published(jobs, store=tmp_path / "store", sacctmgr=[events], as_of="2025-03-25", **period)
+    assert "100%" in text_of(page, "occupancy")
+    assert "do not cover" not in text_of(page, "verdict")
+    for source in ["--store", tmp_path / "store"], ["--from", jobs, "--sacctmgr", events, "--as-of", "2025-03-25"]:
+        assert hours(*source)["gres/gpu"] == (8 * 24 * 8, 0, 0, 8 * 24 * 8)
+
+
+@pytest.mark.parametrize(("resumed", "gap"), [(6, None), (12, "2025-03-06 00:00 to 2025-03-13 00:00")])
+def test_the_report_of_the_recent_state_names_days_that_were_never_read(write, tmp_path, resumed, gap):
+    published(write("first", full_days(1, 5)), store=tmp_path / "store")
+    verdict = text_of(published(write("second", full_days(resumed, 20)), store=tmp_path / "store"), "verdict")
+    assert f"the records do not cover {gap}." in verdict if gap else "do not cover" not in verdict

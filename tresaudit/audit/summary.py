@@ -8,6 +8,7 @@ from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
+from tresaudit.loading.coverage import notes_on_short_exports
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.results import Summary
 from tresaudit.version import __version__
@@ -20,7 +21,7 @@ def summarize(loaded: Loaded) -> Summary:
     has_alarms = figures["errors"] or figures["warnings"]
     figures["gpu_hours_at_stake"] = loaded.db.value(loaded.db.build_for(_GPU_HOURS_AT_STAKE)) if has_alarms else 0.0
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
-    notes += _of_adjustments(loaded)
+    notes += [*_of_adjustments(loaded), *notes_on_short_exports(loaded)]
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:
         notes.append(f"Nothing was selected of the {counted(loaded.rows_read, 'row')} read.")
     windows, selection = loaded.windows.values(), loaded.selection

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import partial
 from typing import Any, Literal
@@ -10,16 +10,16 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from tresaudit.billing.books import Books, ClosedPeriod
+from tresaudit.billing.credits import CREDITS, create_credits
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.common import resources
-from tresaudit.common.periods import midnight
+from tresaudit.common.periods import Period
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import TresauditError
-from tresaudit.loading.conditions import billed_sql
+from tresaudit.loading.conditions import billed_sql, filters_sql
 from tresaudit.loading.request import Request
 from tresaudit.schema import TIME
-from tresaudit.schema.bills import AMOUNT
 from tresaudit.site.account_tree import EVER, lineages
 from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Database, Supply
@@ -30,14 +30,9 @@ Grouping = Literal["account", "user", "job"]
 PATHS = Supply(
     {"account_paths": "An account's path from the root, with commas, from `since` to `until`."}, reads=("accounts",)
 )
-CREDITS = Supply({"credits": "A [[credit]] that is dated in a period that is priced, open or closed."})
 FROZEN = Supply({"frozen_lines": "A row of `closed_charges` that a bill shows, or holds today's records against."})
 LINES = Supply({"bill_lines": "A selected line of the bill, in the columns of `closed_charges`, with `lacks_factor`."})
 _PATH = pa.schema({"cluster": "string", "account": "string", "account_path": "string", "since": TIME, "until": TIME})
-_CREDIT = pa.schema(
-    {"cluster": "string", "account": "string", "dated": TIME, "unit": "string", "amount": AMOUNT, "reason": "string"}
-    | {"closed_period": TIME}
-)
 _NO_BOOKS = Books()
 _HAS_CHARGES_WITHOUT_ACCOUNT = "select count(account_path) not in (0, count(*)) from bill_sums"
 _ERASED_RUNS = """select count(distinct run_id) from bill_lines
@@ -74,6 +69,15 @@ class Bill:
         """The lines whose amount is unknown, or that no rate matches."""
         return int(self.db.value(self.db.build_for("select coalesce(sum(unpriced), 0) from bill_sums")))
 
+    def accounts_left_out(self) -> list[str]:
+        """Those below the selected ones that stood under no parent when their lines were closed."""
+        if not (self.closed and self.selection.with_sub_accounts):
+            return []
+        self.db.build("account_paths")
+        others = filters_sql(replace(self.selection, accounts=()))
+        lines = f"with closed_lines as (from booked_lines where period_start is not null and {others})"
+        return self.db.column(f"{lines}\n{resources.sql('billing/accounts_closed_outside_tree')}", tops=self._tops)
+
     def doubts(self) -> list[str]:
         """What the reader must be told beside the figures."""
         doubts = []
@@ -81,7 +85,7 @@ class Bill:
             runs = self.db.rows(
                 f"from bill_lines where amount is null order by from_time, run_id, unit limit {_RUNS_NAMED}"
             )
-            named = "; ".join(f"job {run['job_id']}: {run['reason'].rstrip('.')}" for run in runs)
+            named = "; ".join(f"job {run['job_id']}: {shortened(run['reason'].rstrip('.'), 160)}" for run in runs)
             more = "; `--by job` lists all" if count > len(runs) else ""
             doubts.append(f"the totals leave out {counted(count, 'charge')} that could not be priced ({named}{more})")
         sums = self.db.column("select max(abs(amount)) from bill_sums")
@@ -104,11 +108,21 @@ class Bill:
                 f"the account tree has no parent for {shortened(', '.join(outside), 200)}, "
                 "so no other account's total includes that charge"
             )
+        if left_out := self.accounts_left_out():
+            doubts.append(
+                f"the totals leave out {shortened(', '.join(left_out), 200)}, which had no parent when the period "
+                "was closed; add that to -A"
+            )
         return doubts
 
 
-def price(db: Database, request: Request, selection: Selection, books: Books = _NO_BOOKS) -> Bill:
-    """The database has the public tables. If the books carry into the period, `jobs` must not begin with it."""
+def price(
+    db: Database, request: Request, selection: Selection, books: Books = _NO_BOOKS, credited: Period = EVER
+) -> Bill:
+    """The database has the public tables. If the books carry into the period, `jobs` must not begin with it.
+
+    A credit counts only if it is dated within `credited` too.
+    """
     start, end = selection.start or EVER[0], selection.end or EVER[1]
     rates = dated_rates(request.config.rate, request.config_zone)
     closed = _closed_within(books, start, end, request.zone)
@@ -122,7 +136,7 @@ def price(db: Database, request: Request, selection: Selection, books: Books = _
 
     use_tariff(db, tariff)
     db.models.register(PATHS, partial(_create_paths, db))
-    db.models.register(CREDITS, partial(_create_credits, db, request, windows, tariff))
+    db.models.register(CREDITS, partial(create_credits, db, request, windows, tariff, credited))
     frozen = books.lines(db, [*closed, *compared])
     db.models.register(FROZEN, partial(db.execute, f"create or replace view frozen_lines as {_of(compared, frozen)}"))
     booked = [f"select *, false as lacks_factor {_of(closed, frozen)}"] + ["from carried_lines"] * bool(compared)
@@ -181,18 +195,3 @@ def _create_paths(db: Database) -> None:
         for cluster in [each.cluster, *([""] if each.cluster and first[each.path[-1]] == each.cluster else [])]
     ]
     db.create_from_rows("account_paths", _PATH, rows)
-
-
-def _create_credits(db: Database, request: Request, windows: Sequence[Window], tariff: Tariff) -> None:
-    units, rows = {rate.unit for rate in tariff.rates}, []
-    for number, credit in enumerate(request.config.credit, 1):
-        dated, account = midnight(credit.date, request.config_zone), credit.account.lower()
-        for window in (window for window in windows if window.start <= dated < window.end):
-            if credit.unit not in units:
-                raise TresauditError(f"credit {number} is in {credit.unit!r}, but rates in {', '.join(sorted(units))}")
-            known = db.column(db.build_for("select distinct account from accounts"))
-            if known and account not in known:
-                raise TresauditError(f"credit {number} is for {credit.account!r}, which is not in the account tree")
-            cluster, closed = credit.cluster and credit.cluster.lower(), None if window.frozen is None else window.start
-            rows.append((cluster, account, dated, credit.unit, round(credit.amount, 6), credit.reason, closed))
-    db.create_from_rows("credits", _CREDIT, rows)

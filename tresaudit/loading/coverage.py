@@ -1,10 +1,11 @@
 """Which periods a read covers, and whether a total reaches past what its records cover."""
 
 import warnings
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
-from tresaudit.common.periods import from_and_to, midnight, outside
+from tresaudit.common.periods import Period, from_and_to, midnight, outside
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
@@ -57,6 +58,17 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     return gaps
 
 
+def gaps_since_first_read(store: Store, selection: Selection, request: Request) -> list[Period]:
+    """For a report whose period is not yet known."""
+    now = min(request.now, request.clock)
+    return sorted(
+        gap
+        for cluster, periods in covered_periods(store).items()
+        if periods and (not selection.clusters or cluster.lower() in selection.clusters)
+        for gap in outside(periods, periods[0][0], min(now, _retired_at(cluster.lower(), request) or now))
+    )
+
+
 def _retired_at(cluster: str, request: Request) -> datetime | None:
     days = (day for name, day in request.config.store.retired_clusters.items() if name.lower() == cluster)
     return next((midnight(day, request.config_zone) for day in days), None)
@@ -98,6 +110,17 @@ def covered_by(loaded: "Loaded") -> Coverage:
         if start and (not selection.clusters or file["cluster"].lower() in selection.clusters):
             periods.append((file["cluster"], start, end))
     return combined(*({cluster: [(start, min(end, now))]} for cluster, start, end in periods))
+
+
+def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
+    """A store believes -S and -E, so this audit is the only one that can tell."""
+    if loaded.store and not loaded.is_filtered:
+        for gap in uncovered(loaded, loaded.selection, loaded.request):
+            period = f"{gap.cluster} {from_and_to(gap.start, gap.end, loaded.request.zone)}".strip()
+            yield (
+                f"The input has no record of {period}, which the store now takes as read, as -S and -E say. "
+                "If the export is short, audit a whole one before you bill that time."
+            )
 
 
 def _extent_of_files(loaded: "Loaded") -> Coverage:

@@ -1,4 +1,4 @@
-"""A bill from a store or a source, and the closing of a period."""
+"""A bill from a store or a source."""
 
 import warnings
 from collections.abc import Iterator
@@ -7,14 +7,15 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from tresaudit import schema
-from tresaudit.billing.books import Books, freeze
-from tresaudit.billing.pricing import Bill, price, spelt_period, spelt_time
+from tresaudit.billing.books import Books
+from tresaudit.billing.credits import warn_of_stray_credits
+from tresaudit.billing.pricing import Bill, price
 from tresaudit.billing.rates import dated_rates
-from tresaudit.common.text import identifier
+from tresaudit.common.text import shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
+from tresaudit.loading.conditions import filters_sql
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.gone import warn_of_gone_runs
@@ -23,8 +24,10 @@ from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.tables import opened, present_store
 from tresaudit.site.account_tree import EVER
 from tresaudit.sources.selection import Selection
-from tresaudit.store import Store, writing
+from tresaudit.store import Store
 from tresaudit.workspace import Database
+
+RATES_FORGOTTEN = "the last closed period had the site's rates, and no [[rate]] is configured now; give --config"
 
 
 @contextmanager
@@ -36,56 +39,30 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
         with _noting_missing_rows() as missing:
             if store and not request.inputs.names_source:
                 stored = Store(store)
-                bill = _from_store(stack.enter_context(Database(request.limits)), stored, request)
+                bill = bill_of_store(stack.enter_context(Database(request.limits)), stored, request)
+                books = stored.at_one_commit(lambda: Books.of(stored))
+                if bill.open_periods and lacks_the_rates(request, books):
+                    warnings.warn(RATES_FORGOTTEN, stacklevel=1)
                 for start, end in bill.open_periods:
                     part = replace(request.selection(request.now), start=start, end=end)
                     warn_of_flaws(stored.manifest, part, request.zone)
             else:
                 db = stack.enter_context(opened(request, store))
                 bill = price(db, request, _selection_of_source(db, request))
+                warn_of_stray_credits(db, request, bill.selection)
+        _tell_of_names_without_charges(bill)
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)
         yield replace(bill, may_lack_jobs=bool(missing and bill.open_periods))
 
 
-def close_period(request: Request, store: Path | None) -> str:
-    """Returns what was done. Closing a period again changes nothing."""
-    selection, zone = request.selection(request.now), request.zone
-    start, end = selection.start, selection.end
-    if not store or request.inputs.names_source or not start or not end:
-        raise TresauditError("--close needs --store, and the period with -S and -E")
-    if selection.is_filtered or selection.clusters or any(request.inputs.node_filters):
-        raise TresauditError("--close freezes the period for everyone; leave out the other selections")
-    if end > min(request.now, request.clock):
-        raise TresauditError(f"the period cannot be closed before it has ended, at {spelt_time(end, zone)}")
-    Store(store)
-    with writing(store) as transaction, Database(request.limits) as db:
-        for period in Books.of(transaction.store).periods:
-            if (period.start, period.end) == (start, end):
-                return f"{spelt_period(period, zone)} was closed on {period.closed_at.astimezone(zone):%Y-%m-%d}."
-            if period.start < end and period.end > start:
-                raise TresauditError(f"the period overlaps {spelt_period(period, zone)}, which is closed")
-        try:
-            with warnings.catch_warnings(action="error", category=RowsMissing):
-                bill = _from_store(db, transaction.store, request)
-        except RowsMissing as missing:
-            raise TresauditError(f"nothing was closed, because {missing}") from missing
-        # A flaw is only inferred, and what a sound export changes will be carried.
-        warn_of_flaws(transaction.store.manifest, selection, zone)
-        db.execute("create table closing_lines as from bill_lines")
-        if unmatched := db.value("select min(job_id) from closing_lines where unit is null"):
-            raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")
-        if qos := db.value("select min(coalesce(qos, '(none)')) from closing_lines where lacks_factor"):
-            warnings.warn(f"the period is closed with a usage_factor of 1 for QOS {qos}, which has none", stacklevel=1)
-        columns = ", ".join(map(identifier, schema.TABLES["closed_charges"].names[1:]))
-        lines = db.table(f"select $start as period_start, {columns} from closing_lines order by run_id", start=start)
-        # The next bill prices this period again, and must not need the same --sacctmgr files for that.
-        SiteTables(db, request, transaction.store).keep(transaction)
-        freeze(transaction, start, end, request.clock, bill.rates, lines)
-    return f"{spelt_time(start, zone)} to {spelt_time(end, zone)} is now closed."
+def lacks_the_rates(request: Request, books: Books) -> bool:
+    """Without its config a bill is in another unit, and takes back the closed periods' adjustments and credits."""
+    last_rates = books.periods[-1].rates if books.periods else []
+    return not request.config.rate and last_rates not in ([], dated_rates((), request.config_zone))
 
 
-def _from_store(db: Database, store: Store, request: Request) -> Bill:
+def bill_of_store(db: Database, store: Store, request: Request) -> Bill:
     selection = request.selection(request.now)
 
     def at_one_commit() -> Bill:
@@ -113,6 +90,19 @@ def _from_store(db: Database, store: Store, request: Request) -> Bill:
             warn_if_uncovered(store, part, request)
         warn_of_gone_runs(db, store, replace(selection, start=start, end=end))
     return bill
+
+
+def _tell_of_names_without_charges(bill: Bill) -> None:
+    """A misspelt name would look like one that ran nothing."""
+    given = bill.selection
+    tests = {f"user {shortened(name)!r}": Selection(users=(name,)) for name in given.users}
+    tests |= {f"partition {shortened(name)!r}": Selection(partitions=(name,)) for name in given.partitions}
+    tests |= {f"QOS {shortened(name)!r}": Selection(qos=(name,)) for name in given.qos}
+    if tests:
+        has_each = ", ".join(f"bool_or({filters_sql(each)})" for each in tests.values())
+        found = bill.db.value(f"select [{has_each}] from bill_lines")
+        if lacking := [name for name, is_found in zip(tests, found, strict=True) if not is_found]:
+            warnings.warn(f"no job of this bill has the {', or the '.join(lacking)}", stacklevel=1)
 
 
 def _earliest_needed(db: Database, store: Store, selection: Selection) -> datetime | None:

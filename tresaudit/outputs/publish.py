@@ -9,7 +9,7 @@ from tresaudit.audit import Audit
 from tresaudit.common import files
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
-from tresaudit.loading.coverage import uncovered, warn_if_uncovered
+from tresaudit.loading.coverage import gaps_since_first_read, uncovered, warn_if_uncovered
 from tresaudit.loading.flaws import flaws_in_words
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
@@ -80,6 +80,7 @@ def _write_store_report(
     scope = replace(scope, gaps=[gap[1:] for gap in uncovered(store, selection, request)])
     is_recent = not (selection.start or selection.end or selection.jobs)
     if is_recent:
+        scope = replace(scope, gaps=gaps_since_first_read(store, selection, request))
         selection = replace(selection, start=_recent_start(store, request))
     scope = replace(scope, notes=[*flaws_in_words(store.manifest, selection, request.zone), *scope.notes])
     db.expect_rows(sum(file.rows or 0 for file in store.manifest.files.values()))
@@ -139,16 +140,19 @@ def _write(db: Database, scope: Scope, request: Request, selection: Selection, p
 
     # Rates select by real names, and price whole runs on any node.
     is_priced = request.config.rate and not scope.is_anonymized and not any(request.inputs.node_filters)
-    page = render_report(db, scope, lambda: _read_bill(db, request, selection) if is_priced else None)
+    page = render_report(db, scope, lambda *period: _read_bill(db, request, selection, *period) if is_priced else None)
     files.write_whole(path, page, owner=_owner_for(path, store))
 
 
-def _read_bill(db: Database, request: Request, selection: Selection) -> Row:
+def _read_bill(
+    db: Database, request: Request, selection: Selection, start: datetime | None, end: datetime | None
+) -> Row:
     """A rate that cannot be used is told on the page, which the nightly audit must still write."""
+    from tresaudit.billing.credits import days_touched
     from tresaudit.billing.pricing import price
 
     try:
-        bill = price(db, request, selection)
+        bill = price(db, request, selection, credited=days_touched(start, end, request.config_zone))
         totals = [total for total in bill.totals() if total["unit"]]
         accounts = bill.rows("account").read_all().to_pylist()
         return {"totals": totals, "accounts": accounts, "unpriced": bill.unpriced(), "doubts": bill.doubts()}

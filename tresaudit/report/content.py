@@ -32,7 +32,7 @@ class Scope:
     sources: Sequence[str] = ()
     notes: Sequence[str] = ()
     gaps: Sequence[tuple[datetime, datetime]] = ()
-    """The parts of the period of which jobs may be missing."""
+    """The times of which jobs may be missing. Of the recent state, they can lie outside the period."""
     is_partial: bool = False
     """Whether Slurm hid other users' jobs."""
     is_anonymized: bool = False

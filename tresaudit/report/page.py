@@ -2,9 +2,9 @@
 
 import base64
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import jinja2
 from markupsafe import Markup
@@ -12,6 +12,7 @@ from markupsafe import Markup
 from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.background import offer
+from tresaudit.common.periods import Period
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
@@ -32,9 +33,14 @@ from tresaudit.workspace import Database
 
 MOST_BYTES = 1_900_000
 _MOST_GROUPS = 200
+# An export that is read without -S and -E covers only the time in which it has jobs.
+_QUIET_BETWEEN_EXPORTS = timedelta(days=1)
+
+BillReader = Callable[[datetime | None, datetime | None], Row | None]
+"""Is given the period that the page names."""
 
 
-def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None]) -> bytes:
+def render_report(db: Database, scope: Scope, read_bill: BillReader) -> bytes:
     """Needs the public views, and `faults.cover_findings` to have run."""
     db.set_period(scope.start, scope.end)
     environment = environment_for(scope.zone)
@@ -51,9 +57,7 @@ def render_report(db: Database, scope: Scope, read_bill: Callable[[], Row | None
         context |= _list_faults(db, scope, environment, context, share) | read_causes(db, scope, share)
 
 
-def _read_sections(
-    db: Database, scope: Scope, environment: jinja2.Environment, read_bill: Callable[[], Row | None]
-) -> Row:
+def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment, read_bill: BillReader) -> Row:
     """Each step towards the list of faults waits for the one before, so the rest is done beside them."""
     with ThreadPoolExecutor(max(1, db.threads // 2)) as pool:
         await_findings = offer(pool, gather_findings, db)
@@ -67,7 +71,8 @@ def _read_sections(
         gather_faults(db)
         sections.append(offer(pool, read_causes, db, scope, 1.0))
         sections += [offer(pool, read_tally, db), offer(pool, _read_timeline, db, scope, extent())]
-        context = _list_faults(db, scope, environment, extent(), share=1.0) | {"bill": read_bill()}
+        context = _list_faults(db, scope, environment, extent(), share=1.0)
+        context["bill"] = read_bill(*_period(scope, extent()))
         for section in reversed(sections):
             context |= section()
     return context
@@ -101,6 +106,7 @@ def _overview(scope: Scope, found: Row) -> Row:
     has_gpus = "gpus" in found["used"] or found["tally"]["concerns_gpus"] or "cpus" not in found["used"]
     return {
         "scope": scope,
+        "gaps": _gaps(scope, found["start"], found["end"]),
         "main": "gpus" if has_gpus else "cpus",
         "verdict": verdict_of(scope, found["jobs"], found["tally"], found["outside"]),
         "listing": " ".join(["tresaudit findings", *filter(None, scope.options.values())]),
@@ -122,6 +128,13 @@ def _period(scope: Scope, extent: Row) -> tuple[datetime | None, datetime | None
     if scope.is_recent and start:
         start = max(start, extent["first"] or start)
     return (scope.start, scope.end) if start and end and start >= end else (start, end)
+
+
+def _gaps(scope: Scope, start: datetime | None, end: datetime | None) -> Sequence[Period]:
+    if not (scope.is_recent and start and end):
+        return scope.gaps
+    within = ((max(first, start), min(last, end)) for first, last in scope.gaps)
+    return [(first, last) for first, last in within if last - first > _QUIET_BETWEEN_EXPORTS]
 
 
 def _charts(db: Database, scope: Scope, start: datetime, end: datetime, reached: datetime) -> Row:

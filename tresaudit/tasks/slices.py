@@ -95,7 +95,9 @@ def _last_audit(store: Store) -> dict[str, Any]:
     if store.manifest.erased_users:
         raise TresauditError(f"{store.path} has erased users, whom a merge would forget; make it the --store")
     audits = _rows([store], "audits")
-    if not audits or audits[-1]["source"] == "file" or not store.manifest.positions or store.manifest.lost:
+    if audits and audits[-1]["source"] == "file":
+        raise TresauditError(f"{store.path} was last audited from a file, so it is no slice; audit that file instead")
+    if not audits or not store.manifest.positions or store.manifest.lost:
         raise TresauditError(f"{store.path} is not a finished slice; run its task again")
     return audits[-1]
 

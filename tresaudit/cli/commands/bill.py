@@ -41,7 +41,8 @@ def bill(
     """
     from tresaudit.cli.bill_view import print_bill
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.bills import close_period, opened_bill
+    from tresaudit.outputs.bills import opened_bill
+    from tresaudit.outputs.closing import close_period
 
     request = Request.of(inputs)
     if form == "parquet" and sys.stdout.isatty():

@@ -1,0 +1,114 @@
+"""An administrator's slip at month end draws a word, and no wrong bill."""
+
+import pytest
+
+from tests.billing.kit import HEADER, TREE, Site, amounts, credit, job, month, rate
+from tests.report.pages import published, text_of
+from tests.support import answer, audited, refusal, run
+
+PER_CPU = rate("cpus * hours")
+YEAR = {"starttime": "2025-01-01", "endtime": "2026-01-01"}
+
+
+@pytest.fixture
+def site(write):
+    site = Site(write, PER_CPU, job(1, "cpu=2", 10), job(2, start="2025-02-10"))
+    assert "warning" not in run("bill", *site.options, *month(1), "--close").stderr
+    return site
+
+
+def test_a_month_is_not_closed_without_the_config_of_the_month_before(site):
+    assert "give --config" in refusal("bill", "--store", site.store, *month(2), "--close")
+    assert "give --config" in run("bill", "--store", site.store, *month(2)).stderr
+    assert run("bill", "--store", site.store, *month(1)).stderr == ""
+    assert site.bill(*month(2), "--close") == {"2": 1}
+
+
+def test_a_site_without_rates_closes_month_after_month(write):
+    site = Site(write, "", job(1, "billing=2"), job(2, "billing=3", start="2025-02-10"))
+    assert [amounts("--store", site.store, *month(n), "--close") for n in (1, 2)] == [{"1": 2}, {"2": 3}]
+
+
+def test_time_between_closed_periods_is_named(site):
+    def said_on_closing(start, end):
+        return run("bill", *site.options, "-S", start, "-E", end, "--close").stderr
+
+    assert "warning" not in said_on_closing("2025-02-01", "2025-02-28")
+    assert "from 2025-02-28T00:00:00 to 2025-04-01T00:00:00" in said_on_closing("2025-04-01", "2025-05-01")
+    assert "from 2025-03-31T00:00:00 to 2025-04-01T00:00:00" in said_on_closing("2025-02-28", "2025-03-31")
+    assert "warning" not in said_on_closing("2025-03-31", "2025-04-01")
+
+
+@pytest.mark.parametrize(
+    ("known", "is_left_out"), [(None, True), (TREE.replace("lab|optics|physics\n", ""), True), (TREE, False)]
+)
+def test_a_parents_bill_names_what_was_closed_before_it_stood_below(write, tmp_path, known, is_left_out):
+    store, jobs = tmp_path / "store", write("jobs", HEADER + job(1) + job(2, account="medicine"))
+    options = "--store", store, "--config", write("config", PER_CPU), *month(1)
+    audited(jobs, store=store, sacctmgr=[write("known", known)] if known else [], **YEAR)
+    assert run("bill", *options, "--close").returncode == 0
+    audited(jobs, store=store, sacctmgr=[write("tree", TREE)], as_of="2025-02-02")
+    done = run("bill", *options, "-A", "physics", "--with-sub-accounts", "--html", tmp_path / "statement.html")
+    assert ("the totals leave out optics," in done.stderr) == is_left_out
+    assert ("The total leaves out optics," in (tmp_path / "statement.html").read_text()) == is_left_out
+    both = *options, "-A", "physics,optics", "--with-sub-accounts"
+    assert "leave out" not in run("bill", *both).stderr
+    assert amounts(*both) == {"1": 1}
+
+
+@pytest.mark.parametrize(("last_day", "is_short"), [("2025-01-10", True), ("2025-01-31", False)])
+def test_an_audit_says_that_an_export_stops_short_of_its_period(write, tmp_path, last_day, is_short):
+    jobs = write("jobs", HEADER + job(1, start="2025-01-01T08:00") + job(2, start=last_day))
+    notes = answer("audit", jobs, "--store", tmp_path / "store", *month(1), "--as-of", "now")["summary"]["notes"]
+    assert any("no record of lab from 2025-01-11T01:00:00 to 2025-02-01" in note for note in notes) == is_short
+    assert len(notes) == is_short
+
+
+@pytest.mark.parametrize(("date", "is_within"), [("2024-06-01", False), ("2025-01-10", True), ("2025-01-12", False)])
+def test_a_credit_of_another_time_is_not_taken_off_unsaid(write, tmp_path, date, is_within):
+    jobs, config = write("jobs", HEADER + job(1, "cpu=20", start="2025-01-10T08:00")), PER_CPU + credit(15, date)
+    for options in {"page": tmp_path / "page.html"}, {"store": tmp_path / "store"}:
+        page = published(jobs, config=write("config", config), **options)
+        assert text_of(page, "charge").startswith(f"Charge, SU {5 if is_within else 20} ")
+    done = run("bill", "--from", jobs, "--config", write("config", config))
+    assert ("1 credit dated outside the time of the records" in done.stderr) != is_within
+
+
+def test_a_credit_for_a_misspelt_cluster_is_refused(site):
+    site.configure(PER_CPU + credit(0.25, "2025-02-11") + 'cluster = "lbb"')
+    assert "cluster 'lbb'" in refusal("bill", *site.options, *month(2))
+    site.configure(PER_CPU + credit(0.25, "2025-02-11") + 'cluster = "LAB"')
+    assert site.bill(*month(2), key="account")["physics"] == 0.75
+
+
+@pytest.mark.parametrize(("option", "name"), [("-u", "alice"), ("-r", "p"), ("--qos", "normal")])
+@pytest.mark.parametrize("number", [1, 2], ids=["closed", "open"])
+def test_a_misspelt_name_does_not_pass_for_one_that_ran_nothing(site, option, name, number):
+    assert run("bill", *site.options, *month(number), option, name).stderr == ""
+    assert f"'{name}x'" in run("bill", *site.options, *month(number), option, f"{name},{name}x").stderr
+
+
+def test_a_job_that_moves_to_another_account_is_not_called_late(site):
+    site.audit(job(1, "cpu=2", 10, account="medicine"), job(3), as_of="2025-03-01")
+    rows = answer("bill", *site.options, *month(2), "--by", "job")
+    reasons = {row["job_id"]: row["reason"] for row in rows if row["carried"] > 0}
+    assert "billed to another account" in reasons["1"]
+    assert "arrived after" in reasons["3"]
+
+
+@pytest.mark.parametrize(
+    ("cluster", "factor", "is_doubted"), [("other", 5, True), ("other", 2, False), ("lab", 5, False)]
+)
+def test_the_factors_of_another_slurmdbd_do_not_pass_for_a_change(write, tmp_path, cluster, factor, is_doubted):
+    def audit(records, factor):
+        listing = write("qos", f"Name|UsageFactor\nnormal|{factor}\n")
+        return run("audit", write("jobs", HEADER + records), "--sacctmgr", listing, "--store", tmp_path / "store")
+
+    assert audit(job(1), 2).stderr == ""
+    said = audit(job(2, start="2025-01-11", cluster=cluster), factor).stderr
+    assert ("QOS normal also applies to cluster lab" in said) == is_doubted
+
+
+def test_a_store_of_files_is_not_called_an_unfinished_slice(write, tmp_path):
+    audited(write("jobs", HEADER + job(1)), store=tmp_path / "store")
+    assert "audited from a file" in refusal("merge", "--store", tmp_path / "merged", tmp_path / "store")

@@ -1,0 +1,70 @@
+"""The config's credits and fees that a bill takes in."""
+
+import warnings
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+
+import pyarrow as pa
+
+from tresaudit.billing.tariff import Tariff, Window
+from tresaudit.common.periods import Period, midnight
+from tresaudit.common.text import counted
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.schema import TIME
+from tresaudit.schema.bills import AMOUNT
+from tresaudit.site.account_tree import EVER
+from tresaudit.site.rates import Credit
+from tresaudit.sources.selection import Selection
+from tresaudit.workspace import Database, Supply
+
+CREDITS = Supply({"credits": "A [[credit]] that is dated in a period that is priced, open or closed."})
+_CREDIT = pa.schema(
+    {"cluster": "string", "account": "string", "dated": TIME, "unit": "string", "amount": AMOUNT, "reason": "string"}
+    | {"closed_period": TIME}
+)
+_CLUSTERS = "select lower(cluster) from accounts union select lower(cluster) from cluster_runs"
+_TIME_OF_RECORDS = "select min(start_time) as first, max(coalesce(end_time, observed_at)) as last from cluster_runs"
+_CREDITS_OUTSIDE = """select count(*) from bill_lines
+    where job_id is null and from_time not between $first::timestamptz and $last::timestamptz"""
+
+
+def days_touched(start: datetime | None, end: datetime | None, zone: tzinfo) -> Period:
+    """From the midnight before `start`, since a credit is dated at that of its day."""
+    return midnight(start.astimezone(zone).date(), zone) if start else EVER[0], end or EVER[1]
+
+
+def create_credits(db: Database, request: Request, windows: Sequence[Window], tariff: Tariff, credited: Period) -> None:
+    rows = []
+    for number, credit in enumerate(request.config.credit, 1):
+        dated, cluster = midnight(credit.date, request.config_zone), credit.cluster and credit.cluster.lower()
+        for window in windows:
+            if max(window.start, credited[0]) <= dated < min(window.end, credited[1]):
+                _require_known_names(db, tariff, number, credit)
+                closed, amount = None if window.frozen is None else window.start, round(credit.amount, 6)
+                rows.append((cluster, credit.account.lower(), dated, credit.unit, amount, credit.reason, closed))
+    db.create_from_rows("credits", _CREDIT, rows)
+
+
+def _require_known_names(db: Database, tariff: Tariff, number: int, credit: Credit) -> None:
+    if credit.unit not in (units := {rate.unit for rate in tariff.rates}):
+        raise TresauditError(f"credit {number} is in {credit.unit!r}, but rates in {', '.join(sorted(units))}")
+    if not (accounts := db.column(db.build_for("select distinct account from accounts"))):
+        return
+    if credit.account.lower() not in accounts:
+        raise TresauditError(f"credit {number} is for {credit.account!r}, which is not in the account tree")
+    if credit.cluster and not {credit.cluster.lower(), None}.intersection(db.column(db.build_for(_CLUSTERS))):
+        raise TresauditError(f"credit {number} is for cluster {credit.cluster!r}, which is not in the account tree")
+
+
+def warn_of_stray_credits(db: Database, request: Request, selection: Selection) -> None:
+    """Without -S and -E, one month's export is given the credits of every month."""
+    if not request.config.credit or (selection.start and selection.end):
+        return
+    (records,) = db.rows(db.build_for(_TIME_OF_RECORDS))
+    first, last = days_touched(
+        selection.start or records["first"], selection.end or records["last"], request.config_zone
+    )
+    if strays := db.value(_CREDITS_OUTSIDE, first=first.isoformat(), last=last.isoformat()):
+        message = f"the bill has {counted(strays, 'credit')} dated outside the time of the records; give -S and -E"
+        warnings.warn(message, stacklevel=1)
