@@ -5,12 +5,12 @@ with runs as (
         submit_time - interval 1 hour > max(coalesce(end_time, 'infinity')) over earlier_runs as reuses_id,
         state is not distinct from 'REVOKED' as is_sibling
     from selected
-    window earlier_runs as (partition by adjustment, cluster, job_number(job_id)
+    window earlier_runs as (partition by adjustment, cluster, job_id
         order by submit_time rows between unbounded preceding and 1 preceding)
 ), ids as (
     select adjustment, count(distinct run_id) > count(distinct (cluster, job_id)) as has_several_runs,
         count(distinct cluster) filter (not is_sibling) > 1 or count(distinct "user") > 1 or bool_or(reuses_id)
-            as has_namesakes
+            or count(distinct job_id = job_number(job_id)) > 1 as has_namesakes
     from runs group by adjustment, job_number(job_id)
 )
 select adjustment, bool_or(has_several_runs) as has_several_runs, bool_or(has_namesakes) as has_namesakes

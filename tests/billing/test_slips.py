@@ -24,6 +24,15 @@ def test_a_month_is_not_closed_without_the_config_of_the_month_before(site):
     assert site.bill(*month(2), "--close") == {"2": 1}
 
 
+def test_nor_are_its_adjustments_taken_back_unless_a_config_says_so(write):
+    site = Site(write, '[[adjust]]\njob = 1\nhours = 4\nreason = "log"', job(1, "billing=2", 10))
+    assert site.bill(*month(1), "--close") == {"1": 8}
+    assert "give --config" in refusal("bill", "--store", site.store, *month(2), "--close")
+    site.configure("")
+    assert site.bill(*month(2), "--close") == {"1": 12}
+    assert amounts("--store", site.store, *month(3), "--close") == {}
+
+
 def test_a_site_without_rates_closes_month_after_month(write):
     site = Site(write, "", job(1, "billing=2"), job(2, "billing=3", start="2025-02-10"))
     assert [amounts("--store", site.store, *month(n), "--close") for n in (1, 2)] == [{"1": 2}, {"2": 3}]
@@ -51,6 +60,9 @@ def test_a_parents_bill_names_what_was_closed_before_it_stood_below(write, tmp_p
     done = run("bill", *options, "-A", "physics", "--with-sub-accounts", "--html", tmp_path / "statement.html")
     assert ("the totals leave out optics," in done.stderr) == is_left_out
     assert ("The total leaves out optics," in (tmp_path / "statement.html").read_text()) == is_left_out
+    moved = write("moved", TREE.replace("optics|physics", "optics|medicine"))
+    audited(jobs, store=store, sacctmgr=[moved], as_of="2025-06-01")
+    assert "leave out" not in run("bill", *options, "-A", "medicine", "--with-sub-accounts").stderr
     both = *options, "-A", "physics,optics", "--with-sub-accounts"
     assert "leave out" not in run("bill", *both).stderr
     assert amounts(*both) == {"1": 1}
@@ -70,13 +82,15 @@ def test_a_credit_of_another_time_is_not_taken_off_unsaid(write, tmp_path, date,
     for options in {"page": tmp_path / "page.html"}, {"store": tmp_path / "store"}:
         page = published(jobs, config=write("config", config), **options)
         assert text_of(page, "charge").startswith(f"Charge, SU {5 if is_within else 20} ")
-    done = run("bill", "--from", jobs, "--config", write("config", config))
-    assert ("1 credit dated outside the time of the records" in done.stderr) != is_within
+    for source in ["--from", jobs], ["--store", tmp_path / "store"]:
+        done = run("bill", *source, "--config", write("config", config))
+        assert ("1 credit dated outside the time of the records" in done.stderr) != is_within
 
 
 def test_a_credit_for_a_misspelt_cluster_is_refused(site):
     site.configure(PER_CPU + credit(0.25, "2025-02-11") + 'cluster = "lbb"')
     assert "cluster 'lbb'" in refusal("bill", *site.options, *month(2))
+    assert site.bill(*month(2), "-M", "lab") == {"2": 1}
     site.configure(PER_CPU + credit(0.25, "2025-02-11") + 'cluster = "LAB"')
     assert site.bill(*month(2), key="account")["physics"] == 0.75
 
@@ -102,11 +116,12 @@ def test_a_job_that_moves_to_another_account_is_not_called_late(site):
 def test_the_factors_of_another_slurmdbd_do_not_pass_for_a_change(write, tmp_path, cluster, factor, is_doubted):
     def audit(records, factor):
         listing = write("qos", f"Name|UsageFactor\nnormal|{factor}\n")
-        return run("audit", write("jobs", HEADER + records), "--sacctmgr", listing, "--store", tmp_path / "store")
+        options = "--sacctmgr", listing, "--store", tmp_path / "store"
+        return " ".join(answer("audit", write("jobs", HEADER + records), *options)["summary"]["notes"])
 
-    assert audit(job(1), 2).stderr == ""
-    said = audit(job(2, start="2025-01-11", cluster=cluster), factor).stderr
-    assert ("QOS normal also applies to cluster lab" in said) == is_doubted
+    assert audit(job(1), 2) == ""
+    said = audit(job(2, start="2025-01-11", cluster=cluster), factor)
+    assert ("factor has changed, and so also for lab." in said) == is_doubted
 
 
 def test_a_store_of_files_is_not_called_an_unfinished_slice(write, tmp_path):

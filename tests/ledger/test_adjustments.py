@@ -22,6 +22,7 @@ def adjust(tres, count, selectors="job = 1"):
         ("gres/gpu:a100=2,gres/gpu=2", {"gpu:h100": 1}, "gres/gpu=3,gres/gpu:a100=2,gres/gpu:h100=1"),
         ("gres/gpu:a100=2,gres/gpu=2", {"gpu:a100": 0, "gpu:h100": 2}, "gres/gpu=2,gres/gpu:h100=2"),
         ("gres/gpu:a100=2,gres/gpu=2", {"gpu": 4, "gpu:h100": 1}, "gres/gpu=4,gres/gpu:a100=3,gres/gpu:h100=1"),
+        ("gres/gpu:a100=1,gres/gpu=4", {"gpu:a100": 4}, "gres/gpu=4,gres/gpu:a100=4"),
         (TWO_TYPES, {"gpu:a100": 2}, "gres/gpu=3,gres/gpu:a100=2,gres/gpu:h100=1"),
     ],
 )
@@ -38,6 +39,23 @@ def test_a_total_that_is_raised_above_several_types_is_not_priced_by_them(write,
     configs = [by_type, by_type + adjust("gpu", 4), by_type + adjust("gpu", 4) + adjust("gpu:h100", 3)]
     billed = [amounts("--from", jobs, "--config", write("config", config))["1"] for config in configs]
     assert billed == [11, None, 31]
+
+
+@pytest.mark.parametrize(("weights", "amount"), [("GRES/gpu:a100=10,GRES/gpu:h100=20", None), ("GRES/gpu=15", 60)])
+def test_billing_is_unknown_if_it_weighs_types_that_are(write, weights, amount):
+    cluster = f"""NodeName=g1 CPUTot=16 RealMemory=64000 Gres=gpu:a100:4,gpu:h100:4
+PartitionName=p TotalNodes=1 Nodes=g1 TRESBillingWeights={weights}
+Configuration data as of 2024-12-01T00:00:00
+ClusterName = lab
+PriorityFlags =
+"""
+    source = "--from", write("jobs", HEADER + job(1, f"billing=30,{TWO_TYPES}")), "--scontrol", write("nodes", cluster)
+    assert amounts(*source, "--config", write("config", adjust("gpu", 4))) == {"1": amount}
+
+
+def test_tasks_that_were_requeued_late_are_of_one_array(write):
+    jobs = write("jobs", HEADER + job("1_0") + job("1_1", start="2025-01-12"))
+    assert run("bill", "--from", jobs, "--config", write("config", rate("cpus") + adjust("cpu", 4))).stderr == ""
 
 
 @pytest.mark.parametrize(

@@ -294,7 +294,14 @@ def test_one_step_does_not_prove_the_undercount(ask):
 
 
 @pytest.mark.parametrize(
-    ("tres", "count", "held"), [("gpu", 3, (3, 1)), ("gpu:a100", 2, (3, 2)), ("gpu", 0, (None, None))]
+    ("tres", "count", "held"),
+    [
+        ("gpu", 3, (3, 1)),
+        ("gpu:a100", 2, (2, 2)),
+        ("gpu:a100", 3, (3, 3)),
+        ("gpu:a100", 0, (1, None)),
+        ("gpu", 0, (None, None)),
+    ],
 )
 def test_an_adjustment_builds_on_the_corrected_counts(ask, tres, count, held):
     config = f'[[adjust]]\njob = 1\ntres = "{tres}"\ncount = {count}\nreason = "log"'

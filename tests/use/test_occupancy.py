@@ -294,7 +294,7 @@ def test_the_time_between_an_export_and_its_audit_is_not_idle(write, tmp_path):
         assert hours(*source)["gres/gpu"] == (8 * 24 * 8, 0, 0, 8 * 24 * 8)
 
 
-@pytest.mark.parametrize(("resumed", "gap"), [(6, None), (12, "2025-03-06 00:00 to 2025-03-13 00:00")])
+@pytest.mark.parametrize(("resumed", "gap"), [(6, None), (12, "lab from 2025-03-06 00:00 to 2025-03-13 00:00")])
 def test_the_report_of_the_recent_state_names_days_that_were_never_read(write, tmp_path, resumed, gap):
     published(write("first", full_days(1, 5)), store=tmp_path / "store")
     verdict = text_of(published(write("second", full_days(resumed, 20)), store=tmp_path / "store"), "verdict")

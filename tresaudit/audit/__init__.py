@@ -103,7 +103,6 @@ def auditing(
                     saving.enter_context(saving_records(loaded, transaction))
                 checks = _check(loaded, catalogue if run_the_checks else {}, answer)
                 if transaction:
-                    loaded.site_tables.warn_of_shared_factors(transaction.store)
                     loaded.site_tables.keep(transaction)
                 summary = summarize(loaded)
                 db.create("this_audit", audit_row(loaded, summary))

@@ -30,6 +30,7 @@ def summarize(loaded: Loaded) -> Summary:
     figures["period_start"] = selection.start or figures["period_start"]
     figures["period_end"] = selection.end or figures["period_end"]
     figures["clusters"] = sorted({*figures["clusters"], *loaded.windows})
+    notes += _of_shared_factors(loaded, figures["clusters"])
     return Summary(
         sources=[listing.name for listing in loaded.listings],
         rows_read=loaded.rows_read + figures["rows_rejected"],
@@ -48,6 +49,17 @@ def _of_adjustments(loaded: Loaded) -> list[str]:
     if loaded.store:
         every_job += " union all by name " + stored_jobs_named(loaded.db, loaded.store, request.config.adjust)
     return list(doubtful_adjustments(loaded.db, every_job, request))
+
+
+def _of_shared_factors(loaded: Loaded, clusters_read: list[str]) -> list[str]:
+    """The store has one factor for a QOS, as a slurmdbd has. Another slurmdbd's would pass for a change of it."""
+    others = sorted(set(loaded.store.manifest.latest) - {"", *clusters_read}) if loaded.store else []
+    if not others or not loaded.site_tables.changes_a_factor():
+        return []
+    return [
+        f"A QOS's factor has changed, and so also for {', '.join(others)}. "
+        "If the clusters have different slurmdbds, each needs a store of its own."
+    ]
 
 
 def audit_row(loaded: Loaded, summary: Summary) -> pa.Table:

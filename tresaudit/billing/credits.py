@@ -26,7 +26,8 @@ _CREDIT = pa.schema(
 _CLUSTERS = "select lower(cluster) from accounts union select lower(cluster) from cluster_runs"
 _TIME_OF_RECORDS = "select min(start_time) as first, max(coalesce(end_time, observed_at)) as last from cluster_runs"
 _CREDITS_OUTSIDE = """select count(*) from bill_lines
-    where job_id is null and from_time not between $first::timestamptz and $last::timestamptz"""
+    where job_id is null and period_start is null and carried_from is null
+        and from_time not between $first::timestamptz and $last::timestamptz"""
 
 
 def days_touched(start: datetime | None, end: datetime | None, zone: tzinfo) -> Period:
@@ -35,9 +36,11 @@ def days_touched(start: datetime | None, end: datetime | None, zone: tzinfo) -> 
 
 
 def create_credits(db: Database, request: Request, windows: Sequence[Window], tariff: Tariff, credited: Period) -> None:
-    rows = []
+    rows, selection = [], request.selection(request.now)
     for number, credit in enumerate(request.config.credit, 1):
         dated, cluster = midnight(credit.date, request.config_zone), credit.cluster and credit.cluster.lower()
+        if cluster and selection.clusters and cluster not in selection.clusters:
+            continue
         for window in windows:
             if max(window.start, credited[0]) <= dated < min(window.end, credited[1]):
                 _require_known_names(db, tariff, number, credit)
@@ -58,7 +61,7 @@ def _require_known_names(db: Database, tariff: Tariff, number: int, credit: Cred
 
 
 def warn_of_stray_credits(db: Database, request: Request, selection: Selection) -> None:
-    """Without -S and -E, one month's export is given the credits of every month."""
+    """Without -S and -E, one month's records are given the credits of every month."""
     if not request.config.credit or (selection.start and selection.end):
         return
     (records,) = db.rows(db.build_for(_TIME_OF_RECORDS))

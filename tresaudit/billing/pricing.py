@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
+from tresaudit.billing import credits
 from tresaudit.billing.books import Books, ClosedPeriod
-from tresaudit.billing.credits import CREDITS, create_credits
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.common import resources
@@ -136,7 +136,7 @@ def price(
 
     use_tariff(db, tariff)
     db.models.register(PATHS, partial(_create_paths, db))
-    db.models.register(CREDITS, partial(create_credits, db, request, windows, tariff, credited))
+    db.models.register(credits.CREDITS, partial(credits.create_credits, db, request, windows, tariff, credited))
     frozen = books.lines(db, [*closed, *compared])
     db.models.register(FROZEN, partial(db.execute, f"create or replace view frozen_lines as {_of(compared, frozen)}"))
     booked = [f"select *, false as lacks_factor {_of(closed, frozen)}"] + ["from carried_lines"] * bool(compared)
@@ -156,7 +156,7 @@ def open_periods(closed: Sequence[ClosedPeriod], start: datetime, end: datetime)
 def use_tariff(db: Database, tariff: Tariff) -> None:
     """What was built for another period is built again."""
     db.models.built -= {name for name, path in model_files().items() if path.parent.name == "billing"}
-    db.models.built -= {*CREDITS.rows, *FROZEN.rows}
+    db.models.built -= {*credits.CREDITS.rows, *FROZEN.rows}
     tariff.create(db)
 
 

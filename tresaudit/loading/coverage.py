@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
-from tresaudit.common.periods import Period, from_and_to, midnight, outside
+from tresaudit.common.periods import from_and_to, midnight, outside
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
@@ -58,15 +58,15 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     return gaps
 
 
-def gaps_since_first_read(store: Store, selection: Selection, request: Request) -> list[Period]:
+def gaps_since_first_read(store: Store, selection: Selection, request: Request) -> list[Gap]:
     """For a report whose period is not yet known."""
     now = min(request.now, request.clock)
-    return sorted(
-        gap
+    return [
+        Gap(cluster, *gap)
         for cluster, periods in covered_periods(store).items()
         if periods and (not selection.clusters or cluster.lower() in selection.clusters)
         for gap in outside(periods, periods[0][0], min(now, _retired_at(cluster.lower(), request) or now))
-    )
+    ]
 
 
 def _retired_at(cluster: str, request: Request) -> datetime | None:
@@ -115,7 +115,8 @@ def covered_by(loaded: "Loaded") -> Coverage:
 def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
     """A store believes -S and -E, so this audit is the only one that can tell."""
     if loaded.store and not loaded.is_filtered:
-        for gap in uncovered(loaded, loaded.selection, loaded.request):
+        read = {cluster.lower() for cluster in _extent_of_files(loaded)}
+        for gap in (gap for gap in uncovered(loaded, loaded.selection, loaded.request) if gap.cluster in read):
             period = f"{gap.cluster} {from_and_to(gap.start, gap.end, loaded.request.zone)}".strip()
             yield (
                 f"The input has no record of {period}, which the store now takes as read, as -S and -E say. "

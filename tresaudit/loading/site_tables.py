@@ -1,6 +1,5 @@
 """The tables of sacctmgr's listings: what the store has, with what `--sacctmgr` or else the live source says now."""
 
-import warnings
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -45,20 +44,11 @@ class SiteTables:
     def table(self, name: str) -> pa.Table:
         return pa.Table.from_pylist(self.rows(name), schema.TABLES[name])
 
-    def warn_of_shared_factors(self, store: Store) -> None:
-        """The store has one factor for a QOS, as a slurmdbd has. Another slurmdbd's would pass for a change of it."""
-        read = {name for listing in self._listings for name in listing.windows}
-        read |= set(self._db.column("select distinct unnest(clusters) from listings"))
-        retired = set(map(str.lower, self._request.config.store.retired_clusters))
-        if others := sorted(set(store.manifest.latest) - read - retired):
-            stored = self._db.rows(f"from {self._stored['qos_factors']}")
-            changed = {row["qos"] for row in self.rows("qos_factors") if row not in stored}
-            if names := sorted(changed.intersection(row["qos"] for row in stored)):
-                warnings.warn(
-                    f"the new factor of QOS {', '.join(names)} also applies to cluster {', '.join(others)}; "
-                    "clusters with different slurmdbds need a store each",
-                    stacklevel=1,
-                )
+    def changes_a_factor(self) -> bool:
+        """Of a QOS that the store has."""
+        stored = self._db.rows(f"from {self._stored['qos_factors']}")
+        known = {row["qos"] for row in stored}
+        return any(row["qos"] in known and row not in stored for row in self.rows("qos_factors"))
 
     def keep(self, transaction: Transaction) -> None:
         for name in KINDS:

@@ -27,7 +27,7 @@ from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 
-RATES_FORGOTTEN = "the last closed period had the site's rates, and no [[rate]] is configured now; give --config"
+CONFIG_FORGOTTEN = "the last period was closed with rates, credits or adjustments, and none is set now; give --config"
 
 
 @contextmanager
@@ -40,26 +40,24 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
             if store and not request.inputs.names_source:
                 stored = Store(store)
                 bill = bill_of_store(stack.enter_context(Database(request.limits)), stored, request)
-                books = stored.at_one_commit(lambda: Books.of(stored))
-                if bill.open_periods and lacks_the_rates(request, books):
-                    warnings.warn(RATES_FORGOTTEN, stacklevel=1)
+                if bill.open_periods and lacks_the_config(stored, request):
+                    warnings.warn(CONFIG_FORGOTTEN, stacklevel=1)
                 for start, end in bill.open_periods:
                     part = replace(request.selection(request.now), start=start, end=end)
                     warn_of_flaws(stored.manifest, part, request.zone)
             else:
                 db = stack.enter_context(opened(request, store))
                 bill = price(db, request, _selection_of_source(db, request))
-                warn_of_stray_credits(db, request, bill.selection)
+        warn_of_stray_credits(bill.db, request, bill.selection)
         _tell_of_names_without_charges(bill)
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)
         yield replace(bill, may_lack_jobs=bool(missing and bill.open_periods))
 
 
-def lacks_the_rates(request: Request, books: Books) -> bool:
-    """Without its config a bill is in another unit, and takes back the closed periods' adjustments and credits."""
-    last_rates = books.periods[-1].rates if books.periods else []
-    return not request.config.rate and last_rates not in ([], dated_rates((), request.config_zone))
+def lacks_the_config(store: Store, request: Request) -> bool:
+    """Without it a bill is in another unit, or takes back the closed periods' adjustments and credits."""
+    return store.manifest.was_closed_with_config and not (request.inputs.config or request.config.changes_bills)
 
 
 def bill_of_store(db: Database, store: Store, request: Request) -> Bill:

@@ -13,7 +13,7 @@ from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
-from tresaudit.outputs.bills import RATES_FORGOTTEN, bill_of_store, lacks_the_rates
+from tresaudit.outputs.bills import CONFIG_FORGOTTEN, bill_of_store, lacks_the_config
 from tresaudit.store import Store, writing
 from tresaudit.workspace import Database
 
@@ -36,8 +36,8 @@ def close_period(request: Request, store: Path | None) -> str:
                 return f"{spelt_period(period, zone)} was closed on {period.closed_at.astimezone(zone):%Y-%m-%d}."
             if period.start < end and period.end > start:
                 raise TresauditError(f"the period overlaps {spelt_period(period, zone)}, which is closed")
-        if lacks_the_rates(request, books):
-            raise TresauditError(f"nothing was closed, because {RATES_FORGOTTEN}")
+        if lacks_the_config(transaction.store, request):
+            raise TresauditError(f"nothing was closed, because {CONFIG_FORGOTTEN}")
         try:
             with warnings.catch_warnings(action="error", category=RowsMissing):
                 bill = bill_of_store(db, transaction.store, request)
@@ -54,6 +54,7 @@ def close_period(request: Request, store: Path | None) -> str:
         lines = db.table(f"select $start as period_start, {columns} from closing_lines order by run_id", start=start)
         # The next bill prices this period again, and must not need the same --sacctmgr files for that.
         SiteTables(db, request, transaction.store).keep(transaction)
+        transaction.store.manifest.was_closed_with_config = request.config.changes_bills
         freeze(transaction, start, end, request.clock, bill.rates, lines)
     _tell_of_time_left_open(books, start, end, zone)
     return f"{spelt_time(start, zone)} to {spelt_time(end, zone)} is now closed."

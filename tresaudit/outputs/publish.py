@@ -77,7 +77,7 @@ def _write_store_report(
     selection = selection or request.selection(request.now)
     warn_if_uncovered(store, selection, request)
     scope = scope_of(request, selection, store, store.manifest.last_summary, anonymize)
-    scope = replace(scope, gaps=[gap[1:] for gap in uncovered(store, selection, request)])
+    scope = replace(scope, gaps=uncovered(store, selection, request))
     is_recent = not (selection.start or selection.end or selection.jobs)
     if is_recent:
         scope = replace(scope, gaps=gaps_since_first_read(store, selection, request))
@@ -130,7 +130,7 @@ def _write_audit_report(audit: Audit, path: Path, anonymize: bool) -> None:
     if loaded.windows and not selection.jobs:
         selection = replace(selection, start=summary.period_start, end=summary.period_end)
     scope = scope_of(loaded.request, selection, loaded.store, summary, anonymize)
-    scope = replace(scope, checks=audit.checks, gaps=[gap[1:] for gap in uncovered(loaded, selection, loaded.request)])
+    scope = replace(scope, checks=audit.checks, gaps=uncovered(loaded, selection, loaded.request))
     cover_findings(audit.db, "findings")
     _write(audit.db, scope, loaded.request, selection, path, loaded.store)
 

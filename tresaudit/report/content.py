@@ -31,8 +31,8 @@ class Scope:
     """The store, the period and the selection, as a command takes them."""
     sources: Sequence[str] = ()
     notes: Sequence[str] = ()
-    gaps: Sequence[tuple[datetime, datetime]] = ()
-    """The times of which jobs may be missing. Of the recent state, they can lie outside the period."""
+    gaps: Sequence[tuple[str, datetime, datetime]] = ()
+    """The clusters and times of which jobs may be missing. Of the recent state, they can lie outside the period."""
     is_partial: bool = False
     """Whether Slurm hid other users' jobs."""
     is_anonymized: bool = False

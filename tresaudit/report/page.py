@@ -12,7 +12,6 @@ from markupsafe import Markup
 from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.background import offer
-from tresaudit.common.periods import Period
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
@@ -37,7 +36,7 @@ _MOST_GROUPS = 200
 _QUIET_BETWEEN_EXPORTS = timedelta(days=1)
 
 BillReader = Callable[[datetime | None, datetime | None], Row | None]
-"""Is given the period that the page names."""
+"""Is given the period whose credits count."""
 
 
 def render_report(db: Database, scope: Scope, read_bill: BillReader) -> bytes:
@@ -72,7 +71,8 @@ def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment, 
         sections.append(offer(pool, read_causes, db, scope, 1.0))
         sections += [offer(pool, read_tally, db), offer(pool, _read_timeline, db, scope, extent())]
         context = _list_faults(db, scope, environment, extent(), share=1.0)
-        context["bill"] = read_bill(*_period(scope, extent()))
+        is_asked_for = not scope.is_recent and (scope.start or scope.end)
+        context["bill"] = read_bill(*((scope.start, scope.end) if is_asked_for else _period(scope, extent())))
         for section in reversed(sections):
             context |= section()
     return context
@@ -130,11 +130,11 @@ def _period(scope: Scope, extent: Row) -> tuple[datetime | None, datetime | None
     return (scope.start, scope.end) if start and end and start >= end else (start, end)
 
 
-def _gaps(scope: Scope, start: datetime | None, end: datetime | None) -> Sequence[Period]:
+def _gaps(scope: Scope, start: datetime | None, end: datetime | None) -> Sequence[tuple[str, datetime, datetime]]:
     if not (scope.is_recent and start and end):
         return scope.gaps
-    within = ((max(first, start), min(last, end)) for first, last in scope.gaps)
-    return [(first, last) for first, last in within if last - first > _QUIET_BETWEEN_EXPORTS]
+    within = ((cluster, max(first, start), min(last, end)) for cluster, first, last in scope.gaps)
+    return [(cluster, first, last) for cluster, first, last in within if last - first > _QUIET_BETWEEN_EXPORTS]
 
 
 def _charts(db: Database, scope: Scope, start: datetime, end: datetime, reached: datetime) -> Row:

@@ -67,6 +67,10 @@ class Config(Settings, frozen=True):
     rate: tuple[Rate, ...] = ()
     credit: tuple[Credit, ...] = ()
 
+    @property
+    def changes_bills(self) -> bool:
+        return bool(self.rate or self.credit or self.adjust)
+
 
 def load_config(path: Path | None = None) -> Config:
     path = path or find_config()

@@ -116,6 +116,8 @@ class Manifest(msgspec.Struct):
     """When each was erased, by `user_key`."""
     waivers_from: str | None = None
     """The config file that last had waivers."""
+    was_closed_with_config: bool = False
+    """Whether the last `bill --close` had rates, credits or adjustments."""
     last_summary: Summary | None = None
     last_checks: list[CheckResult] = []
 

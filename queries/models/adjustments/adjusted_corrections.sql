@@ -4,16 +4,22 @@ kind = "view"
 */
 with recorded as (
     select distinct on (run_id) * exclude (tres, count, seconds, reason) from adjusted_runs
+), of_unknown_weight as (
+    select run_id from adjusted_counts where corrected_count is null and lower(tres) in (select tres from billing_weights)
 ), of_counts as (
     select run_id, tres, corrected_count, 'manual' as basis, reason from adjusted_counts where corrected_count is not null
     union all
     select run_id, tres, null, 'unknown', 'The adjusted total is not the sum of its types; adjust those too.'
     from adjusted_counts where corrected_count is null
     union all
+    select run_id, 'billing', null, 'unknown', 'Billing follows from types whose counts are not known.'
+    from adjusted_allocations semi join of_unknown_weight using (run_id)
+    union all
     select run_id, 'billing', coalesce(weighted, if(is_as_recorded, recorded_tres['billing'], null)) as billing,
         if(billing is null, 'unknown', if(has_weights, 'manual', 'estimated')),
         if(billing is null, 'Billing follows from an adjusted count, by weights that are not known.', reason)
-    from adjusted_allocations left join reweighed('adjusted_allocations') using (run_id)
+    from adjusted_allocations anti join of_unknown_weight using (run_id)
+    left join reweighed('adjusted_allocations') using (run_id)
     where weighted is not null or corrected_tres['billing'] > 0 and not is_as_audited
 ), of_times as (
     -- More hours than the record spans are spread over that span, so that they stay in the periods that list the run.

@@ -35,12 +35,11 @@ with audited as (
     select run_id, min(reason) as reason, tres_name(own_entry) as total_entry,
         coalesce(total_of(any_value(held), total_entry), 0) as old_total,
         greatest(0, old_total - sum_of(any_value(held), total_entry || ':*')) as without_type,
-        sum(corrected_count - coalesce(held[own_entry], 0)) as added,
-        sum(if(held[own_entry] is null, corrected_count, 0)) as of_new_types
+        sum(corrected_count - coalesce(held[own_entry], 0)) as added
     from given where tres_type(own_entry) is not null group by run_id, total_entry
 ), totals as (
-    -- A type that the run lacks first names what it held without one.
-    select *, greatest(0, old_total + added - least(without_type, of_new_types))::bigint as corrected_count
+    -- A type that is raised first names what the run held without one.
+    select *, greatest(0, old_total + added - least(without_type, greatest(0, added)))::bigint as corrected_count
     from changed_types
 )
 select distinct on (run_id, tres) run_id, tres, corrected_count, reason
