@@ -1,6 +1,7 @@
 """The printed SQL on the tables of real releases, and the audits that follow it."""
 
 import subprocess
+from datetime import UTC, datetime
 
 import pytest
 
@@ -107,6 +108,8 @@ def test_old_jobs_with_findings_take_turns_until_all_are_resolved(mariadb, tmp_p
         time_end = {later} where job_name = 'cancelled-held'"""
     )
     night = {"db": dump.url, "as_of": f"uts{later + 60}", **evidence(NEWEST)}
+    # Coverage ends at the clock, which would move it from audit to audit.
+    monkeypatch.setattr("tresaudit.loading.request._clock", lambda: datetime.fromtimestamp(later + 60, UTC))
     audited(store=store, starttime="2020-01-01", **night)
     covered = Store(store).manifest.covered
     apply(dump, printed("--store", store, "--format", "sql"))
