@@ -78,3 +78,27 @@ def test_a_suspended_run_is_made_no_shorter(write, hours, is_left_out, column):
     )
     script = printed("--from", export, "--config", write("config", HOURS.replace("= 1", f"= {hours}")))
     assert ("(job 2): the run was suspended" in script, "id_job = 2" not in script) == (is_left_out, is_left_out)
+
+
+def test_an_end_is_moved_only_from_the_start_that_it_was_counted_from(write):
+    script = printed("--from", write("jobs", HEADER + record(2, gpus(1))), "--config", write("config", HOURS))
+    assert (
+        "time_end = 1735693200\nwhere id_job = 2 and time_submit = 1735689599 and time_start = 1735689600\n" in script
+    )
+
+
+def test_a_run_that_a_window_has_cut_is_left_out(write):
+    cut = record(2, gpus(1), end="01T05") + record(3, gpus(1), state="RUNNING")
+    done = run("repair", "--from", write("jobs", HEADER + cut), "--config", write("config", HOURS))
+    assert "Left out 1 run (job 2): sacct -T has cut" in done.stderr
+    assert "update" not in done.stdout
+
+
+@pytest.mark.parametrize("column", ["Start", "End"])
+def test_a_run_whose_hours_cannot_be_rolled_up_is_left_out(write, column):
+    header = f"JobID|Cluster|State|Submit|{column}|Elapsed|AllocTRES\n"
+    export = write("jobs", header + "2|lab|COMPLETED|2025-01-01T00:00:00|2025-01-06T00:00:00|5-00:00:00|billing=4\n")
+    config = write("config", '[[adjust]]\njob = 2\ntres = "billing"\ncount = 0\nreason = "Refunded"')
+    done = run("repair", "--from", export, "--config", config)
+    assert "export the record with Start and End" in done.stderr
+    assert "update" not in done.stdout

@@ -18,6 +18,8 @@ OBSTACLES = {
     "unknown": "a count or the time is unknown; `tresaudit show` says why",
     "open": "the record has no End; close a runaway with `sacctmgr show runawayjobs`, audit it, and repair then",
     "unstarted": "the record has no Start to count the hours from",
+    "no times": "the hours to roll up again are not known; export the record with Start and End",
+    "inexact": "sacct -T has cut the record's times, or the clock changed then; read it with --sacct or --db",
     "suspended": "the run was suspended, and with an earlier End the rollup would miss that suspension",
     "no cluster": "the cluster is not known; give --cluster-name",
     "no key": "nothing finds the record in slurmdbd; export it with JobIDRaw and Submit",
@@ -49,6 +51,8 @@ class Edit:
     job_id: str
     key: dict[str, int]
     """Columns of job_table that find its row."""
+    counted_from: int | None
+    """The Start from which a new End was worked out, if that stays."""
     changes: list[Change]
     reasons: list[str]
     span: tuple[int, int] | None
@@ -86,7 +90,7 @@ def read_plan(db: Database, undo: bool) -> Plan:
     for _, together in groupby(rows, lambda row: (row["run_id"], row["repaired_at"])):
         of_run = list(together)
         run, of_its_own = of_run[0], _obstacle(of_run)
-        for obstacle in filter(None, (row["obstacle"] or of_its_own for row in of_run)):
+        for obstacle in filter(None, (of_its_own or row["obstacle"] for row in of_run)):
             plan.left_out[obstacle][run["run_id"]] = run["job_id"]
         if not of_its_own and (sound := [row for row in of_run if not row["obstacle"]]):
             plan.edits.append(_edit(sound, undo, bool({None, run["cluster"].lower()} & with_sacctmgr)))
@@ -132,7 +136,11 @@ def _edit(rows: list[Row], undo: bool, has_sacctmgr: bool) -> Edit:
     )
     reasons = [] if undo else list(dict.fromkeys(row["reason"] for row in rows if row["reason"]))
     span = (min(times), max(times)) if times else None
-    return Edit(run["run_id"], run["cluster"].lower(), run["job_id"], key, changes, reasons, span, suits_sacctmgr)
+    moves_only_end = not undo and [change.field for change in changes if not change.tres] == ["End"]
+    start = _seconds(run["start_time"]) if moves_only_end else None
+    return Edit(
+        run["run_id"], run["cluster"].lower(), run["job_id"], key, start, changes, reasons, span, suits_sacctmgr
+    )
 
 
 def _seconds(time: datetime) -> int:

@@ -38,6 +38,8 @@ def _statements(edit: Edit, ids: Ids) -> Iterator[str]:
     """The job's own row changes last, since the other statements are guarded by it too."""
     jobs = f"`{edit.cluster}_job_table`"
     key = " and ".join(f"{column} = {value}" for column, value in edit.key.items())
+    if edit.counted_from:  # An export cannot always show that sacct -T has moved it.
+        key += f" and time_start = {edit.counted_from}"
     as_it_was = _all([key, *(_has_old_value(change, ids) for change in edit.changes)])
     # A rollup writes only the usage that there is, so what falls to nothing would keep its old sum.
     for lost in _lost_usage(edit, ids):
