@@ -84,3 +84,14 @@ def test_a_blank_reason_is_called_so(write):
     config = write("config", adjust("cpu", 1).replace("From the log", ""))
     done = run("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)
     assert "must not be left blank - at `$.adjust[0].reason`" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("selectors", "adjusted"), [("job = 7", ["7_1"]), ('user = "alice"', ["7_1"]), ('job = "7_2"', ["7_2"])]
+)
+def test_tasks_that_never_started_are_not_adjusted_with_their_array(write, selectors, adjusted):
+    cancelled = (job(task, "", hours=0, state="CANCELLED") for task in ("7_2", "7_[3-9]"))
+    jobs = write("jobs", HEADER + job("7_1", "gres/gpu=1") + "".join(cancelled))
+    config = write("config", adjust("gpu", 2, f"{selectors}\nhours = 1.5"))
+    held = queried("select job_id, gpus * elapsed_s from corrected_jobs where basis = 'manual'", jobs, config=config)
+    assert held == [(task, 10800) for task in adjusted]

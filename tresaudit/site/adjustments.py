@@ -11,6 +11,8 @@ from tresaudit.slurm.tres import parse_tres
 
 _DEVICES = ("gpu", "mps", "shard")
 _PLURALS = ("gres/gpus", "gres/shards")
+_NEVER_STARTED = """state in ('CANCELLED', 'DEADLINE', 'FAILED', 'REQUEUED', 'REVOKED') and node_list is null
+    and coalesce(alloc_tres_text, '') = '' and coalesce(elapsed_s, 0) = 0"""
 _PERSONAL = ("name", "account", "user")
 
 
@@ -56,10 +58,13 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
         return " ".join(f"{key}={'...' if key in _PERSONAL else ','.join(globs)}" for key, globs in selectors.items())
 
     def covers_sql(self, zone: tzinfo) -> str:
-        """A condition on a row of jobs. A run that is still waiting has held nothing."""
+        """A condition on a row of jobs. A run that is waiting, or that left the queue unstarted, has held nothing."""
         conditions = [self.sql(), "state is distinct from 'PENDING'"]
         if self.run is not None:
             conditions.append(matches(("run_id",), as_globs(self.run)))
+        else:  # A run whose start was lost looks the same, so one that is named by its own id is taken.
+            own_ids = ", ".join(map(literal, ["", *self.globs().get("job", ())]))
+            conditions.append(f"(({_NEVER_STARTED}) is not true or job_id in ({own_ids}))")
         if self.before:
             limit = literal(datetime.combine(self.before, time(), zone).isoformat())
             conditions.append(f"coalesce(start_time, submit_time) < {limit}::timestamptz")
