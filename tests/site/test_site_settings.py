@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import FAULTY, NEWEST, audited, described, queried, read_text, refusal
+from tests.support import FAULTY, NEWEST, audited, described, queried, read_text, refusal, run
 from tresaudit.errors import TresauditError
 
 JOBS = "JobID|NodeList|AllocTRES\n1|w0|cpu=1,node=1\n2|w1|cpu=1,node=1\n3|w[1-2]|cpu=2,node=2\n4|None assigned|\n"
@@ -112,3 +112,24 @@ def test_a_check_that_returns_an_impossible_time_is_named(write, audit_with, col
 def test_a_wrong_setting_is_named(audit_with, config, named):
     with pytest.raises(TresauditError, match=named):
         audit_with(config)
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_excluding_a_node_keeps_the_jobs_of_one_that_has_been_retired(write, tmp_path, is_stored):
+    jobs = write("jobs", "JobID|Submit|NodeList\n1|2025-03-01T08:00:00|w0\n2|2025-03-01T08:00:00|retired\n")
+    if is_stored:
+        audited(jobs, store=tmp_path / "store")
+    files, source = ([], {"store": tmp_path / "store"}) if is_stored else ([jobs], {})
+    nodes = write("nodes", "".join(f"NodeName=w{n} CPUTot=4 RealMemory=8000 Gres=gpu:1\n" for n in range(2)))
+    hosts = write("hosts", "w[0-1] slots=1\n")
+    sql = "select job_id from jobs order by 1"
+    assert queried(sql, *files, scontrol=[nodes], exclude=["w1"], **source) == [("1",), ("2",)]
+    assert queried(sql, *files, scontrol=[nodes], include=["w0"], **source) == [("1",)]
+    assert queried(sql, *files, hostfile=hosts, exclude=["w1"], **source) == [("1",)]
+
+
+def test_a_store_says_that_it_cannot_select_by_gpu(write, tmp_path):
+    audited(write("jobs", "JobID|Submit|NodeList\n1|2025-03-01T08:00:00|w0\n"), store=tmp_path / "store")
+    said = [run("query", "from jobs", "--store", tmp_path / "store", "-i", nodes).stderr for nodes in ("w0:1", "w0")]
+    assert "selects by node" in said[0]
+    assert said[1] == ""

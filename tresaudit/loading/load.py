@@ -143,7 +143,7 @@ def load(
         working.merge_repeats(db, ingestion.latest_credible, request.zone)
     shown_jobs = descriptions.match_shown_jobs(db, site)
     if by_node:
-        nodes = select_nodes(site.slots, *inputs.node_filters)
+        nodes = select_nodes(site.slots, *inputs.node_filters, only_listed=bool(inputs.hostfile))
         selecting.keep_on_nodes(db, nodes, shown_jobs)
     if store:
         stored.apply_pruning(db, store, site.notes)

@@ -196,7 +196,11 @@ def _node_lists_kept(db: Database, runs: str, request: Request) -> str:
     from tresaudit.site.node_filter import select_nodes
     from tresaudit.slurm.hostlist import expand_hosts
 
-    nodes = select_nodes(_described(request).slots, *request.inputs.node_filters)
+    nodes = select_nodes(
+        _described(request).slots, *request.inputs.node_filters, only_listed=bool(request.inputs.hostfile)
+    )
+    if any(nodes.named.values()):
+        warnings.warn("a store does not say which GPUs of a node a job had, so it selects by node", stacklevel=1)
     lists = db.column(f"select distinct node_list {runs} and node_list is not null")
     return "[" + ", ".join(literal(text) for text in lists if any(map(nodes.touches, expand_hosts(text)))) + "]"
 

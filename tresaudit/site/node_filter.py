@@ -18,20 +18,23 @@ class NodeSelection:
     """The hosts that remain, each with its slots, in the inventory's order. None without an inventory."""
     named: Mapping[str, Slots]
     excluding: bool
+    only_listed: bool = True
+    """A hostfile lists all hosts that matter. scontrol lists today's, and jobs ran on others too."""
 
     def touches(self, host: str, gpu_indices: Collection[int] | None = None) -> bool:
         """Whether a job on this host is selected: by its GPUs there if they are known, else by the host."""
-        if self.remaining is not None and host not in self.remaining:
-            return False
+        is_gone = self.remaining is not None and host not in self.remaining
         if host not in self.named:
-            return self.excluding
+            return self.excluding and not (is_gone and self.only_listed)
+        if is_gone:
+            return False
         if (slots := self.named[host]) is None:
             return not self.excluding
         return not gpu_indices or any((index in slots) != self.excluding for index in gpu_indices)
 
 
 def select_nodes(
-    hosts: Mapping[str, int] | None, include: str | None = None, exclude: str | None = None
+    hosts: Mapping[str, int] | None, include: str | None = None, exclude: str | None = None, only_listed: bool = True
 ) -> NodeSelection:
     """`hosts` has each host's number of slots. Without any, names and slots are taken on trust."""
     if include and exclude:
@@ -51,7 +54,7 @@ def select_nodes(
                 remaining[host] = tuple(range(count))
         elif kept := tuple(slot for slot in range(count) if (slot in slots) == bool(include)):
             remaining[host] = kept
-    return NodeSelection(remaining, named, not include)
+    return NodeSelection(remaining, named, not include, only_listed)
 
 
 def _parse(text: str, hosts: Mapping[str, int]) -> dict[str, Slots]:
