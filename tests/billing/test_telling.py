@@ -62,10 +62,21 @@ def test_show_puts_the_jobs_values_into_the_formula(write):
 def test_explain_estimates_what_slurm_then_billed():
     records = {record["JobName"]: record for record in read_table(CAPTURE / "sacct-text.psv", "|")}
     site = [*described(CAPTURE), "--sacctmgr", CAPTURE / "sacctmgr-qos.psv"]
-    for name, factor in {"uses-one-of-one": 1, "uses-one-of-eight": 2, "uses-nothing": 1}.items():
+    for name, factor in {"uses-one-of-one": 1, "uses-one-of-eight": 2, "uses-nothing": 1, "licensed": 2}.items():
         line = shlex.split(records[name]["SubmitLine"])[:-1]
         hour = answer("explain", *site, "--", *line, "--wrap=true")["charges"][0]
         assert hour["amount"] == factor * int(re.search(r"billing=(\d+)", records[name]["AllocTRES"])[1])
+
+
+@pytest.mark.parametrize(
+    ("option", "amount"),
+    [("-LSolver", 11), ("--licenses=solver:2,other:7", 21), ("-Lsolver|other", None), ("--core-spec=2", None)],
+)
+def test_explain_counts_licences_and_does_not_guess_specialized_cores(write, option, amount):
+    config = write("config", rate("cpus + 10 * tres('license/solver')"))
+    assert (
+        answer("explain", "--config", config, "--", "sbatch", "-n1", option, "x.sh")["charges"][0]["amount"] == amount
+    )
 
 
 @pytest.mark.parametrize(("limit", "hours"), [("90", 1.5), ("29:01", 0.5), ("2:30:00", 2.5), ("1-2", 26)])

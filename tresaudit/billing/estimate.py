@@ -24,6 +24,7 @@ from tresaudit.workspace import Database
 
 _HOUR = 3600
 _TIME_LIMIT = re.compile(r"(?:(\d{1,6})-)?(\d{1,9})(?::(\d{1,9}))?(?::(\d{1,9}))?", re.ASCII)
+_LICENSE = re.compile(r"([^,;|:=]+)(?:[:=](\d{1,9}))?", re.ASCII)
 _RUN = pa.schema(
     [
         *schema.JOBS,
@@ -55,6 +56,8 @@ def least_counts(request: JobRequest, expected: Expected, inventory: Inventory, 
     if request.exclusive:
         cpus = whole({node.cpus for node in nodes})
         counts |= {} if nodes and all(node.gres == nodes[0].gres for node in nodes) else {GPU: None}
+    if request.options.keys() & {"core-spec", "thread-spec"}:  # The job gets whole nodes, less these.
+        cpus = None
     memory = expected.mem_mib or _times(request.mem_per_cpu, cpus)
     if request.mem_per_node == 0:
         memory = whole({node.mem_mib for node in nodes})
@@ -64,7 +67,15 @@ def least_counts(request: JobRequest, expected: Expected, inventory: Inventory, 
     if not any(tres.startswith(f"{GPU}:") for tres in counts) and GPU in counts:
         types = {tres for node in nodes for tres in node.gres if tres.startswith(f"{GPU}:")}
         counts |= dict.fromkeys(types, counts[GPU] if len(types) == 1 else None) if nodes else {f"{GPU}:": None}
-    return counts | {"cpu": cpus, "mem": memory}
+    return counts | _licenses(request.options.get("licenses", "")) | {"cpu": cpus, "mem": memory}
+
+
+def _licenses(wanted: str) -> Counts:
+    """Of those that are joined by `|`, Slurm chooses one."""
+    counts: Counts = {}
+    for name, count in _LICENSE.findall(wanted.lower()):
+        counts[f"license/{name}"] = None if "|" in wanted else (counts.get(f"license/{name}") or 0) + int(count or 1)
+    return counts
 
 
 def estimate(
