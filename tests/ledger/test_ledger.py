@@ -530,3 +530,10 @@ def test_a_requeued_job_has_kept_its_billing_only_if_that_was_right_before(ask, 
     later = record(1, gpus(2, "billing=12,"), start="01T02").replace("2024-12-31T23:59:59", "2025-01-01T01:00:00")
     bugs = "select distinct bug_id from findings where tres = 'billing'"
     assert ask(bugs, first + later, CLUSTER, **options) == [(bug,)]
+
+
+def test_the_days_count_an_unknown_run_that_has_no_times(write):
+    jobs = write("jobs", HEADER + record(1, "", gpus(2), "", start=None, end="03T02") + record(2, gpus(1)))
+    days = answer("query", "gpu-hours-per-day", "--from", jobs)
+    assert [(day["day"], day["unknown_runs"]) for day in days] == [("2025-01-01", 0), ("2025-01-03", 1)]
+    assert answer("query", "usage-by-account", "--from", jobs)[0]["unknown_runs"] == 1

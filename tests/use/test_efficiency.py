@@ -212,3 +212,10 @@ def test_a_start_that_sacct_truncate_has_moved_gives_no_wait_and_no_efficiency(j
     within = TIMES.replace("08:00:00|2025-03-01T09:00:00|01:00", "08:10:00|2025-03-01T08:40:00|00:30")
     sql = "select wait_s, cpu_efficiency from efficiency order by job_id"
     assert queried(sql, jobs(*at_the_edge, job(3, BUSY, times=within))) == [(None, None), (None, None), (2400, 1)]
+
+
+def test_steps_that_were_lost_are_not_idle_time(jobs):
+    whole = job(1, BUSY, BUSY, BUSY)
+    with_a_gap = "".join(line for line in whole.splitlines(keepends=True) if not line.startswith("1.1|"))
+    assert queried("select cpu_efficiency from efficiency", jobs(whole)) == [(1.5,)]
+    assert queried(SHARES, jobs(with_a_gap)) == [(None, None, None, None)]

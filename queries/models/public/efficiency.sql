@@ -9,6 +9,9 @@ with known_runs as (
     select *, if(is_time_unknown or start_time is not null and not has_finished(state, end_time)
             or state in ('RUNNING', 'SUSPENDED') or not times_exact, null, nullif(ran_s, 0)) as known_s
     from started_runs
+), runs_with_lost_steps as (
+    select run_id from findings
+    where check_id in ('batch-step-missing', 'step-number-gap') and severity <> 'info' and status <> 'resolved'
 ), doubted_runs as (
     select *,
         -- The period can have cut the record from before a resize, which has the batch step.
@@ -21,7 +24,7 @@ with known_runs as (
             or steps_until < getvariable('period_end') and getvariable('period_end') < end_time, false) as may_lack_steps,
         -- A resize parts a job's time between two runs, but not the use of its steps.
         known_s is not null and state is distinct from 'RESIZING' and not may_follow_resize and not may_lack_steps
-            as is_measured
+            and run_id not in (from runs_with_lost_steps) as is_measured
     from known_runs left join run_use using (run_id)
 ), measured_runs as (
     select * replace (
