@@ -87,6 +87,11 @@ def test_a_credit_of_another_time_is_not_taken_off_unsaid(write, tmp_path, date,
         assert ("1 credit dated outside the time of the records" in done.stderr) != is_within
 
 
+def test_a_credit_of_a_quiet_day_that_the_store_covers_is_no_stray(write):
+    site = Site(write, PER_CPU + credit(1, "2025-01-05") + credit(1, "2025-11-05"), job(1, "cpu=5"))
+    assert run("bill", *site.options).stderr == ""
+
+
 def test_a_credit_for_a_misspelt_cluster_is_refused(site):
     site.configure(PER_CPU + credit(0.25, "2025-02-11") + 'cluster = "lbb"')
     assert "cluster 'lbb'" in refusal("bill", *site.options, *month(2))

@@ -43,8 +43,9 @@ def test_a_total_that_is_raised_above_several_types_is_not_priced_by_them(write,
 
 @pytest.mark.parametrize(("weights", "amount"), [("GRES/gpu:a100=10,GRES/gpu:h100=20", None), ("GRES/gpu=15", 60)])
 def test_billing_is_unknown_if_it_weighs_types_that_are(write, weights, amount):
-    cluster = f"""NodeName=g1 CPUTot=16 RealMemory=64000 Gres=gpu:a100:4,gpu:h100:4
+    cluster = f"""NodeName=g1 CPUTot=16 RealMemory=64000 ThreadsPerCore=1 Gres=gpu:a100:4,gpu:h100:4
 PartitionName=p TotalNodes=1 Nodes=g1 TRESBillingWeights={weights}
+PartitionName=other TotalNodes=1 Nodes=g1 TRESBillingWeights=GRES/gpu:a100=1
 Configuration data as of 2024-12-01T00:00:00
 ClusterName = lab
 PriorityFlags =

@@ -102,3 +102,13 @@ def test_a_run_whose_hours_cannot_be_rolled_up_is_left_out(write, column):
     done = run("repair", "--from", export, "--config", config)
     assert "export the record with Start and End" in done.stderr
     assert "update" not in done.stdout
+
+
+def test_the_counts_of_a_resized_job_stay_together_if_one_record_is_cut(write):
+    first = record(2, gpus(1), state="RESIZING", end="01T05")
+    second = record(2, gpus(1), start="01T05", end="01T06").replace("2024-12-31T23:59:59", "2025-01-01T05:00:00")
+    export = write("jobs", HEADER + first + second + record(3, gpus(1), state="RUNNING"))
+    config = write("config", '[[adjust]]\njob = 2\ntres = "gpu"\ncount = 2\nreason = "From the log"')
+    done = run("repair", "--from", export, "--config", config)
+    assert "Left out 2 runs" in done.stderr
+    assert "update" not in done.stdout

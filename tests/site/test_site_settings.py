@@ -120,7 +120,9 @@ def test_excluding_a_node_keeps_the_jobs_of_one_that_has_been_retired(write, tmp
     if is_stored:
         audited(jobs, store=tmp_path / "store")
     files, source = ([], {"store": tmp_path / "store"}) if is_stored else ([jobs], {})
-    nodes = write("nodes", "".join(f"NodeName=w{n} CPUTot=4 RealMemory=8000 Gres=gpu:1\n" for n in range(2)))
+    nodes = write(
+        "nodes", "".join(f"NodeName=w{n} CPUTot=4 RealMemory=8000 ThreadsPerCore=1 Gres=gpu:1\n" for n in range(2))
+    )
     hosts = write("hosts", "w[0-1] slots=1\n")
     sql = "select job_id from jobs order by 1"
     assert queried(sql, *files, scontrol=[nodes], exclude=["w1"], **source) == [("1",), ("2",)]

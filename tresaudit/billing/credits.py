@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
+from itertools import chain
 
 import pyarrow as pa
 
@@ -60,14 +61,14 @@ def _require_known_names(db: Database, tariff: Tariff, number: int, credit: Cred
         raise TresauditError(f"credit {number} is for cluster {credit.cluster!r}, which is not in the account tree")
 
 
-def warn_of_stray_credits(db: Database, request: Request, selection: Selection) -> None:
+def warn_of_stray_credits(db: Database, request: Request, selection: Selection, covered: Sequence[Period]) -> None:
     """Without -S and -E, one month's records are given the credits of every month."""
     if not request.config.credit or (selection.start and selection.end):
         return
     (records,) = db.rows(db.build_for(_TIME_OF_RECORDS))
-    first, last = days_touched(
-        selection.start or records["first"], selection.end or records["last"], request.config_zone
-    )
+    times = [time for time in chain(records.values(), *covered) if time]
+    start, end = selection.start or min(times, default=None), selection.end or max(times, default=None)
+    first, last = days_touched(start, end, request.config_zone)
     if strays := db.value(_CREDITS_OUTSIDE, first=first.isoformat(), last=last.isoformat()):
         message = f"the bill has {counted(strays, 'credit')} dated outside the time of the records; give -S and -E"
         warnings.warn(message, stacklevel=1)

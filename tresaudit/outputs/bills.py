@@ -25,6 +25,7 @@ from tresaudit.outputs.tables import opened, present_store
 from tresaudit.site.account_tree import EVER
 from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
+from tresaudit.store.coverage import covered_periods
 from tresaudit.workspace import Database
 
 CONFIG_FORGOTTEN = "the last period was closed with rates, credits or adjustments, and none is set now; give --config"
@@ -39,6 +40,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
         with _noting_missing_rows() as missing:
             if store and not request.inputs.names_source:
                 stored = Store(store)
+                covered = [period for periods in covered_periods(stored).values() for period in periods]
                 bill = bill_of_store(stack.enter_context(Database(request.limits)), stored, request)
                 if bill.open_periods and lacks_the_config(stored, request):
                     warnings.warn(CONFIG_FORGOTTEN, stacklevel=1)
@@ -46,9 +48,9 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                     part = replace(request.selection(request.now), start=start, end=end)
                     warn_of_flaws(stored.manifest, part, request.zone)
             else:
-                db = stack.enter_context(opened(request, store))
+                db, covered = stack.enter_context(opened(request, store)), []
                 bill = price(db, request, _selection_of_source(db, request))
-        warn_of_stray_credits(bill.db, request, bill.selection)
+        warn_of_stray_credits(bill.db, request, bill.selection, covered)
         _tell_of_names_without_charges(bill)
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)

@@ -5,7 +5,9 @@ kind = "view"
 with recorded as (
     select distinct on (run_id) * exclude (tres, count, seconds, reason) from adjusted_runs
 ), of_unknown_weight as (
-    select run_id from adjusted_counts where corrected_count is null and lower(tres) in (select tres from billing_weights)
+    select run_id from adjusted_counts c join recorded r using (run_id)
+    semi join billing_weights w on w.tres = lower(c.tres) and w."partition" = r."partition"
+    where corrected_count is null
 ), of_counts as (
     select run_id, tres, corrected_count, 'manual' as basis, reason from adjusted_counts where corrected_count is not null
     union all

@@ -18,7 +18,8 @@ with audited as (
     select run_id, map_from_entries(list({key: own_entry, value: corrected_count})) as given_counts
     from given group by run_id
 ), only_types as (
-    select run_id, reason, greatest(0, given.corrected_count - sum_of(given_counts, own_entry || ':*')) as corrected_count,
+    select run_id, reason,
+        greatest(0, given.corrected_count - sum_of(given_counts, own_entry || ':*')) as corrected_count,
         own_entry || ':' || by_type(held, own_entry)[1].type as typed_entry
     from given join all_given using (run_id) where len(by_type(held, own_entry)) = 1 and typed_entry is not null
 ), types_off_total as (

@@ -13,7 +13,8 @@ select carried_from, run_id, cluster, job_id, job_id_raw, job_name, "user", acco
         when is_due and reason is not null then reason
         when has_other_rate then 'Another rate applies to the job than when it was billed.'
         when was_billed then 'The job''s record, correction or QOS factor changed after the period was closed.'
-        when run_id in (select run_id from frozen_lines where coalesce(carried_from, period_start) = latest.carried_from)
+        when run_id in (
+                select run_id from frozen_lines where coalesce(carried_from, period_start) = latest.carried_from)
             then 'The job was billed to another account or in another unit.'
         else 'The job''s record arrived after the period was closed.'
     end as reason

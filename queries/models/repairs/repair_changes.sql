@@ -12,8 +12,9 @@ with pending as (
             when not has_finished(state, end_time) or field <> 'AllocTRES' and end_time is null then 'open'
             when field <> 'AllocTRES' and start_time is null then 'unstarted'
             -- The times also say which hours to roll up again.
-            when end_time is null or start_time is null and elapsed_s > 0 then 'no times'
-            when not times_exact then 'inexact'
+            when bool_or(has_finished(state, end_time) and (end_time is null or start_time is null and elapsed_s > 0))
+                over part then 'no times'
+            when bool_or(not times_exact) over part then 'inexact'
             when coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s)) > 0
                 and bool_or(field = 'End' and new_value < old_value) over part then 'suspended'
         end as obstacle
