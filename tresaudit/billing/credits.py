@@ -25,7 +25,7 @@ _CREDIT = pa.schema(
     | {"closed_period": TIME}
 )
 _CLUSTERS = "select lower(cluster) from accounts union select lower(cluster) from cluster_runs"
-_TIME_OF_RECORDS = "select min(start_time) as first, max(coalesce(end_time, observed_at)) as last from cluster_runs"
+_TIME_OF_RECORDS = "select min(first_start) as first, max(latest) as last from cluster_extents"
 _CREDITS_OUTSIDE = """select count(*) from bill_lines
     where job_id is null and period_start is null and carried_from is null
         and from_time not between $first::timestamptz and $last::timestamptz"""

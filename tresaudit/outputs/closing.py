@@ -7,7 +7,7 @@ from pathlib import Path
 from tresaudit import schema
 from tresaudit.billing.books import Books, freeze
 from tresaudit.billing.pricing import spelt_period, spelt_time
-from tresaudit.common.periods import from_and_to
+from tresaudit.common.periods import from_and_to, outside
 from tresaudit.common.text import identifier
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.flaws import warn_of_flaws
@@ -62,8 +62,7 @@ def close_period(request: Request, store: Path | None) -> str:
 
 def _tell_of_time_left_open(books: Books, start: datetime, end: datetime, zone: tzinfo) -> None:
     """-E is exclusive, so `-E 2026-10-31` leaves a day that no later month's bill has."""
-    last_end = max((period.end for period in books.periods if period.end <= start), default=start)
-    next_start = min((period.start for period in books.periods if period.start >= end), default=end)
-    for first, last in (last_end, start), (end, next_start):
-        if first < last:
+    closed = sorted([(start, end), *((period.start, period.end) for period in books.periods)])
+    for first, last in outside(closed, closed[0][0], closed[-1][1]):
+        if last == start or first == end:
             warnings.warn(f"no closed period has the time {from_and_to(first, last, zone)}", stacklevel=1)

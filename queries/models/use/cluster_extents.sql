@@ -3,7 +3,7 @@ row = """
 A cluster of `jobs`, with the first Start, the first End and the latest time of its runs that started, selected or \
 not."""
 */
--- Records can be read long after the period that they cover, so only an open run tells of the time when they were.
+-- Records can be read long after the period that they cover, so the time of reading counts only for an open run.
 with runs as (
     select *, coalesce(epoch(end_time), least(
         epoch(observed_at), if(source = 'file', epoch(start_time) + elapsed_s + suspended_s, null))) as seen_until_s
