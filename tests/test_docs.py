@@ -81,6 +81,7 @@ def test_each_question_takes_the_one_command_that_is_shown(folder):
 
 
 @partly_covered
+@pytest.mark.filterwarnings("ignore:gpu_type leaves out")
 def test_the_python_example_runs(folder):
     names = {}
     exec(blocks("docs/queries.md", "python")[0], names)

@@ -19,7 +19,7 @@ from tests.support import (
     run,
     sreport_accounts,
 )
-from tresaudit.errors import TresauditError
+from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.outputs.query import named_queries
 from tresaudit.site.config import Config
 
@@ -81,9 +81,17 @@ def test_usage_is_clipped_so_that_periods_add_up(write, tmp_path):
 def test_gpu_types_add_up_to_the_total_and_shares_are_not_gpus(store):
     by_type = {kind: hours for kind, _, hours, *_ in queried("usage-by-gpu-type", store=store)}
     assert sum(by_type.values()) == pytest.approx(sum(row[2] for row in queried("usage-by-account", store=store)))
-    a100 = queried("usage-by-account", store=store, parameters={"gpu_type": "A100"})
+    with pytest.warns(RowsMissing, match="leaves out GPUs of no known type"):
+        a100 = queried("usage-by-account", store=store, parameters={"gpu_type": "A100"})
     assert sum(row[2] for row in a100) == pytest.approx(by_type["a100"])
     assert set(by_type) == {"a100", "a100_3g.20gb", "1g.10gb", "v100", None}
+
+
+@pytest.mark.parametrize(("typed", "is_told"), [(1, True), (2, False)])
+def test_a_total_of_one_type_tells_of_gpus_that_have_none(write, typed, is_told):
+    file = write("jobs", HEADER + job(1, step_gpus=2).replace("gpu=1", f"gpu=2,gres/gpu:a100={typed}"))
+    said = run("query", "usage-by-user", "--from", file, "--param", "gpu_type=a100").stderr
+    assert ("no known type in 1 run" in said) == is_told
 
 
 def test_hours_at_stake_count_each_run_and_tres_once(store):

@@ -1,5 +1,5 @@
 /*
-summary = "GPU-hours by GPU type. GPUs without a recorded type have a row of their own."
+summary = "GPU-hours by GPU type. GPUs without a recorded type have a row of their own, which is negative where types exceed the total."
 */
 select part.type as gpu_type, count(*) filter (booking = 'recorded') as runs,
     recorded_hours(part.count, seconds, booking) as gpu_hours,

@@ -132,3 +132,54 @@ def test_the_factors_of_another_slurmdbd_do_not_pass_for_a_change(write, tmp_pat
 def test_a_store_of_files_is_not_called_an_unfinished_slice(write, tmp_path):
     audited(write("jobs", HEADER + job(1)), store=tmp_path / "store")
     assert "audited from a file" in refusal("merge", "--store", tmp_path / "merged", tmp_path / "store")
+
+
+A100 = "gres/gpu=1,gres/gpu:A100=1"
+
+
+@pytest.mark.parametrize(
+    ("charge", "tres", "said"),
+    [
+        ("tres('gres/gpu:a1000')", A100, "gres/gpu:a1000, which no job has; jobs have gres/gpu:a100,"),
+        ("tres('gres/a100')", A100, "gres/a100, which no job has; jobs have gres/gpu,"),
+        ("tres('license/solver')", "license/solver@db=1", "license/solver, which no job has; jobs have license/so"),
+        ("tres('gres/gpu:a100') + tres('gres/gpu:b200')", A100, ""),
+        ("gpus + tres('gres/shard') + tres('license/solver')", A100, ""),
+    ],
+)
+def test_a_misspelt_tres_is_not_given_away_in_silence(write, charge, tres, said):
+    site = Site(write, rate(charge), job(1, tres))
+    for options in site.options, ["--from", site.store.parent / "jobs", *site.options[2:]]:
+        warned = run("bill", *options).stderr
+        assert said in warned if said else "a rate prices" not in warned
+
+
+def test_a_type_that_was_idle_this_month_is_not_called_misspelt(write):
+    jobs = job(1, A100), job(2, "gres/gpu=1,gres/gpu:t4=1", start="2025-02-10")
+    site = Site(write, rate("tres('gres/gpu:a100')"), *jobs)
+    assert run("bill", *site.options, *month(2)).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "column"),
+    [("-r", "p", "Partition"), ("--qos", "normal", "QOS"), ("-u", "alice", "User"), ("-A", "optics", "Account")],
+)
+def test_a_filter_tells_of_the_jobs_whose_export_lacked_its_column(site, write, option, name, column):
+    short = write("short", HEADER.replace(f"|{column}|", "|Comment|") + job(3, start="2025-02-11"))
+    audited(short, store=site.store)
+    said = f"{option} passes over 1 job from an export with no {column} column"
+    assert said in run("bill", *site.options, *month(2), option, name).stderr
+    assert said in run("query", "usage-by-user", *site.options, option, name).stderr
+    assert said in run("bill", "--from", site.store.parent / "jobs", "--from", short, option, name).stderr
+    assert run("query", "usage-by-user", *site.options, *month(1), option, name).stderr == ""
+
+
+def test_an_erased_user_is_no_missing_column(site):
+    run("prune", "--store", site.store, "--user", "alice")
+    assert run("query", "usage-by-user", "--store", site.store, "-u", "bob").stderr == ""
+
+
+@pytest.mark.parametrize("command", [["findings"], ["bill"], ["query", "usage-by-user"], ["report"]])
+def test_a_store_whose_first_audit_failed_does_not_pass_for_a_clean_one(write, tmp_path, command):
+    refusal("audit", write("jobs", "no header\n"), "--store", tmp_path / "store")
+    assert "no audit of" in run(*command, "--store", tmp_path / "store").stderr

@@ -33,22 +33,6 @@ def mark_selected(db: Database, selection: Selection, listings: Sequence[Listing
     db.execute(f"update job_rows set selected = coalesce({is_wanted}, false) where selected is null")
 
 
-def require_columns(db: Database, selection: Selection, by_node: bool) -> None:
-    """A filter on a column that the text lacks would select nothing, and look like a quiet day."""
-    needed = {
-        ("-M", "Cluster column, or --cluster-name", "cluster"): selection.clusters,
-        ("-u", "User column", '"user"'): selection.users,
-        ("-A", "Account column", "account"): selection.accounts,
-        ("-r", "Partition column", '"partition"'): selection.partitions,
-        ("--qos", "QOS column", "qos"): selection.qos,
-        ("-S or -E", "times", "coalesce(submit_time, start_time, end_time)"): selection.start or selection.end,
-        ("--include or --exclude", "NodeList column", "node_list"): by_node,
-    }
-    for (option, lack, column), is_used in needed.items():
-        if is_used and db.value(f"select count(*) > 0 and count({column}) = 0 from job_rows"):
-            raise TresauditError(f"{option} cannot select from records that have no {lack}")
-
-
 def require_cluster_names(db: Database) -> None:
     """A job that is listed both with its cluster and without would be counted twice."""
     if db.value("select count(cluster) not in (0, count(*)) from job_rows") and (

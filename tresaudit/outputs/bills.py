@@ -11,12 +11,14 @@ from tresaudit.billing.books import Books
 from tresaudit.billing.credits import warn_of_stray_credits
 from tresaudit.billing.pricing import Bill, price
 from tresaudit.billing.rates import dated_rates
+from tresaudit.billing.unknown_tres import warn_of_unknown_tres
 from tresaudit.common.text import shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
-from tresaudit.loading.conditions import filters_sql
+from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
+from tresaudit.loading.filter_columns import warn_of_days_without_columns
 from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.gone import warn_of_gone_runs
 from tresaudit.loading.request import Request
@@ -50,6 +52,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
             else:
                 db, covered = stack.enter_context(opened(request, store)), []
                 bill = price(db, request, _selection_of_source(db, request))
+                warn_of_unknown_tres(db, bill.rates, lambda: "runs")
         warn_of_stray_credits(bill.db, request, bill.selection, covered)
         _tell_of_names_without_charges(bill)
         for doubt in bill.doubts():
@@ -74,6 +77,7 @@ def bill_of_store(db: Database, store: Store, request: Request) -> Bill:
             if selection.accounts:
                 site = SiteTables(db, request, store)
                 warn_of_unknown_accounts(db, with_sub_accounts(selection, site), site, "jobs")
+            warn_of_days_without_columns(db, selection, False, f"jobs where {period_sql(selection.start, None)}")
         else:
             present_store(db, store, request, replace(selection, start=_earliest_needed(db, store, selection)))
         return price(db, request, selection, books) if store.manifest.commits == commits else at_one_commit()
@@ -84,6 +88,7 @@ def bill_of_store(db: Database, store: Store, request: Request) -> Bill:
             warnings.warn(doubt, stacklevel=1)
     if bill.open_periods:
         warn_of_unreadable_jobs(db, store)
+        warn_of_unknown_tres(db, bill.rates, lambda: store.scan(db, "jobs"))
     for start, end in bill.open_periods:
         if selection.start or not bill.closed:
             part = replace(selection, start=selection.start and start, end=None if end == EVER[1] else end)

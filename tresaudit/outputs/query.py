@@ -96,6 +96,8 @@ def querying(
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
         if "usage" in reads:
             _tell_of_incomplete_jobs(db)
+        if query.is_built_in and parameters.get("gpu_type"):
+            _tell_of_untyped_gpus(db)
         if store and "jobs" in reads:
             stored, selection = Store(store), request.selection(request.now)
             warn_of_unreadable_jobs(db, stored)
@@ -146,6 +148,13 @@ def _tell_of_incomplete_jobs(db: Database) -> None:
         warnings.warn(message, RowsMissing, stacklevel=1)
     if count := jobs["without_tres"]:
         message = f"GPU and billing totals leave out {counted(count, 'job')} without AllocTRES; export them with it"
+        warnings.warn(message, RowsMissing, stacklevel=1)
+
+
+def _tell_of_untyped_gpus(db: Database) -> None:
+    untyped = "select count(*) from corrected_jobs where gpus > sum_of(alloc_tres, 'gres/gpu:*')"
+    if count := db.value(db.build_for(untyped)):
+        message = f"gpu_type leaves out GPUs of no known type in {counted(count, 'run')}; see usage-by-gpu-type"
         warnings.warn(message, RowsMissing, stacklevel=1)
 
 

@@ -24,6 +24,7 @@ from tresaudit.ledger.adjusting import (
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.conditions import billed_sql, filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.filter_columns import warn_of_days_without_columns
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
@@ -33,6 +34,7 @@ from tresaudit.schema.declaring import Table
 from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store
+from tresaudit.store.layout import MANIFEST
 from tresaudit.workspace import Database
 from tresaudit.workspace.models import Supply
 
@@ -90,6 +92,8 @@ def present_store(
         return site, _stored_rows(db, store, request, with_sub_accounts(selection, site), site, findings_only)
 
     site, sources = store.at_one_commit(at_one_commit)
+    if not store.manifest.files:
+        store.warn_of({MANIFEST: f"no audit of {store.path} has finished, so nothing is known of any job"})
     if request.config.adjust and not findings_only:
         register_weights(db, request, store)
         sources["corrections"] = with_adjustments(db, sources["jobs"], sources["corrections"], request, anonymize)
@@ -112,6 +116,7 @@ def _stored_rows(
     runs = store.scan(db, "jobs", days)
     if not findings_only:
         warn_of_unknown_accounts(db, selection, site, runs)
+        warn_of_days_without_columns(db, selection, by_node, f"{runs} where {in_period}")
     offer_cluster_runs(db, f"{runs} where {in_period}", filters_sql(selection))
     jobs = f"from {runs} where {in_period} and {filters_sql(selection)}"
     if by_node:

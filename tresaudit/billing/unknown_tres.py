@@ -1,0 +1,42 @@
+"""A count that a run lacks is 0, so a rate that misspells a TRES would give it away."""
+
+import warnings
+from collections.abc import Callable, Iterable
+
+from tresaudit.billing.rates import DatedRate
+from tresaudit.common.text import shortened
+from tresaudit.slurm.tres import parse_tres
+from tresaudit.workspace import Database
+
+
+def warn_of_unknown_tres(db: Database, rates: Iterable[DatedRate], every_job: Callable[[], str]) -> None:
+    """Only if a job of the bill has something in its place: a site may price hardware before it has any."""
+    terms = [term for rate in rates for term in rate.formula.terms if term.tres]
+    typed_by_hand = sorted({term.tres.lower() for term in terms if term.tres and term.name.startswith("tres(")})
+    if not typed_by_hand:
+        return
+    held = _tres_held(db, "jobs")
+    unpriced = held - _with_totals(term.tres.lower() for term in terms if term.tres)
+    in_place_of = {
+        name: alike
+        for name in typed_by_hand
+        if name not in held and (alike := sorted(other for other in unpriced if _kind(other) == _kind(name)))
+    }
+    ever_held = _tres_held(db, every_job()) if in_place_of else held
+    for name in (name for name in in_place_of if name not in ever_held):
+        others = shortened(", ".join(in_place_of[name]), 200)
+        warnings.warn(f"a rate prices {name}, which no job has; jobs have {others}, which no rate names", stacklevel=1)
+
+
+def _tres_held(db: Database, jobs: str) -> set[str]:
+    texts = db.column(f"select distinct lower(alloc_tres_text) from {jobs} where contains(alloc_tres_text, '/')")
+    return _with_totals(name for text in texts for name in parse_tres(text) if "/" in name)
+
+
+def _with_totals(names: Iterable[str]) -> set[str]:
+    return {each for name in names for each in (name, name.partition(":")[0])}
+
+
+def _kind(name: str) -> str:
+    """`gres/gpu` of `gres/gpu:a100`, and `license` of `license/matlab`."""
+    return name.partition(":" if ":" in name else "/")[0]

@@ -1,0 +1,49 @@
+"""A filter on a column that an export lacked selects nothing, which would look like a quiet day."""
+
+import warnings
+from typing import NamedTuple
+
+from tresaudit.common.text import counted
+from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.sources.selection import Selection
+from tresaudit.workspace import Database
+
+
+class _Filter(NamedTuple):
+    option: str
+    needs: str
+    column: str
+
+
+def _filters_used(selection: Selection, by_node: bool) -> list[_Filter]:
+    used = {
+        _Filter("-M", "Cluster column, or --cluster-name", "cluster"): selection.clusters,
+        _Filter("-u", "User column", """if(erased, '', "user")"""): selection.users,
+        _Filter("-A", "Account column", "account"): selection.accounts,
+        _Filter("-r", "Partition column", '"partition"'): selection.partitions,
+        _Filter("--qos", "QOS column", "qos"): selection.qos,
+        _Filter("--include or --exclude", "NodeList column", "node_list"): by_node,
+    }
+    return [each for each, is_used in used.items() if is_used]
+
+
+def require_columns(db: Database, selection: Selection, by_node: bool) -> None:
+    """Of the files that have just been read."""
+    filters = _filters_used(selection, by_node)
+    if selection.start or selection.end:
+        filters.append(_Filter("-S or -E", "times", "coalesce(submit_time, start_time, end_time)"))
+    for option, needs, column in filters:
+        if db.value(f"select count(*) > 0 and count({column}) = 0 from job_rows"):
+            raise TresauditError(f"{option} cannot select from records that have no {needs}")
+
+
+def warn_of_days_without_columns(db: Database, selection: Selection, by_node: bool, jobs: str) -> None:
+    """`jobs` are not yet filtered. Slurm can leave a field empty, but hardly for all that ran on a day."""
+    for option, needs, column in _filters_used(selection, by_node):
+        if passed_over := db.value(
+            f"""select sum(ran)::bigint from (
+                select count(*) filter (elapsed_s > 0 or start_time < end_time) as ran from {jobs}
+                group by cluster, day_number(submit_time) having count({column}) = 0)"""
+        ):
+            message = f"{option} passes over {counted(passed_over, 'job')} from an export with no {needs}"
+            warnings.warn(message, RowsMissing, stacklevel=1)
