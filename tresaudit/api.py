@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
@@ -221,7 +222,7 @@ def _request(files: Sequence[FilePath], options: Mapping[str, Any]) -> Request:
     for name, value in options.items():
         if value is None:
             continue
-        items = [value] if isinstance(value, str | int | PathLike) else value
+        items = [value] if isinstance(value, str | Integral | PathLike) else value
         if name in _PATHS:
             value = Path(value)
         elif name in LISTS:

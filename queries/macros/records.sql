@@ -50,6 +50,9 @@ create macro is_usage(name) as
 -- GRES that always have device files. Others may be count-only or no_consume, and Slurm leaves those out in places.
 create macro is_device(name) as name in ('gres/gpu', 'gres/mps', 'gres/shard');
 
+-- gres/gpu:a100 for GPU:A100, as people type it.
+create macro full_tres_name(typed) as if(is_device(tres_name('gres/' || lower(typed))), 'gres/', '') || lower(typed);
+
 -- The sum of the entries of a TRES map whose names match a glob, whatever their case.
 create macro sum_of(counts, pattern) as list_sum(list_transform(
     map_entries(counts), lambda entry: if(lower(entry.key) glob lower(pattern), entry.value, 0)))::bigint;

@@ -4,7 +4,7 @@ parameters = { tres = { default = "gres/gpu" } }
 */
 with counts as (
     select *, total_of(req_tres, wanted) as requested, total_of(alloc_tres, wanted) as allocated
-    from jobs, (select if(is_device(tres_name('gres/' || lower($tres))), 'gres/', '') || lower($tres) as wanted)
+    from jobs, (select full_tres_name($tres) as wanted)
     where alloc_tres is not null
 )
 select cluster, job_id, "user", account, start_time, requested, allocated, alloc_tres

@@ -252,6 +252,7 @@ def test_the_report_of_a_young_store_counts_only_its_days(write, tmp_path):
             "TRES",
         ),
         (HEADER + REGISTERED.replace("2025-01-01T00:00:00", "soon"), "'soon' is not a time"),
+        (HEADER + REGISTERED.replace("Unknown", ""), "TimeEnd is empty"),
         (HEADER + REGISTERED.replace("cpu=16", "cpu"), "'cpu' is not NAME=COUNT"),
     ],
 )

@@ -2,10 +2,9 @@
 
 import difflib
 import re
-import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -14,13 +13,13 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.common import resources
-from tresaudit.common.text import counted, literal, shortened
-from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
+from tresaudit.common.text import literal, shortened
+from tresaudit.errors import TresauditError
+from tresaudit.loading.coverage import warn_of_unreadable_jobs
 from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.gone import warn_of_gone_runs
 from tresaudit.loading.request import Request
-from tresaudit.outputs import capacity
+from tresaudit.outputs import capacity, omissions
 from tresaudit.outputs.tables import opened, set_period
 from tresaudit.site.config import Config
 from tresaudit.site.toml import Settings, read_sql_file
@@ -94,17 +93,19 @@ def querying(
     reads = _public_reads(query.names, own_tables)
     with ExitStack() as stack:
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
+        if not store and (request.inputs.starttime or request.inputs.endtime):
+            _keep_findings_of_period(db)
         if "usage" in reads:
-            _tell_of_incomplete_jobs(db)
-        if query.is_built_in and parameters.get("gpu_type"):
-            _tell_of_untyped_gpus(db)
-        if store and "jobs" in reads:
+            omissions.tell_of_incomplete_jobs(db)
+        if query.is_built_in:
+            omissions.tell_of_named_query(db, text, parameters)
+        if store and reads & {"jobs", "stakes"}:
             stored, selection = Store(store), request.selection(request.now)
             warn_of_unreadable_jobs(db, stored)
             warn_of_gone_runs(db, stored, selection)
             warn_of_flaws(stored.manifest, selection, request.zone)
         if store and "daily_occupancy" in query.names.relations:
-            _tell_of_gaps(db, Store(store), request)
+            omissions.tell_of_gaps(db, Store(store), request)
         if anonymize:
             db = stack.enter_context(_copy_of_public_tables(db, reads, request))
         db.build(*sorted(reads & set(VIEWS)))
@@ -141,29 +142,14 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
         yield copy
 
 
-def _tell_of_incomplete_jobs(db: Database) -> None:
-    (jobs,) = db.rows(resources.sql("report/incomplete"))
-    if count := jobs["without_times"]:
-        message = f"usage leaves out {counted(count, 'job')} without times; add Start and End to sacct's --format"
-        warnings.warn(message, RowsMissing, stacklevel=1)
-    if count := jobs["without_tres"]:
-        message = f"GPU and billing totals leave out {counted(count, 'job')} without AllocTRES; export them with it"
-        warnings.warn(message, RowsMissing, stacklevel=1)
-
-
-def _tell_of_untyped_gpus(db: Database) -> None:
-    untyped = "select count(*) from corrected_jobs where gpus > sum_of(alloc_tres, 'gres/gpu:*')"
-    if count := db.value(db.build_for(untyped)):
-        message = f"gpu_type leaves out GPUs of no known type in {counted(count, 'run')}; see usage-by-gpu-type"
-        warnings.warn(message, RowsMissing, stacklevel=1)
-
-
-def _tell_of_gaps(db: Database, store: Store, request: Request) -> None:
-    """Without a period a total is of what there is, but occupancy would take a gap for idle time."""
-    selection = request.selection(request.now)
-    if not (selection.start or selection.end):
-        (told,) = db.rows(db.build_for("select min(from_time) as start, max(until_time) as end from occupancy_days"))
-        warn_if_uncovered(store, replace(selection, **told), request)
+def _keep_findings_of_period(db: Database) -> None:
+    """As a store does. An audit has those of every run that overlaps the period, and months would not add up."""
+    db.execute(
+        """alter view findings rename to findings_of_runs;
+        create view findings as from findings_of_runs
+        where coalesce(occurred_at >= getvariable('period_start'), true)
+            and coalesce(occurred_at < getvariable('period_end'), true)"""
+    )
 
 
 def run_query(db: Database, query: Query, request: Request, parameters: Mapping[str, object]) -> pa.RecordBatchReader:

@@ -29,6 +29,8 @@ def _listed_event(cells: Mapping[str, str], read_time: TimeReader) -> Row | None
     start, end = read_time(cells["timestart"]), read_time(cells["timeend"])
     if not start:
         raise ValueError(f"TimeStart {shortened(cells['timestart'])!r} is not a time")
+    if not cells["timeend"]:
+        raise ValueError("TimeEnd is empty; for an event that has not ended, sacctmgr writes Unknown")
     is_planned = bool(_PLANNED_STATE.search(cells["state"]))
     return _event(cells.get("cluster", ""), cells["nodename"], is_planned, start, end, cells["tres"])
 
