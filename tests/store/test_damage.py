@@ -165,3 +165,38 @@ def test_lost_jobs_that_are_read_again_without_steps_keep_their_stored_steps(wri
     only_jobs = "".join(line for line in HISTORY.splitlines(keepends=True) if ".batch" not in line)
     run("audit", write("again", only_jobs), "--store", store)
     assert contents(store)[1:] == contents(whole)[1:]
+
+
+def lose_the_day(store):
+    (store / "jobs" / DAY).unlink()
+    assert verified(store, "--rebuild")[0] == 1
+
+
+@pytest.mark.parametrize(
+    "others",
+    [job(7, 2, cluster="d") + job(8, 2, cluster="d"), job(2, 2, state="RUNNING") + job(3, 2, hours=(10, 11, 12))],
+    ids=["another cluster", "an older export"],
+)
+def test_as_many_other_rows_do_not_restore_a_lost_day(write, store, others):
+    lose_the_day(store)
+    run("audit", write("others", HEADER + others), "--store", store)
+    assert verified(store)[0] == 1
+    run("audit", write("again", HISTORY), "--store", store)
+    assert verified(store)[0] == 0
+
+
+def test_a_lost_day_that_is_partly_pruned_is_restored_by_the_rest(write, store):
+    lose_the_day(store)
+    run("prune", "--store", store, "--before", "2025-03-02T10:00")
+    run("audit", write("later", HEADER + job(4, 9)), "--store", store)
+    assert verified(store)[0] == 1
+    run("audit", write("again", HISTORY), "--store", store)
+    assert (verified(store)[0], queried("select job_id from jobs order by 1", store=store)) == (0, [("3",), ("4",)])
+
+
+def test_pruned_time_is_not_covered_again_when_the_index_is_lost(store):
+    run("prune", "--store", store, "--before", "2025-03-05")
+    for path in store.glob("*.json"):
+        path.unlink()
+    verified(store, "--rebuild")
+    assert "does not cover" in refusal("bill", "--store", store, "-S", "2025-03-02", "-E", "2025-03-04", "--close")

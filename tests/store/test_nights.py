@@ -115,6 +115,19 @@ def test_a_merge_keeps_every_run_of_a_store_and_claims_no_more_than_that_covers(
     assert Store(merged).manifest.covered == {"c": [(march(1), march(3))]}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_latest_reading_wins_a_merge_whichever_store_has_it(night, tmp_path, order):
+    def read(day, gpus, store):
+        rows = job(1, 1).replace("gpu=1", f"gpu={gpus}")
+        night(day, rows, tmp_path / store, starttime="2025-03-01", endtime="2025-03-02", clusters="c")
+        return tmp_path / store
+
+    slices, target = [read(3, 1, "first"), read(5, 3, "last")], read(4, 2, "between")
+    for store in tmp_path / "new", target:
+        run("merge", "--store", store, *slices[::order])
+        assert queried("select gpus from jobs union all select gpus from steps", store=store) == [(3,), (3,)]
+
+
 def test_a_row_that_a_slice_could_not_read_is_still_missed_after_the_merge(night, tmp_path):
     period, merged = ("-S", "2025-03-01", "-E", "2025-03-02"), tmp_path / "merged"
     rows = job(1) + job(2).replace("cpu=1", "cpu=one", 2) + job(3)

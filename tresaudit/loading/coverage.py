@@ -24,6 +24,9 @@ _QUIET_AT_A_FILES_EDGE = timedelta(days=1)
 _SECOND = timedelta(seconds=1)
 _FILES = """select unnest(clusters) as cluster, earliest, first_end, latest from listings
     where source = 'file' and latest is not null"""
+_CLUSTERS = """select coalesce(cluster, '') as cluster, min(least(submit_time, start_time, end_time)) as earliest,
+    max(coalesce(end_time, observed_at)) as latest
+    from job_rows where was_read group by all having earliest is not null and latest is not null"""
 _IS_UNREADABLE_JOB = "check_id = 'unreadable-row' and step is null and status in ('new', 'known')"
 
 
@@ -113,23 +116,27 @@ def covered_by(loaded: "Loaded") -> Coverage:
 
 
 def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
-    """A store believes -S and -E, so this audit is the only one that can tell."""
-    if loaded.store and not loaded.is_filtered:
-        read = {cluster.lower() for cluster in _extent_of_files(loaded)}
-        for gap in (gap for gap in uncovered(loaded, loaded.selection, loaded.request) if gap.cluster in read):
-            period = f"{gap.cluster} {from_and_to(gap.start, gap.end, loaded.request.zone)}".strip()
-            yield (
-                f"The input has no record of {period}, which the store now takes as read, as -S and -E say. "
-                "If the export is short, audit a whole one before you bill that time."
-            )
+    """A store believes -S and -E, and that a file is whole for each of its clusters. Only this audit can tell."""
+    extents = _extent_of_files(loaded) if loaded.store else {}
+    for cluster, periods in covered_by(loaded).items() if extents else ():
+        retired_at = _retired_at(cluster.lower(), loaded.request)
+        for start, end in periods:
+            for gap in outside(extents.get(cluster, []), start, min(end, retired_at or end)):
+                period = f"{cluster} {from_and_to(*gap, loaded.request.zone)}".strip()
+                yield (
+                    f"The input has no record of {period}, which the store now takes as read. "
+                    "If the export is short, audit a whole one before you bill that time."
+                )
 
 
 def _extent_of_files(loaded: "Loaded") -> Coverage:
-    """-S and -E say what a file was exported for, and are believed unless its records stop far short of them."""
-    return combined(
-        *(
-            {file["cluster"]: [(file["earliest"] - _QUIET_AT_A_FILES_EDGE, file["latest"] + _QUIET_AT_A_FILES_EDGE)]}
-            for file in loaded.db.rows(_FILES)
-            if file["earliest"]
-        )
-    )
+    """-S and -E say what a file was exported for, and are believed unless a cluster's records stop far short."""
+    files = [file for file in loaded.db.rows(_FILES) if file["earliest"]]
+    has_several_clusters = len({file["cluster"] for file in files}) > 1
+    clusters = {row["cluster"]: row for row in loaded.db.rows(_CLUSTERS)} if has_several_clusters else {}
+    extents = []
+    for file in files:
+        own = clusters.get(file["cluster"], file)
+        first, last = max(file["earliest"], own["earliest"]), min(file["latest"], own["latest"])
+        extents.append({file["cluster"]: [(first - _QUIET_AT_A_FILES_EDGE, last + _QUIET_AT_A_FILES_EDGE)]})
+    return combined(*extents)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tresaudit.loading.distinct import NodeListNumbering, TresNumbering
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.working import STEP_IDENTITY, create_tables
-from tresaudit.schema.declaring import NUMBER, Origin
+from tresaudit.schema.declaring import NUMBER, TIME, Origin
 from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.sources.listing import TRAITS, Listing, Traits
 from tresaudit.workspace import Database
@@ -28,6 +28,7 @@ _OF_JOBS = [*JOBS.names(Origin.SOURCE), *_NUMBERS, "req_set"]
 _OF_STEPS = [*STEPS.names(Origin.SOURCE), *_NUMBERS, *STEP_IDENTITY]
 _USAGE = [column.name for column in STEPS.columns if column.type == NUMBER]
 _READ_ON_INSERT = ("seq", "cluster", "job_id", "job_id_raw", "submit_time")
+_PART = pa.schema({"first_seq": "int64", "read_at": TIME})
 _PROBLEM = pa.schema({"line": "int64", "rejected": "bool", "reason": "string", "id": "string", "text": "string"})
 
 
@@ -66,6 +67,10 @@ class Ingestion:
             observed_at=listing.observed_at,
             latest_credible=self.latest_credible,
         )
+        if listing.read_later:
+            parts = [(number * _LINES_IN_A_LISTING + line, time) for line, time in listing.read_later.items()]
+            self._db.create_from_rows("listing_parts", _PART, parts)
+            self._db.run("load/read_later", listing=number)
         self._db.using(
             pa.Table.from_pylist([problem._asdict() for problem in listing.problems], _PROBLEM),
             """insert into problems select $listing, $first + line, $name, line, rejected, reason,

@@ -85,6 +85,8 @@ class Listing:
     """In `schema.RECORD`, with `line` rising. A run that comes twice is merged later."""
     observed_at: datetime | None = None
     """When the records were true. None: at the latest time in them."""
+    read_later: dict[int, datetime] = field(default_factory=dict)
+    """For one that is made of several reads: from each of these lines on, when its records were true."""
     windows: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
     """For a live source, the period that was read of each cluster, even of one without jobs."""
     purges: list[Purge] = field(default_factory=list)

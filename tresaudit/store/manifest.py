@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import zlib
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,7 +12,7 @@ import msgspec
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.common.periods import Period
+from tresaudit.common.periods import Period, outside
 from tresaudit.errors import TresauditError
 from tresaudit.schema.results import CheckResult, Summary
 from tresaudit.store.layout import UNKNOWN_DAY, day_of
@@ -42,6 +43,12 @@ class Day(msgspec.Struct, frozen=True):
         ids = pc.min_max(pa.chunked_array([*numbers.chunks, *jobs["job_id_raw"].chunks])).as_py()
         ends = jobs["end_time"]
         return cls(counts, pc.max(ends).as_py(), ends.null_count, ids["min"], ids["max"])
+
+    def holds_as_much_as(self, other: "Day") -> bool:
+        """Another cluster's jobs do not, nor an older export in which some were still running."""
+        has_each_cluster = all(self.jobs.get(name, 0) >= runs for name, runs in other.jobs.items() if name)
+        finished, others_finished = (sum(day.jobs.values()) - day.unfinished for day in (self, other))
+        return has_each_cluster and finished >= others_finished
 
 
 _ANY_JOBS = Day({}, last_end=None, unfinished=0, lowest_id=0, highest_id=1 << 63)
@@ -78,8 +85,10 @@ class Loss(msgspec.Struct, frozen=True):
     file: File
     day: Day | None
 
-    def is_restored_by(self, new: File) -> bool:
+    def is_restored_by(self, new: File, day: Day | None) -> bool:
         """The number of rows is not enough: they could be other, later jobs of that day."""
+        if self.day and day and not day.holds_as_much_as(self.day):
+            return False
         old = self.file
         begins_later = old.first_submit and new.first_submit and new.first_submit > old.first_submit
         return (new.rows or 0) >= (old.rows or 1) and not begins_later
@@ -137,6 +146,15 @@ class Manifest(msgspec.Struct):
                 is_past = bool(not held.unfinished and held.last_end and held.last_end < before)
             if is_past:
                 del self.lost[name]
+
+    def forget_partly_pruned_losses(self, read: Mapping[str, list[Period]]) -> None:
+        """Not all of their rows can come back, so it is enough that the time since the pruning has been read."""
+        for name, loss in list(self.lost.items()):
+            held, first, since = loss.day, loss.file.first_submit, self.pruned_before
+            if held and first and since and first < since:
+                until = max(since, held.last_end or since) + timedelta(seconds=1)
+                if not any(gap for cluster in held.jobs for gap in outside(read.get(cluster, []), since, until)):
+                    del self.lost[name]
 
     def remedy_for_lost(self, name: str) -> str:
         if (day := day_of(name)) == UNKNOWN_DAY:

@@ -60,8 +60,6 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
     listing = Listing(
         audits[0]["source"],
         "the slices",
-        # No record stands above an unreadable row, which would take the steps below it from that record.
-        _records(stores, limits, lines=max((problem.line for problem in problems), default=0)),
         observed_at=min(audit["started_at"] for audit in audits),
         windows=_windows(stores, purged),
         deleted_clusters={cluster for each in remarks for cluster in each.deleted_clusters},
@@ -72,6 +70,7 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
         problems=problems,
         ask_for=partial(_listed_by_sacctmgr, stores),
     )
+    listing.batches = _records(stores, limits, listing)
     for cluster, periods in purged.items():
         for period in periods:
             listing.note_purge(Purge(cluster, *period))
@@ -135,9 +134,12 @@ def _remarks(store: Store) -> _Remarks:
         raise TresauditError(f"{path} is damaged; run its task again") from error
 
 
-def _records(stores: Sequence[Store], limits: Limits, lines: int) -> Iterator[pa.RecordBatch]:
+def _records(stores: Sequence[Store], limits: Limits, listing: Listing) -> Iterator[pa.RecordBatch]:
+    # No record stands above an unreadable row, which would take the steps below it from that record.
+    lines = max((problem.line for problem in listing.problems), default=0)
     with Database(limits) as db:
         for store in stores:
+            listing.read_later[lines + 1] = _last_audit(store)["started_at"]
             for day in sorted({*store.days("jobs"), *store.days("steps")}):
                 for table in "jobs", "steps":
                     db.connection.register(table, store.read(table, day))

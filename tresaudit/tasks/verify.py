@@ -1,8 +1,9 @@
 """Finds the damage in a store, and makes a store with damage usable again."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
@@ -11,10 +12,12 @@ from tresaudit import schema
 from tresaudit.common import progress
 from tresaudit.errors import TresauditError
 from tresaudit.store import UNKNOWN_DAY, Manifest, Store, Transaction, writing
+from tresaudit.store.coverage import combined, covered_periods
 from tresaudit.store.folder import Damaged
 from tresaudit.store.layout import INVENTORY, MANIFEST, MANIFEST_COPY, SET_ASIDE, day_of, file_of, table_of
 from tresaudit.store.manifest import File, parse_manifest
 
+_QUIET_BEFORE_THE_FIRST_END = timedelta(days=1)
 _KEY_IS_LOST = (
     f"Neither {MANIFEST} nor its copy could be read, so the anonymizing key is new and the erasures and the date of"
     " pruning are lost: run each `tresaudit prune` again after the next audit. Missing files may go unnoticed."
@@ -51,6 +54,7 @@ def rebuild_store(path: Path) -> list[str]:
         if not _saved_manifests(store):
             done.append(_KEY_IS_LOST)
             _recover_counters(transaction)
+            _recover_coverage(store)
         for name in _damaged_files(store):
             was = f"Set {name} aside in {SET_ASIDE}/" if store.content(name) else f"Took {name} off the index"
             transaction.set_aside(name)
@@ -142,3 +146,19 @@ def _recover_counters(transaction: Transaction) -> None:
                 for row in past.to_pylist():
                     cluster, time = row["cluster"] or "", row[f"{column}_max"]
                     manifest.latest[cluster] = max(time, manifest.latest.get(cluster, time))
+
+
+def _recover_coverage(store: Store) -> None:
+    """The table of audits also has the time that was pruned, in which no stored job ends."""
+    import pyarrow.compute as pc
+
+    first_end = datetime.now(UTC)
+    for day in store.days("jobs"):
+        with suppress(Damaged):
+            if day <= first_end.date().isoformat():
+                first_end = min(first_end, pc.min(store.read("jobs", day)["end_time"]).as_py() or first_end)
+    covered = covered_periods(store)
+    if any(periods and periods[0][0] < first_end - _QUIET_BEFORE_THE_FIRST_END for periods in covered.values()):
+        store.manifest.covered = combined(
+            {cluster: [(max(start, first_end), end) for start, end in periods] for cluster, periods in covered.items()}
+        )
