@@ -186,3 +186,13 @@ def test_a_files_local_times_in_the_repeated_hour_are_read_as_the_tables_have_th
     export = write("jobs", f"JobID|JobIDRaw|Cluster|Submit|Eligible|Start|End\n1|1|lab|{times}\n")
     options = {"files": [export], "timezone": "Europe/Berlin", "starttime": "2026-10-25", "endtime": "2026-10-26"}
     assert unexplained(dump, "field", **options) == left
+
+
+def test_the_hour_in_which_the_cluster_registered_is_not_taken_for_its_time_zone(dump):
+    dump.sql(
+        f"""insert into lab_usage_hour_table (id_tres, time_start, count, creation_time, mod_time)
+        values (1, {HOUR - 20 * 3600 + 3361}, 8, {dump.taken}, {dump.taken})"""
+    )
+    assert unexplained(dump) == []
+    dump.sql(f"update lab_assoc_usage_hour_table set alloc_secs = alloc_secs + 1 where {GPUS_OF_ML} limit 1")
+    assert unexplained(dump, "account", "field", "seconds") == [("ml", "gres/gpu", 1)]

@@ -112,3 +112,21 @@ def test_the_counts_of_a_resized_job_stay_together_if_one_record_is_cut(write):
     done = run("repair", "--from", export, "--config", config)
     assert "Left out 2 runs" in done.stderr
     assert "update" not in done.stdout
+
+
+@pytest.mark.parametrize(("hours", "is_left_out"), [(11, False), (12, True)])
+def test_a_run_is_not_lengthened_into_the_next(write, hours, is_left_out):
+    again = record(2, gpus(1), start="01T11", end="01T20").replace("2024-12-31T23:59:59", "2025-01-01T10:00:00")
+    export = write("jobs", HEADER + record(2, gpus(1), state="REQUEUED") + again)
+    config = write("config", HOURS.replace("= 1", f'= {hours}\nrun = "lab:2:1735689599"'))
+    script = printed("--from", export, "--config", config)
+    assert ("after the job's next run began" in script, "id_job = 2" not in script) == (is_left_out, is_left_out)
+
+
+def test_no_end_is_put_in_the_future(write):
+    start, end = (int(datetime.now(UTC).timestamp()) - ago for ago in (600, 300))
+    header = "JobID|Cluster|State|Submit|Start|End|AllocTRES\n"
+    export = write("jobs", f"{header}2|lab|COMPLETED|{start}|{start}|{end}|cpu=1\n")
+    script = printed("--from", export, "--config", write("config", HOURS))
+    assert "would end in the future" in script
+    assert "update" not in script

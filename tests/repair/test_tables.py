@@ -130,3 +130,19 @@ def test_old_jobs_with_findings_take_turns_until_all_are_resolved(mariadb, tmp_p
     assert "record-changed" in told.stdout
     changed = "select job_id, expected, actual from findings where check_id = 'record-changed' and step is null"
     assert queried(changed, store=store) == [("13", "60", "30")]
+
+
+def test_an_end_that_is_set_to_its_start_is_a_change_or_a_repair(mariadb, write, tmp_path):
+    dump, store = mariadb.load(NEWEST), tmp_path / "store"
+    config = write("config", '[[adjust]]\njob = "13"\nhours = 0\nreason = "Refunded"')
+
+    def changed():
+        audited(store=store, config=config, **dump.options)
+        is_open = "check_id = 'record-changed' and status <> 'resolved'"
+        return queried(f"select job_id, rule from findings where {is_open}", store=store)
+
+    assert changed() == []
+    dump.sql("update lab_job_table set time_end = time_start where id_job in (48, 13)")
+    assert changed() == changed() == [("48", "End")]
+    assert queried("select job_id, field from repairs", store=store) == [("13", "End")]
+    assert queried("select elapsed_s from jobs where job_id in ('48', '13')", store=store) == [(0,), (0,)]

@@ -3,7 +3,11 @@ create table observed_times as
 with spans as (
     select *, coalesce(epoch(end_time), reached_s(start_time, elapsed_s, suspended_s), epoch(observed_at)) as seen_until,
         -- sacct repairs a missing or reversed time by making Start and End equal.
-        times_exact and start_time is distinct from end_time as is_sound
+        times_exact and start_time is distinct from end_time as has_length,
+        -- That moves Start. If Start has stayed and no window can have cut End, someone has set End to it.
+        coalesce(step is null and not may_be_cut_by_window(source) and start_time = end_time
+            and bool_or(finished and has_length) over (partition by run, step, start_time), false) as was_zeroed,
+        has_length or was_zeroed as is_sound
     from observations
 ), with_cuts as (
     -- sacct -T moves times to the edges of its window. That shows when another observation reaches further, and the
@@ -15,7 +19,7 @@ with spans as (
             may_be_truncated and start_time = first_start or start_time = shared_start
             or epoch(start_time) in list(seen_until) filter (epoch(start_time) < seen_until) over record
         ) as start_is_cut,
-        end_time < max(end_time) over record and is_before_requeue is not true and (
+        end_time < max(end_time) over record and is_before_requeue is not true and not was_zeroed and (
             may_be_truncated and end_time = last_end or end_time = shared_end
             or end_time in list(start_time) filter (epoch(start_time) < seen_until) over record
         ) as end_is_cut

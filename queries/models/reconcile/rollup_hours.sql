@@ -1,9 +1,10 @@
 /*
 row = "An hour of a cluster that touches the period, and why it is `not_compared` if it cannot be."
 */
--- slurmdbd's hours begin in its own time zone, which only the hours that it has rolled up reveal.
+-- slurmdbd's hours begin in its own time zone, which only the hours that it has rolled up reveal. The first is
+-- dated at the second at which the cluster registered, whereas zones differ by quarters of an hour.
 with zones as (
-    select cluster, min(hour) as some_hour from rolled_hours group by cluster
+    select cluster, max(hour) as some_hour from rolled_hours where hour % (hour_s() // 4) = 0 group by cluster
 ), aligned as (
     select *, coalesce(some_hour, hours_until, 0) % hour_s() as shift,
         first - ((first - shift) % hour_s() + hour_s()) % hour_s() as start_of_first_hour

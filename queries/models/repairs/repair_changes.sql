@@ -4,7 +4,10 @@ A value that `repair` would change or has changed, with what finds its run. `obs
 A job's counts go together or not at all, and so do a run's times."""
 kind = "view"
 */
-with pending as (
+with corrected_runs as (
+    select *, lead(start_time) over (partition by cluster, job_id order by submit_time) as next_start
+    from jobs where job_id in (select job_id from corrected_values)
+), pending as (
     select v.*,
         case
             when bool_or(basis = 'unknown') over part then 'unknown'
@@ -17,8 +20,11 @@ with pending as (
             when bool_or(not times_exact) over part then 'inexact'
             when coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s)) > 0
                 and bool_or(field = 'End' and new_value < old_value) over part then 'suspended'
+            when bool_or(field = 'End' and new_value > greatest(old_value, epoch(now()))) over part then 'future'
+            when bool_or(field = 'End' and new_value > old_value and new_value > epoch(next_start)) over part
+                then 'overlap'
         end as obstacle
-    from corrected_values v join jobs using (run_id)
+    from corrected_values v join corrected_runs using (run_id)
     -- One record of a resized job can be the only evidence against the next.
     window part as (partition by v.cluster, v.job_id, if(field = 'AllocTRES', null, run_id))
 ), changes as (
