@@ -22,11 +22,11 @@ def march(day, hour=0):
 def night(write, tmp_path, monkeypatch):
     """night(day, rows) audits at midnight with a live source that has these rows, and returns what it was asked for."""
 
-    def night(day, rows, store=tmp_path / "store", **options):
+    def night(day, rows, store=tmp_path / "store", header=HEADER, **options):
         asked = []
 
         def read(request, selection):
-            listing = read_file(write("live", HEADER + rows), TextOptions(ZoneInfo("UTC")))
+            listing = read_file(write("live", header + rows), TextOptions(ZoneInfo("UTC")))
             listing.kind, listing.observed_at = "sacct", request.now
             listing.windows = {name: selection.window(name, request.now) for name in selection.clusters or ("c", "d")}
             asked.append((listing.windows, selection.unfinished))
@@ -189,3 +189,11 @@ def test_a_merge_does_not_take_a_gone_run_for_one_that_is_still_running(night, t
     night(9, job(2, 1, state="RUNNING"))
     night(10, job(3, 9))
     assert "has gone records" in refusal("merge", "--store", tmp_path / "merged", tmp_path / "store")
+
+
+def test_a_slow_sacct_takes_nothing_off_a_suspended_job(night, tmp_path):
+    """It prints the job ten minutes after midnight."""
+    header = "JobID|Cluster|State|Submit|Start|End|Elapsed|Suspended|AllocTRES\n"
+    row = "1|c|SUSPENDED|2025-03-05T20:00:00|2025-03-05T20:00:00|Unknown|01:00:00|03:10:00|cpu=1\n"
+    night(6, row, header=header, clusters="c")
+    assert queried("select seconds from usage", store=tmp_path / "store") == [(3600,)]

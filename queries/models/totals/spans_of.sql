@@ -26,6 +26,9 @@ with spans as (
             when end_time is not null or start_time is null then elapsed_s
             -- Without the column Suspended, only Elapsed shows that an open run has not been running throughout.
             when suspended_s is null and times_exact then least(last_s - first_s, elapsed_s)
+            -- sacct counts a suspension until it prints the job, which can be well after the reading began.
+            when state = 'SUSPENDED' and source = 'sacct' and elapsed_s is not null
+                then least(last_s - first_s, elapsed_s)
             else greatest(0, last_s - first_s - coalesce(suspended_s, 0))
         end as ran_s,
         greatest(first_s, epoch(getvariable('period_start'))) as clipped_first,
