@@ -142,6 +142,8 @@ A100 = "gres/gpu=1,gres/gpu:A100=1"
     [
         ("tres('gres/gpu:a1000')", A100, "gres/gpu:a1000, which no job has; jobs have gres/gpu:a100,"),
         ("tres('gres/a100')", A100, "gres/a100, which no job has; jobs have gres/gpu,"),
+        ("tres('gres/gpus:a100')", A100, "gres/gpus:a100, which no job has; jobs have gres/gpu,"),
+        ("gpus + tres('gres/gpu:b200')", A100, ""),
         ("tres('license/solver')", "license/solver@db=1", "license/solver, which no job has; jobs have license/so"),
         ("tres('gres/gpu:a100') + tres('gres/gpu:b200')", A100, ""),
         ("gpus + tres('gres/shard') + tres('license/solver')", A100, ""),
@@ -165,12 +167,14 @@ def test_a_type_that_was_idle_this_month_is_not_called_misspelt(write):
     [("-r", "p", "Partition"), ("--qos", "normal", "QOS"), ("-u", "alice", "User"), ("-A", "optics", "Account")],
 )
 def test_a_filter_tells_of_the_jobs_whose_export_lacked_its_column(site, write, option, name, column):
-    short = write("short", HEADER.replace(f"|{column}|", "|Comment|") + job(3, start="2025-02-11"))
+    short = write("short", HEADER.replace(f"|{column}|", "|Comment|") + job(3, hours=2, start="2025-02-10"))
     audited(short, store=site.store)
     said = f"{option} passes over 1 job from an export with no {column} column"
     assert said in run("bill", *site.options, *month(2), option, name).stderr
     assert said in run("query", "usage-by-user", *site.options, option, name).stderr
-    assert said in run("bill", "--from", site.store.parent / "jobs", "--from", short, option, name).stderr
+    files = "--from", site.store.parent / "jobs", "--from", short, option, name
+    assert said in run("bill", *files).stderr
+    assert said not in run("bill", *files, *month(1)).stderr + run("bill", *files, "-M", "other").stderr
     assert run("query", "usage-by-user", *site.options, *month(1), option, name).stderr == ""
 
 

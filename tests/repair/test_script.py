@@ -123,6 +123,15 @@ def test_a_run_is_not_lengthened_into_the_next(write, hours, is_left_out):
     assert ("after the job's next run began" in script, "id_job = 2" not in script) == (is_left_out, is_left_out)
 
 
+def test_nor_into_one_that_the_period_leaves_out(write):
+    again = record(2, gpus(1), start="01T11", end="01T20").replace("2024-12-31T23:59:59", "2025-01-01T10:00:00")
+    export = write("jobs", HEADER + record(2, gpus(1), state="REQUEUED") + again)
+    config = write("config", HOURS.replace("= 1", '= 12\nrun = "lab:2:1735689599"'))
+    assert "next run began" in printed(
+        "--from", export, "--config", config, "-S", "2025-01-01", "-E", "2025-01-01T10:00"
+    )
+
+
 def test_no_end_is_put_in_the_future(write):
     start, end = (int(datetime.now(UTC).timestamp()) - ago for ago in (600, 300))
     header = "JobID|Cluster|State|Submit|Start|End|AllocTRES\n"

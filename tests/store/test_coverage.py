@@ -53,9 +53,11 @@ def test_format_1_knows_its_coverage_from_its_audits(tmp_path):
 @pytest.mark.parametrize("period", [{}, {"starttime": "2025-03-02", "endtime": "2025-03-10"}], ids=str)
 def test_a_cluster_that_stops_early_in_a_file_of_several_is_named(write, tmp_path, period):
     def notes(rows):
-        file = write("march", HEADER + job(1, 2) + job(2, 9) + job(1, 2, cluster="d") + rows)
+        file = write("march", HEADER + job(1, 2) + job(2, 9) + rows)
         return " ".join(audited(file, store=tmp_path / "store", **period)["summary"]["notes"])
 
-    assert "no record of d from 2025-03-03T09:00:00 to " in notes("")
+    busy = "".join(job(number, 2, cluster="d") for number in range(10, 40))
+    assert notes(job(1, 4, cluster="d")) == ""
+    assert "no record of d from 2025-03-03T09:00:00 to " in notes(busy)
     assert gap("--from", tmp_path / "march", "-S", "2025-03-02", "-E", "2025-03-10").startswith("d from")
-    assert notes(job(2, 9, cluster="d")) == notes(job(3, 2, state="RUNNING", cluster="d")) == ""
+    assert notes(busy + job(2, 9, cluster="d")) == notes(busy + job(3, 2, state="RUNNING", cluster="d")) == ""

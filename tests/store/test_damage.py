@@ -188,15 +188,28 @@ def test_as_many_other_rows_do_not_restore_a_lost_day(write, store, others):
 def test_a_lost_day_that_is_partly_pruned_is_restored_by_the_rest(write, store):
     lose_the_day(store)
     run("prune", "--store", store, "--before", "2025-03-02T10:00")
-    run("audit", write("later", HEADER + job(4, 9)), "--store", store)
+    run("audit", write("others", HEADER + job(1, 1) + job(4, 9)), "--store", store)
     assert verified(store)[0] == 1
     run("audit", write("again", HISTORY), "--store", store)
     assert (verified(store)[0], queried("select job_id from jobs order by 1", store=store)) == (0, [("3",), ("4",)])
 
 
-def test_pruned_time_is_not_covered_again_when_the_index_is_lost(store):
-    run("prune", "--store", store, "--before", "2025-03-05")
+def test_it_is_restored_one_cluster_at_a_time_too(write, store):
+    other = write("other", HEADER + job(9, 2, hours=(7, 8, 11), cluster="d"))
+    run("audit", other, "--store", store)
+    lose_the_day(store)
+    run("prune", "--store", store, "--before", "2025-03-02T10:00")
+    for file, status in (write("again", HISTORY), 1), (other, 0):
+        run("audit", file, "--store", store, "-S", "2025-03-02", "-E", "2025-03-03")
+        assert verified(store)[0] == status
+
+
+@pytest.mark.parametrize("before", ["2025-03-05", "2025-03-01T22:00"])
+def test_pruned_time_is_not_covered_again_when_the_index_is_lost(store, before):
+    run("prune", "--store", store, "--before", before)
     for path in store.glob("*.json"):
         path.unlink()
     verified(store, "--rebuild")
-    assert "does not cover" in refusal("bill", "--store", store, "-S", "2025-03-02", "-E", "2025-03-04", "--close")
+    assert "does not cover" in refusal(
+        "bill", "--store", store, "-S", "2025-03-01T09:00", "-E", "2025-03-04", "--close"
+    )

@@ -34,7 +34,7 @@ def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], tr
     covered_now = covered_by(loaded)
     store.manifest.covered = combined(covered_before, covered_now)
     remember_flaws(loaded, covered_now, store.manifest)
-    store.manifest.forget_partly_pruned_losses(covered_now)
+    store.manifest.note_read_since_pruning(covered_now)
     store.manifest.audits += 1
     if loaded.request.config.waiver:
         store.manifest.waivers_from = loaded.request.config_file

@@ -16,11 +16,12 @@ def warn_of_unknown_tres(db: Database, rates: Iterable[DatedRate], every_job: Ca
     if not typed_by_hand:
         return
     held = _tres_held(db, "jobs")
-    unpriced = held - _with_totals(term.tres.lower() for term in terms if term.tres)
+    priced = {term.tres.lower() for term in terms if term.tres}
+    unpriced = sorted(held - _with_totals(priced))
     in_place_of = {
         name: alike
         for name in typed_by_hand
-        if name not in held and (alike := sorted(other for other in unpriced if _kind(other) == _kind(name)))
+        if name not in held and (alike := _may_be_meant(name, unpriced, priced, held))
     }
     ever_held = _tres_held(db, every_job()) if in_place_of else held
     for name in (name for name in in_place_of if name not in ever_held):
@@ -37,6 +38,10 @@ def _with_totals(names: Iterable[str]) -> set[str]:
     return {each for name in names for each in (name, name.partition(":")[0])}
 
 
-def _kind(name: str) -> str:
-    """`gres/gpu` of `gres/gpu:a100`, and `license` of `license/matlab`."""
-    return name.partition(":" if ":" in name else "/")[0]
+def _may_be_meant(name: str, unpriced: list[str], priced: set[str], held: set[str]) -> list[str]:
+    total = name.partition(":")[0]
+    if total not in held:
+        kind = name.partition("/")[0]
+        return [other for other in unpriced if other.startswith(f"{kind}/") and ":" not in other]
+    # A rate that also counts all of a GRES has a price for its other types.
+    return [] if total in priced else [other for other in unpriced if other.startswith(f"{total}:")]

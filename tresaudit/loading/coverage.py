@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tresaudit.common.periods import from_and_to, midnight, outside
 from tresaudit.common.text import counted
@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 _USUAL_LAG = timedelta(hours=26)
 # An export of a period can begin and end with a quiet night.
 _QUIET_AT_A_FILES_EDGE = timedelta(days=1)
+_RUNS_THAT_SHOW_A_SILENCE = 20
 _SECOND = timedelta(seconds=1)
 _FILES = """select unnest(clusters) as cluster, earliest, first_end, latest from listings
     where source = 'file' and latest is not null"""
-_CLUSTERS = """select coalesce(cluster, '') as cluster, min(least(submit_time, start_time, end_time)) as earliest,
-    max(coalesce(end_time, observed_at)) as latest
+_CLUSTERS = """select coalesce(cluster, '') as cluster, count(*) as runs,
+    min(least(submit_time, start_time, end_time)) as earliest, max(coalesce(end_time, observed_at)) as latest
     from job_rows where was_read group by all having earliest is not null and latest is not null"""
 _IS_UNREADABLE_JOB = "check_id = 'unreadable-row' and step is null and status in ('new', 'known')"
 
@@ -136,7 +137,14 @@ def _extent_of_files(loaded: "Loaded") -> Coverage:
     clusters = {row["cluster"]: row for row in loaded.db.rows(_CLUSTERS)} if has_several_clusters else {}
     extents = []
     for file in files:
-        own = clusters.get(file["cluster"], file)
-        first, last = max(file["earliest"], own["earliest"]), min(file["latest"], own["latest"])
-        extents.append({file["cluster"]: [(first - _QUIET_AT_A_FILES_EDGE, last + _QUIET_AT_A_FILES_EDGE)]})
+        own = clusters.get(file["cluster"])
+        last = own["latest"] if own and _has_fallen_silent(own, file["latest"]) else file["latest"]
+        extents.append({file["cluster"]: [(file["earliest"] - _QUIET_AT_A_FILES_EDGE, last + _QUIET_AT_A_FILES_EDGE)]})
     return combined(*extents)
+
+
+def _has_fallen_silent(cluster: dict[str, Any], until: datetime) -> bool:
+    """A small cluster is often idle, so the silence is held against its own pace."""
+    busy = max(cluster["latest"] - cluster["earliest"], _QUIET_AT_A_FILES_EDGE)
+    runs_missed = min(cluster["runs"], cluster["runs"] * ((until - cluster["latest"]) / busy))
+    return bool(runs_missed >= _RUNS_THAT_SHOW_A_SILENCE)

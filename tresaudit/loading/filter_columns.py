@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Database
 
@@ -37,13 +38,14 @@ def require_columns(db: Database, selection: Selection, by_node: bool) -> None:
             raise TresauditError(f"{option} cannot select from records that have no {needs}")
 
 
-def warn_of_days_without_columns(db: Database, selection: Selection, by_node: bool, jobs: str) -> None:
-    """`jobs` are not yet filtered. Slurm can leave a field empty, but hardly for all that ran on a day."""
+def warn_of_missing_columns(db: Database, selection: Selection, by_node: bool, jobs: str) -> None:
+    """`jobs` are not yet filtered. Slurm can leave a field empty, but hardly for all that one export has of a day."""
+    may_be_wanted = f"({period_sql(selection.start, selection.end)} and {filters_sql(selection)}) is not false"
     for option, needs, column in _filters_used(selection, by_node):
         if passed_over := db.value(
             f"""select sum(ran)::bigint from (
-                select count(*) filter (elapsed_s > 0 or start_time < end_time) as ran from {jobs}
-                group by cluster, day_number(submit_time) having count({column}) = 0)"""
+                select count(*) filter ((elapsed_s > 0 or start_time < end_time) and {may_be_wanted}) as ran
+                from {jobs} group by cluster, observed_at, day_number(submit_time) having count({column}) = 0)"""
         ):
             message = f"{option} passes over {counted(passed_over, 'job')} from an export with no {needs}"
             warnings.warn(message, RowsMissing, stacklevel=1)

@@ -12,7 +12,7 @@ from tresaudit.common.text import identifier
 from tresaudit.errors import TresauditError
 from tresaudit.loading import accounts, descriptions, exports, selecting, stored, working
 from tresaudit.loading.distinct import create_sets
-from tresaudit.loading.filter_columns import require_columns, warn_of_days_without_columns
+from tresaudit.loading.filter_columns import require_columns, warn_of_missing_columns
 from tresaudit.loading.gone import find_gone_runs
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
@@ -108,7 +108,7 @@ def load(
         selection = request.selection(now)
         require_columns(db, selection, by_node)
         if len(listings) > 1:
-            warn_of_days_without_columns(db, selection, by_node, "job_rows")
+            warn_of_missing_columns(db, selection, by_node, "job_rows")
         selecting.require_cluster_names(db)
         if db.value("select exists (from job_rows where state in ('REVOKED', 'REQUEUED'))"):
             selecting.require_federations_clusters(db)

@@ -16,9 +16,9 @@ from tresaudit.common.text import shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
-from tresaudit.loading.conditions import filters_sql, period_sql
+from tresaudit.loading.conditions import filters_sql
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
-from tresaudit.loading.filter_columns import warn_of_days_without_columns
+from tresaudit.loading.filter_columns import warn_of_missing_columns
 from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.gone import warn_of_gone_runs
 from tresaudit.loading.request import Request
@@ -77,7 +77,7 @@ def bill_of_store(db: Database, store: Store, request: Request) -> Bill:
             if selection.accounts:
                 site = SiteTables(db, request, store)
                 warn_of_unknown_accounts(db, with_sub_accounts(selection, site), site, "jobs")
-            warn_of_days_without_columns(db, selection, False, f"jobs where {period_sql(selection.start, None)}")
+            warn_of_missing_columns(db, selection, False, "jobs")
         else:
             present_store(db, store, request, replace(selection, start=_earliest_needed(db, store, selection)))
         return price(db, request, selection, books) if store.manifest.commits == commits else at_one_commit()

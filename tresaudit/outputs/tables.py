@@ -24,7 +24,7 @@ from tresaudit.ledger.adjusting import (
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.conditions import billed_sql, filters_sql, period_sql
 from tresaudit.loading.coverage import warn_if_uncovered
-from tresaudit.loading.filter_columns import warn_of_days_without_columns
+from tresaudit.loading.filter_columns import warn_of_missing_columns
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
@@ -116,7 +116,7 @@ def _stored_rows(
     runs = store.scan(db, "jobs", days)
     if not findings_only:
         warn_of_unknown_accounts(db, selection, site, runs)
-        warn_of_days_without_columns(db, selection, by_node, f"{runs} where {in_period}")
+        warn_of_missing_columns(db, selection, by_node, runs)
     offer_cluster_runs(db, f"{runs} where {in_period}", filters_sql(selection))
     jobs = f"from {runs} where {in_period} and {filters_sql(selection)}"
     if by_node:

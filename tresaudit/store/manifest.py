@@ -84,6 +84,14 @@ class Loss(msgspec.Struct, frozen=True):
 
     file: File
     day: Day | None
+    read_again: list[str] = []
+    """Of a day that has been partly pruned, the clusters whose rest has been read since."""
+
+    def is_restored_after_pruning(self, day: Day | None) -> bool:
+        """Not all of its rows can come back, but the run that ended last must."""
+        if not (self.day and day and set(self.day.jobs) <= set(self.read_again)):
+            return False
+        return not self.day.last_end or bool(day.last_end and day.last_end >= self.day.last_end)
 
     def is_restored_by(self, new: File, day: Day | None) -> bool:
         """The number of rows is not enough: they could be other, later jobs of that day."""
@@ -147,14 +155,14 @@ class Manifest(msgspec.Struct):
             if is_past:
                 del self.lost[name]
 
-    def forget_partly_pruned_losses(self, read: Mapping[str, list[Period]]) -> None:
-        """Not all of their rows can come back, so it is enough that the time since the pruning has been read."""
-        for name, loss in list(self.lost.items()):
+    def note_read_since_pruning(self, read: Mapping[str, list[Period]]) -> None:
+        """For the lost days that have been partly pruned."""
+        for name, loss in self.lost.items():
             held, first, since = loss.day, loss.file.first_submit, self.pruned_before
             if held and first and since and first < since:
                 until = max(since, held.last_end or since) + timedelta(seconds=1)
-                if not any(gap for cluster in held.jobs for gap in outside(read.get(cluster, []), since, until)):
-                    del self.lost[name]
+                whole = {cluster for cluster in held.jobs if not any(outside(read.get(cluster, []), since, until))}
+                self.lost[name] = msgspec.structs.replace(loss, read_again=sorted(whole.union(loss.read_again)))
 
     def remedy_for_lost(self, name: str) -> str:
         if (day := day_of(name)) == UNKNOWN_DAY:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -17,10 +17,10 @@ from tresaudit.store.folder import Damaged
 from tresaudit.store.layout import INVENTORY, MANIFEST, MANIFEST_COPY, SET_ASIDE, day_of, file_of, table_of
 from tresaudit.store.manifest import File, parse_manifest
 
-_QUIET_BEFORE_THE_FIRST_END = timedelta(days=1)
 _KEY_IS_LOST = (
     f"Neither {MANIFEST} nor its copy could be read, so the anonymizing key is new and the erasures and the date of"
-    " pruning are lost: run each `tresaudit prune` again after the next audit. Missing files may go unnoticed."
+    " pruning are lost: run each `tresaudit prune` again after the next audit. Missing files may go unnoticed. The time"
+    " before the earliest End may have been pruned, so it is not covered until it is audited again."
 )
 
 
@@ -158,7 +158,6 @@ def _recover_coverage(store: Store) -> None:
             if day <= first_end.date().isoformat():
                 first_end = min(first_end, pc.min(store.read("jobs", day)["end_time"]).as_py() or first_end)
     covered = covered_periods(store)
-    if any(periods and periods[0][0] < first_end - _QUIET_BEFORE_THE_FIRST_END for periods in covered.values()):
-        store.manifest.covered = combined(
-            {cluster: [(max(start, first_end), end) for start, end in periods] for cluster, periods in covered.items()}
-        )
+    store.manifest.covered = combined(
+        {cluster: [(max(start, first_end), end) for start, end in periods] for cluster, periods in covered.items()}
+    )

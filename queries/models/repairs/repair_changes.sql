@@ -5,7 +5,11 @@ A job's counts go together or not at all, and so do a run's times."""
 kind = "view"
 */
 with corrected_runs as (
-    select *, lead(start_time) over (partition by cluster, job_id order by submit_time) as next_start
+    -- A next run that the period leaves out begins no sooner than its end.
+    select *, coalesce(
+        lead(start_time) over (partition by cluster, job_id order by submit_time),
+        if(state in ('REQUEUED', 'RESIZING', 'PREEMPTED', 'NODE_FAIL'), getvariable('period_end'), null)
+    ) as next_start
     from jobs where job_id in (select job_id from corrected_values)
 ), pending as (
     select v.*,

@@ -22,7 +22,7 @@ OBSTACLES = {
     "inexact": "sacct -T has cut the record's times, or the clock changed then; read it with --sacct or --db",
     "suspended": "the run was suspended, and with an earlier End the rollup would miss that suspension",
     "future": "the run would end in the future; repair it once that time has passed",
-    "overlap": "the run would end after the job's next run began",
+    "overlap": "the run would end after the job's next run began, or past -E, where one may begin",
     "no cluster": "the cluster is not known; give --cluster-name",
     "no key": "nothing finds the record in slurmdbd; export it with JobIDRaw and Submit",
     "odd name": "the cluster or a TRES has a name that Slurm would not give it",
