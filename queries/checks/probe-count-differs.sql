@@ -4,8 +4,8 @@ severity = "error"
 needs = ["probe"]
 rechecked = "finding.job_name in (select job_name from probe_counts)"
 why = """
-The probe knows each job's whole request, so its ReqTRES, AllocTRES, batch step, step and tasks are known in \
-advance."""
+The probe knows each job's whole request, so its records, ReqTRES, AllocTRES, batch step, step and tasks are known \
+in advance."""
 exceptions = """
 Counts that the scheduler may choose are not compared, nor are types that are not tracked. With a job_submit or \
 cli_filter plugin, which may rewrite a request, a wrong count is a warning."""
@@ -20,6 +20,10 @@ with compared as (
     left join tres_counts t on t.tres = c.tres
         and t.set_id = case when field = 'ReqTRES' then req_set when c.step is null then j.alloc_set
             else s.alloc_set end
+    where c.tres <> 'records'
+), records as (
+    select job_name, amount, count(run_id) as found, min(run_id) as run_id
+    from probe_counts left join runs using (job_name) where tres = 'records' group by job_name, amount
 )
 select run_id, step, field as rule, nullif(tres, 'tasks') as tres, amount as expected,
     'the probe''s request' as expected_from,
@@ -34,3 +38,9 @@ select run_id, step, field as rule, nullif(tres, 'tasks') as tres, amount as exp
     format('expected {}={} for {} of {}, but found {}', tres, amount, field, record_name(step), actual) as message,
     if(step is null and field = 'AllocTRES', null, 0) as hours_at_stake
 from compared where found is distinct from amount
+union all by name
+select run_id, if(run_id is null, job_name, 'records') as rule, amount as expected,
+    'the probe''s request' as expected_from, found::varchar as actual, 'error' as severity,
+    'A record of a probe job is missing' as cause,
+    format('{} has {} of its {} records in sacct', job_name, found, amount) as message
+from records where found < amount

@@ -56,6 +56,37 @@ def test_finds_only_that_22_05_counts_a_resize_twice(lab, lab_env, tmp_path):
     assert not list((lab.dir / "home").glob("tresaudit-probe-*"))
 
 
+def with_wrapper(lab_env, folder, command, script):
+    (folder / command).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / command).chmod(0o755)
+    return lab_env | {"PATH": f"{folder}:{lab_env['PATH']}"}
+
+
+def test_in_a_reservation_only_the_records_that_sacct_loses_are_errors(lab, lab_env, tmp_path):
+    """The partition's other nodes have other GRES."""
+    lab.out("scontrol create reservation Reservation=upgrade Nodes=gpu[01-02] StartTime=now Duration=10 Users=root")
+    lost = "[0-9]+[+]1|RESIZING|-a100-gpus<"
+    env = with_wrapper(lab_env, tmp_path, "sacct", f'{lab.dir}/bin/sacct "$@" | grep -Ev "{lost}"')
+    try:
+        found = answer("probe", "--submit", "-p", "gpu", "--reservation", "upgrade", "--deadline", "200", env=env)
+    finally:
+        lab.out("scontrol delete Reservation=upgrade")
+    of_probe = [each for each in alarms(found["findings"]) if each["check_id"].startswith("probe-")]
+    assert sorted(each["message"].split("-", 2)[2] for each in of_probe) == [
+        "a100-gpus has 0 of its 1 records in sacct",
+        "heterogeneous has 1 of its 2 records in sacct",
+        "resize has 1 of its 2 records in sacct",
+    ]
+
+
+def test_another_signal_does_not_stop_the_cancelling(lab, lab_env, blocker, tmp_path):
+    script = f'mkdir {tmp_path}/once 2>/dev/null && kill -TERM $PPID && exit\nexec {lab.dir}/bin/scancel "$@"'
+    env = os.environ | with_wrapper(lab_env, tmp_path, "scancel", script)
+    subprocess.run([*PROGRAM, "probe", "--submit", "-p", "a100", "--deadline", "1"], env=env, timeout=120, check=False)
+    assert (tmp_path / "once").exists()
+    assert queue(lab) == ["probe-blocker"]
+
+
 def test_a_wrong_option_is_one_error(lab_env):
     assert "Invalid qos" in refusal("probe", "--submit", "--qos", "nonesuch", env=lab_env)
 
@@ -85,16 +116,11 @@ def test_cancels_only_its_own_jobs(lab, lab_env, blocker):
 @pytest.mark.parametrize("mishap", ["exit 1", "kill -TERM $PPID; exit"])
 def test_cancels_the_jobs_that_squeue_has_not_yet_shown(lab, lab_env, blocker, tmp_path, mishap):
     """Their sbatch has ended, so nothing but the probe's own note says that they exist."""
-    squeue = tmp_path / "squeue"
-    squeue.write_text(
-        f"""#!/bin/sh
-        shown=$({lab.dir}/bin/squeue "$@")
+    script = f"""shown=$({lab.dir}/bin/squeue "$@")
         if [ -n "$shown" ] && mkdir {tmp_path}/once 2>/dev/null; then {mishap}; fi
         echo "$shown"
         """
-    )
-    squeue.chmod(0o755)
-    env = os.environ | lab_env | {"PATH": f"{tmp_path}:{lab_env['PATH']}"}
+    env = os.environ | with_wrapper(lab_env, tmp_path, "squeue", script)
     assert subprocess.run([*PROGRAM, "probe", "--submit", *SMALL], env=env, timeout=120, check=False).returncode
     assert (tmp_path / "once").exists()
     assert queue(lab) == ["probe-blocker"]
@@ -102,15 +128,11 @@ def test_cancels_the_jobs_that_squeue_has_not_yet_shown(lab, lab_env, blocker, t
 
 def test_cancels_the_jobs_that_a_slow_controller_takes_only_after_the_deadline(lab, lab_env, blocker, tmp_path):
     """Killing sbatch does not take back a request that it has sent."""
-    slow = tmp_path / "sbatch"
-    slow.write_text(
-        f"""#!/bin/sh
+    script = f"""
         mkdir {tmp_path}/sent.$$ && find . -maxdepth 1 -name '*.sh' -exec cp {{}} {tmp_path}/sent.$$ ';'
         (cd {tmp_path}/sent.$$; sleep 4; {lab.dir}/bin/sbatch "$@"; rm -r {tmp_path}/sent.$$) &
         wait"""
-    )
-    slow.chmod(0o755)
-    env = lab_env | {"PATH": f"{tmp_path}:{lab_env['PATH']}"}
+    env = with_wrapper(lab_env, tmp_path, "sbatch", script)
     assert "--deadline" in refusal("probe", "--submit", "-p", "a100", "--deadline", "1", env=env)
     lab.until("the requests", lambda: not list(tmp_path.glob("sent.*")))
     assert queue(lab) == ["probe-blocker"]

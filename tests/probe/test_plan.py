@@ -33,6 +33,12 @@ def test_jobs_are_sized_to_the_smallest_node():
     assert "-N1 --gres=gpu:3 " in lines(target(num_nodes=1, num_gpus=3))["untyped-gres"]
 
 
+def test_no_job_is_wider_than_the_partition_allows():
+    planned = lines(target(edit=("MaxNodes=UNLIMITED", "MaxNodes=1"), partition="all"))
+    assert not [line for line in planned.values() if "-N2" in line]
+    assert planned["resize"] == planned["typed-and-untyped"] == "the partition has MaxNodes=1"
+
+
 def test_node_filters_keep_jobs_off_the_other_nodes(write):
     chosen = lines(target(inputs=Inputs(include=["gpu02:0,1,2"])))["untyped-gres"]
     assert "-N1 --gres=gpu:3 " in chosen

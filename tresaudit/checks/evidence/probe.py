@@ -22,7 +22,7 @@ class Count(NamedTuple):
     step: str | None
     field: str
     tres: str
-    """Or `tasks`."""
+    """Or `tasks`, or the job's `records`."""
     amount: int
 
 

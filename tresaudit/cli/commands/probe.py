@@ -82,12 +82,14 @@ def probe(
     from tresaudit.outputs.tables import present_audit
     from tresaudit.tasks.probe.plan import plan
     from tresaudit.tasks.probe.run import probing
-    from tresaudit.tasks.probe.target import Limits, ask_description, find_target
+    from tresaudit.tasks.probe.target import Limits, ask_description, ask_reserved_nodes, find_target
 
     request = Request.of(inputs)
     require_writable("--html", html, request, store)
     limits = Limits(partition, account, qos, reservation, num_nodes, num_gpus)
-    target = find_target(ask_description(request.timeout_s), inputs, limits)
+    description = ask_description(request.timeout_s)
+    reserved = ask_reserved_nodes(reservation, request.timeout_s) if reservation else None
+    target = find_target(description, inputs, limits, reserved)
     trials = plan(target)
     if not submit:
         with reader_may_leave():

@@ -19,6 +19,7 @@ def has_run(outcome: Outcome) -> bool:
 
 def expected_counts(target: Target, outcome: Outcome) -> Iterator[Count]:
     trial, tracked = outcome.trial, target.inventory.tracked_tres or frozenset()
+    yield Count(outcome.job_name, None, "sacct", "records", 2 if trial.shrinks else trial.components)
     if trial.shrinks:
         return  # Its two records have different counts. The ordinary checks hold them against each other.
     expected = trial.expected(target)

@@ -91,7 +91,7 @@ def _trial(target: Target, name: str, line: str, tres: str = GPU, lacking: str |
 
 
 def _nodes(target: Target, tres: str) -> int:
-    return min(2, len(target.holding(tres)))
+    return min(2 if target.allows_two_nodes else 1, len(target.holding(tres)))
 
 
 def _shared(target: Target) -> Iterator[Trial]:
@@ -187,7 +187,8 @@ def _typed_and_untyped(target: Target) -> Trial:
     name = "typed-and-untyped"
     if hosts := typed_and_untyped(target.holding(GPU)).get(GPU):
         typed, untyped = hosts
-        return _trial(target, name, f"sbatch -N2 --nodelist={typed[0]},{untyped[0]} --gres=gpu:1")
+        line = f"sbatch -N2 --nodelist={typed[0]},{untyped[0]} --gres=gpu:1"
+        return _trial(target, name, line, lacking=_lacks_two_nodes(target))
     lacking, nodes = "the nodes that may be used do not mix typed and untyped GPUs", target.inventory.nodes
     for other, partition in target.inventory.partitions.items():
         if GPU in typed_and_untyped({host: nodes[host] for host in partition.nodes if host in nodes}):
@@ -196,6 +197,8 @@ def _typed_and_untyped(target: Target) -> Trial:
 
 
 def _lacks_two_nodes(target: Target) -> str | None:
+    if not target.allows_two_nodes:
+        return "the partition has MaxNodes=1"
     return "only one GPU node may be used" if _nodes(target, GPU) < 2 else None
 
 

@@ -178,9 +178,11 @@ def _cancel(outcomes: Sequence[Outcome], timeout_s: float) -> None:
         if outcome.process and outcome.is_submitting:
             outcome.process.kill()
             outcome.process.wait()
-    for outcome in late:
-        remedy = f"cancel the jobs named {outcome.job_name.removesuffix(outcome.trial.name)}* with scancel"
-        _slurm(["scancel", "--quiet", f"--name={outcome.job_name}"], timeout_s, remedy)
+    while late:
+        with suppress(KeyboardInterrupt):
+            remedy = f"cancel the jobs named {late[0].job_name.removesuffix(late[0].trial.name)}* with scancel"
+            _slurm(["scancel", "--quiet", f"--name={late[0].job_name}"], timeout_s, remedy)
+            del late[0]
 
 
 def _await_submissions(outcomes: Sequence[Outcome], timeout_s: float) -> None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tresaudit.common.programs import Unavailable
+from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
 from tresaudit.site.hostfile import read_hostfile
@@ -11,6 +11,7 @@ from tresaudit.site.inventory import Inventory, Node, inventory_from_scontrol
 from tresaudit.site.node_filter import select_nodes
 from tresaudit.site.scontrol import live_text
 from tresaudit.slurm.gres import GPU
+from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.slurm.request import Version, parse_version
 from tresaudit.slurm.scontrol import Times, parse_scontrol
 
@@ -41,6 +42,8 @@ class Target:
     limits: Limits
     config: dict[str, str]
     """All of `scontrol show config`."""
+    allows_two_nodes: bool
+    """By the partition's MaxNodes."""
 
     def holding(self, tres: str) -> dict[str, Node]:
         return {host: node for host in self.slots if (node := self.inventory.nodes[host]).gres.get(tres)}
@@ -56,7 +59,15 @@ def ask_description(timeout_s: float) -> str:
     return text
 
 
-def find_target(description: str, inputs: Inputs, limits: Limits) -> Target:
+def ask_reserved_nodes(reservation: str, timeout_s: float) -> set[str] | None:
+    """None if its jobs may use any node."""
+    if isinstance(text := ask(["scontrol", "show", "reservation", reservation], timeout_s), Unavailable):
+        raise TresauditError(f"{text.reason}; check --reservation")
+    nodes = re.search(r"\sNodes=([^\s(]+)", text)
+    return set(expand_hosts(nodes[1])) if nodes and not re.search(r"\sFlags=\S*(FLEX|ANY_NODES)", text) else None
+
+
+def find_target(description: str, inputs: Inputs, limits: Limits, reserved: set[str] | None = None) -> Target:
     if (limits.num_nodes or limits.num_gpus) and (inputs.include or inputs.exclude):
         raise TresauditError("--num-nodes and --num-gpus cannot be combined with --include or --exclude")
     try:
@@ -67,11 +78,13 @@ def find_target(description: str, inputs: Inputs, limits: Limits) -> Target:
         raise TresauditError(f"scontrol's output could not be read: {error}") from error
     down = {node.name for node in shown.of_kind("node") if _OUT_OF_SERVICE.search(node.fields.get("State", ""))}
     usable = {host: count for host, count in _selected(inventory, inputs).items() if count and host not in down}
+    usable = {host: count for host, count in usable.items() if reserved is None or host in reserved}
     partition = _partition(inventory, limits.partition, usable)
     members = set(inventory.partitions[partition].nodes)
     hosts = [host for host in usable if host in members][: limits.num_nodes]
     slots = {host: min(usable[host], limits.num_gpus or usable[host]) for host in hosts}
-    return Target(description, inventory, version, partition, slots, limits, shown.config)
+    most_nodes = {each.name: each.fields.get("MaxNodes") for each in shown.of_kind("partition")}[partition]
+    return Target(description, inventory, version, partition, slots, limits, shown.config, most_nodes != "1")
 
 
 def _selected(inventory: Inventory, inputs: Inputs) -> dict[str, int]:
@@ -95,5 +108,5 @@ def _partition(inventory: Inventory, given: str | None, usable: dict[str, int]) 
             return name
     raise TresauditError(
         f"nothing was selected: {f'partition {given}' if given else 'the cluster'} has no GPU node that is in service"
-        " and passes the node filters; check --partition, --hostfile, --include and --exclude"
+        " and passes the node filters; check --partition, --reservation, --hostfile, --include and --exclude"
     )
