@@ -3,10 +3,10 @@ create or replace view listing_spans as
 select first_seq, lead(first_seq) over (order by first_seq) as next_seq, read_at from listing_parts;
 
 update job_rows set observed_at = read_at from listing_spans
-where listing = $listing and seq >= first_seq and seq < coalesce(next_seq, 1::bigint << 62);
+where listing = $listing and seq >= first_seq and (next_seq is null or seq < next_seq);
 
 update step_rows set observed_at = read_at from listing_spans
-where listing = $listing and seq >= first_seq and seq < coalesce(next_seq, 1::bigint << 62);
+where listing = $listing and seq >= first_seq and (next_seq is null or seq < next_seq);
 
 update loose_steps set observed_at = read_at from listing_spans
-where listing = $listing and seq >= first_seq and seq < coalesce(next_seq, 1::bigint << 62);
+where listing = $listing and seq >= first_seq and (next_seq is null or seq < next_seq);
