@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from tresaudit import schema
 from tresaudit.audit.commit import commit_audit, stage_results
@@ -32,8 +33,7 @@ FINDINGS_ORDER = """order by severity_rank(severity), cause,
     try_cast(job_number(job_id) as bigint), job_id, submit_time, step nulls first, check_id, tres, rule"""
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(msgspec.Struct, frozen=True):
     """`outputs.tables.present_audit` makes the public tables of it."""
 
     loaded: Loaded

@@ -1,7 +1,8 @@
 """What a check can need. One that lacks it is skipped with the reason, and resolves nothing."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+import msgspec
 
 
 class Given(Enum):
@@ -20,8 +21,7 @@ class Given(Enum):
     PROBE = auto()
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(msgspec.Struct, frozen=True):
     lacking: str
     """Why the check is skipped, and what would enable it."""
     given: Given | None = None

@@ -1,9 +1,9 @@
 """What the policy allows a job, given its partition, its constraints and its command line."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+import msgspec
 from msgspec import structs
 
 from tresaudit.errors import TresauditError
@@ -24,8 +24,7 @@ _MEMORY_OPTIONS = {"mem", "mem-per-cpu", "mem-per-gpu"}
 _CPU_OPTIONS = {"cpus-per-task", "cpus-per-gpu", "cores-per-socket", "tres-per-task"}
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(msgspec.Struct, frozen=True):
     """An allowance, and the smallest of its partition's nodes, by which a job on whole nodes is recognised."""
 
     allowance: Allowance

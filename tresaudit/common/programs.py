@@ -3,13 +3,13 @@
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from tresaudit.common.text import shortened
 
 
-@dataclass(frozen=True)
-class Unavailable:
+class Unavailable(msgspec.Struct, frozen=True):
     """The program is absent or failed, which is normal away from a cluster."""
 
     reason: str

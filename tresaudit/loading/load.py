@@ -2,9 +2,9 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from datetime import datetime
 
+import msgspec
 import pyarrow as pa
 
 from tresaudit import schema
@@ -49,8 +49,7 @@ _HAS_UNCERTAIN_RUN_IDS = """select exists (
     from job_rows where job_id_raw is null or submit_time is null or contains(job_id, '_'))"""
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(msgspec.Struct, frozen=True):
     """A database whose working tables hold each run and step once. docs/models.md describes them."""
 
     db: Database

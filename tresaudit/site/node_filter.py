@@ -1,7 +1,8 @@
 """--include and --exclude in DeepSpeed's notation, `host[:slot,slot]@host...`, with Slurm's host ranges."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+
+import msgspec
 
 from tresaudit.common.text import counted, shortened
 from tresaudit.errors import TresauditError
@@ -12,8 +13,7 @@ Slots = frozenset[int] | None
 """GPU indices; None is the whole host."""
 
 
-@dataclass(frozen=True)
-class NodeSelection:
+class NodeSelection(msgspec.Struct, frozen=True):
     remaining: Mapping[str, tuple[int, ...]] | None
     """The hosts that remain, each with its slots, in the inventory's order. None without an inventory."""
     named: Mapping[str, Slots]

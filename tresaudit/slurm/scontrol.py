@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import NamedTuple, TypeVar
+
+import msgspec
 
 from tresaudit.common.text import shortened
 from tresaudit.slurm.times import listed_time_in_utc
@@ -57,8 +58,7 @@ class Unread(NamedTuple):
     reason: str
 
 
-@dataclass
-class Times:
+class Times(msgspec.Struct):
     """Reads scontrol's times, which follow the user's SLURM_TIME_FORMAT. The counts are of use without them."""
 
     zone: tzinfo | None = None
@@ -73,13 +73,12 @@ class Times:
             return None
 
 
-@dataclass
-class Scontrol:
-    records: list[Record] = field(default_factory=list)
-    config: dict[str, str] = field(default_factory=dict)
+class Scontrol(msgspec.Struct):
+    records: list[Record] = []
+    config: dict[str, str] = {}
     """From `show config`. A setting that is not set is empty."""
     config_time: str | None = None
-    unread: list[Unread] = field(default_factory=list)
+    unread: list[Unread] = []
 
     def of_kind(self, kind: str) -> list[Record]:
         """`node`, `partition`, `job` or `step`."""

@@ -1,9 +1,10 @@
 """Which periods PurgeJobAfter has emptied, as far as the setting and the jobs that are left show it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
+
+import msgspec
 
 from tresaudit.common.periods import Period, joined
 from tresaudit.sources.listing import LONGEST_QUIET
@@ -16,8 +17,7 @@ LastSubmits = Mapping[datetime, datetime]
 """For each hour in which jobs ended, the latest of their submit times."""
 
 
-@dataclass(frozen=True)
-class Retention:
+class Retention(msgspec.Struct, frozen=True):
     count: int
     unit: str
     """hours, days or months."""

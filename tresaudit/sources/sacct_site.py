@@ -1,7 +1,8 @@
 """What must be known before sacct is asked for jobs: its fields, the clusters, and whether it will lack any."""
 
 import re
-from dataclasses import dataclass
+
+import msgspec
 
 from tresaudit.common.programs import ask
 from tresaudit.sources.retention import Retention
@@ -12,8 +13,7 @@ HIDDEN = (
 )
 
 
-@dataclass(frozen=True)
-class SacctSite:
+class SacctSite(msgspec.Struct, frozen=True):
     version: str | None
     fields: frozenset[str]
     """In lower case."""

@@ -4,7 +4,6 @@ import re
 import threading
 import tomllib
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -35,8 +34,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return f"create or replace {self.kind} {self.name} as\n{self.sql}"
 
 
-@dataclass(frozen=True)
-class Supply:
+class Supply(msgspec.Struct, frozen=True):
     """Relations that one Python function creates."""
 
     rows: Mapping[str, str]

@@ -1,9 +1,9 @@
 """What the live controller said of the open records."""
 
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+import msgspec
 import pyarrow as pa
 
 from tresaudit import schema
@@ -24,10 +24,9 @@ class Runaway(NamedTuple):
     controller_end: datetime | None = None
 
 
-@dataclass
-class ControllerAnswer:
-    clusters: list[str] = field(default_factory=list)
-    runaways: list[Runaway] = field(default_factory=list)
+class ControllerAnswer(msgspec.Struct):
+    clusters: list[str] = []
+    runaways: list[Runaway] = []
 
 
 def create(db: Database, answer: ControllerAnswer) -> None:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
@@ -12,8 +13,7 @@ from tresaudit.slurm.gres import GPU, parse_count
 from tresaudit.slurm.request.model import parse_mib
 
 
-@dataclass(frozen=True)
-class Allowance:
+class Allowance(msgspec.Struct, frozen=True):
     """Where a partition's nodes differ, a figure for a node is the largest. None is "no such rule"."""
 
     partition: str

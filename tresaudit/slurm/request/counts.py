@@ -1,13 +1,12 @@
 """The counts that a request determines. What depends on the scheduler's choice is left out."""
 
-from dataclasses import dataclass
+import msgspec
 
 from tresaudit.slurm.gres import GPU, SHARED, gres_name, with_totals
 from tresaudit.slurm.request.model import Counts, JobRequest
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(msgspec.Struct, frozen=True):
     """GRES as accounting shows them: `gres/gpu` is the total, and a typed entry is part of it."""
 
     nodes: int | None

@@ -1,7 +1,8 @@
 """What a recorded SubmitLine proves. It is the arguments joined by spaces, so a value's end can be in doubt."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from tresaudit.slurm.request.model import JobRequest, build_request
 from tresaudit.slurm.request.options import COMMANDS, NEWEST, Option, option_table
@@ -18,8 +19,7 @@ _MAY_HOLD_SPACES = {
 }
 
 
-@dataclass(frozen=True)
-class SubmitLine:
+class SubmitLine(msgspec.Struct, frozen=True):
     """Options that are certainly on the line. Directives, variables, defaults and filters may have added others."""
 
     components: tuple[JobRequest, ...]

@@ -1,9 +1,10 @@
 """All that differs between one listing of sacctmgr and another."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from tresaudit.schema.declaring import Table
 
@@ -24,8 +25,7 @@ def earliest_start(windows: Windows) -> datetime:
     return min((start for start, _ in windows.values()), default=datetime.now(UTC))
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(msgspec.Struct, frozen=True):
     table: Table
     entity: str
     """What follows `sacctmgr show`."""

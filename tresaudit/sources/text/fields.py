@@ -1,7 +1,8 @@
 """sacct's fields, and what a value of each looks like. The shapes place a record whose free text holds delimiters."""
 
 import re
-from dataclasses import dataclass
+
+import msgspec
 
 from tresaudit.slurm.job_id import JOB_OR_STEP
 
@@ -13,8 +14,7 @@ PADDING = " \t\N{NO-BREAK SPACE}"
 """What may stand around a value that is not free text."""
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(msgspec.Struct, frozen=True):
     pattern: re.Pattern[str]
     """For free text, how a value that is not empty begins. Otherwise the whole value."""
     punctuation: str = ""

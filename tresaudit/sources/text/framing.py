@@ -1,9 +1,9 @@
 """Turns a block of lines into records. Arrow reads the lines that are one sound record; the rest are mended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import reduce
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,10 +19,9 @@ from tresaudit.sources.text.layout import Layout, TextOptions
 from tresaudit.sources.text.mending import Mender, Record
 
 
-@dataclass
-class Framed:
+class Framed(msgspec.Struct):
     batch: pa.RecordBatch
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = []
     continued_lines: int = 0
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
+
+import msgspec
 
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.layout import Layout
@@ -20,8 +21,7 @@ _EFFORT_OF_A_LINE = 40
 _SLURM_MESSAGE = re.compile(r"sacct: ")
 
 
-@dataclass
-class Record:
+class Record(msgspec.Struct):
     start: int
     end: int
     values: Placed
