@@ -61,9 +61,10 @@ class Audit(msgspec.Struct, frozen=True):
             f"severity = '{name}' and raised_in > {notified.get(name, 0)}" for name in severities
         )
         disabled = ", ".join(map(literal, ["", *self.loaded.request.config.checks.disable]))
-        self.db.execute(
-            f"""create view unreported as from every_finding
-            where status in ('new', 'known') and check_id not in ({disabled}) and ({is_unreported})"""
+        self.db.create_view(
+            "unreported",
+            f"""from every_finding
+            where status in ('new', 'known') and check_id not in ({disabled}) and ({is_unreported})""",
         )
         count = self.db.value("select count(*) from unreported")
         yield count
@@ -120,10 +121,8 @@ def _check(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAns
     create_releases(loaded)
     diagnose(loaded.db)
     offer_corrections(loaded)
-    loaded.db.execute(
-        f"""create view audit_findings as select {COLUMNS} from all_findings where in_this_audit;
-        create view findings_now as select {COLUMNS} from all_findings union all from resting_findings"""
-    )
+    loaded.db.create_view("audit_findings", f"select {COLUMNS} from all_findings where in_this_audit")
+    loaded.db.create_view("findings_now", f"select {COLUMNS} from all_findings union all from resting_findings")
     return checks
 
 

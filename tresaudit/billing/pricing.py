@@ -138,13 +138,13 @@ def price(
     db.models.register(PATHS, partial(_create_paths, db))
     db.models.register(credits.CREDITS, partial(credits.create_credits, db, request, windows, tariff, credited))
     frozen = books.lines(db, [*closed, *compared])
-    db.models.register(FROZEN, partial(db.execute, f"create or replace view frozen_lines as {_of(compared, frozen)}"))
+    db.models.register(FROZEN, partial(db.create_view, "frozen_lines", _of(compared, frozen)))
     booked = [f"select *, false as lacks_factor {_of(closed, frozen)}"] + ["from carried_lines"] * bool(compared)
-    db.execute(f"create or replace view booked_lines as {db.build_for(' union all by name '.join(booked))}")
+    db.create_view("booked_lines", db.build_for(" union all by name ".join(booked)))
     parts = [f"from ({resources.sql('billing/standing_lines')})" if closed else "from booked_lines"]
     parts += ["from due_lines where carried_from is null"] * bool(still_open)
-    lines = db.build_for(f"from ({' union all by name '.join(parts)}) where {billed_sql(selection)}")
-    db.execute(f"create or replace view bill_lines as {lines}")
+    lines = f"from ({' union all by name '.join(parts)}) where {billed_sql(selection)}"
+    db.create_view("bill_lines", db.build_for(lines))
     return Bill(db, selection, request.zone, rates, closed, still_open)
 
 

@@ -24,7 +24,7 @@ def number_command_lines(
     """
     spellings = [each for command in COMMANDS for each in option_table(command, NEWEST, plugin_options).items()]
     masked = _valued(each for each in spellings if each[1].name not in wanted)
-    db.execute(f"create or replace view whole_lines as {rows}")
+    db.create_view("whole_lines", rows)
     db.run(
         "command_lines/cut",
         options=_options_pattern(spellings),

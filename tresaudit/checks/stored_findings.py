@@ -46,16 +46,17 @@ def load_stored_findings(loaded: Loaded) -> None:
         _create_unfinished_runs(db, store)
     if not store:
         db.create_empty("stored_findings", schema.FINDINGS)
-        db.execute("create view resting_findings as from stored_findings")
+        db.create_view("resting_findings", "from stored_findings")
         return
     resting = set(store.days("findings")) - {UNKNOWN_DAY}
     if resting:
         resting -= set(db.column(db.build_for("select day from submit_days")))
     resting -= _days_with(db, store, resting, _is_changed_by_the_config(loaded))
-    db.execute(
-        f"""create table stored_findings as from {store.scan(db, "findings", {*store.days("findings")} - resting)};
-        create view resting_findings as
-        select * replace (if(status = 'new', 'known', status) as status) from {store.scan(db, "findings", resting)}"""
+    changeable = set(store.days("findings")) - resting
+    db.execute(f"create table stored_findings as from {store.scan(db, 'findings', changeable)}")
+    db.create_view(
+        "resting_findings",
+        f"select * replace (if(status = 'new', 'known', status) as status) from {store.scan(db, 'findings', resting)}",
     )
 
 

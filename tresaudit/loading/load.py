@@ -175,4 +175,4 @@ def records_sql(table: str, only_selected: bool) -> str:
 
 def create_views(db: Database, only_selected: bool) -> None:
     for table in "jobs", "steps":
-        db.execute(f"create or replace view {table} as {records_sql(table, only_selected)}")
+        db.create_view(table, records_sql(table, only_selected))

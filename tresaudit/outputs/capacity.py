@@ -23,10 +23,9 @@ _CAPACITY = pa.schema({"cluster": pa.string(), "from_time": schema.TIME, "until_
 
 def offer_cluster_runs(db: Database, runs: str, is_selected: str) -> None:
     """`runs` is SQL to put after FROM."""
-    view = f"""create or replace view cluster_runs as
-        select cluster, start_time, end_time, elapsed_s, suspended_s, source, observed_at, {is_selected} as is_selected
-        from {runs}"""
-    db.models.register(CLUSTER_RUNS, lambda: db.execute(view))
+    times = f"""select cluster, start_time, end_time, elapsed_s, suspended_s, source, observed_at,
+        {is_selected} as is_selected from {runs}"""
+    db.models.register(CLUSTER_RUNS, lambda: db.create_view("cluster_runs", times))
 
 
 def offer_capacity(db: Database, store: Store | None, described: Callable[[], "Described"]) -> None:

@@ -251,4 +251,4 @@ def _offer_closed_tables(db: Database, store: Store | None, selection: Selection
 
 def _create_view(db: Database, name: str, table: str, rows: str, anonymize: bool) -> None:
     replaced = ", ".join(pseudonym_columns(table)) if anonymize else ""
-    db.execute(f"create or replace view {name} as select * {replaced and f'replace ({replaced})'} from ({rows})")
+    db.create_view(name, f"select * {replaced and f'replace ({replaced})'} from ({rows})")

@@ -26,16 +26,16 @@ def cover_findings(
 
     The files of the store's days before `first_day` hold none of the former, and so need not be read for them.
     """
-    db.execute(
-        f"""create or replace macro report_first_day() as timezone('UTC', {literal(first_day)}::timestamp);
-        create or replace view report_findings as
-        select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in)
+    db.execute(f"create or replace macro report_first_day() as timezone('UTC', {literal(first_day)}::timestamp)")
+    db.create_view(
+        "report_findings",
+        f"""select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in)
             replace (if(cause = {literal(schema.ERASED)}, coalesce(cause_id, check_id), cause) as cause),
             severity_rank(severity) as rank, status in ('new', 'known') as is_open,
             if(is_open, 'open', status) as standing,
             coalesce(run_id, cluster || ':' || job_id, job_id, finding_id) as holder,
             {is_in_period} as is_in_period, is_in_period or {with_all_new} and status = 'new' as is_wanted
-        from {findings} where is_wanted or is_open and severity <> 'info'"""
+        from {findings} where is_wanted or is_open and severity <> 'info'""",
     )
 
 

@@ -24,6 +24,7 @@ Parser = Callable[[pa.Array], pa.Array]
 _MIB = float(2**20)
 _UNITS = "KMGTPE"
 _CLOCK = r"(?:(?:\d{1,18}-)?\d{1,6}:)?[0-5]\d:[0-5]\d(?:\.\d{1,6})?"
+_TOTAL_OF = {"max_rss_mib": "total_rss_mib", "max_gpu_util": "total_gpu_util"}
 _NULL = pa.scalar(None, pa.string())
 
 
@@ -77,11 +78,20 @@ def usage_of_sacct(texts: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
         found.append(("sampled_cpu_time_s", totals.read("cpu", _seconds)))
         found.append(("energy_j", totals.read("energy", _amounts, unless_in=dict(found).get("energy_j"))))
     if "TRESUsageInMax" in texts:
-        found += _of_maxima(_Entries(texts["TRESUsageInMax"]), lambda name: name).items()
+        found += _maxima_of_sacct(texts, dict(found)).items()
     columns: dict[str, pa.Array] = {}
     for name, values in found:
         columns[name] = pc.coalesce(columns[name], values) if name in columns else values
     return columns
+
+
+def _maxima_of_sacct(texts: Mapping[str, pa.Array], totals: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+    """A step of one task has the same text as for its totals, which need not be read twice."""
+    if "TRESUsageInTot" not in texts:
+        return _of_maxima(_Entries(texts["TRESUsageInMax"]), lambda name: name)
+    is_same = pc.equal(texts["TRESUsageInMax"], texts["TRESUsageInTot"]).fill_null(False)
+    others = _of_maxima(_Entries(pc.if_else(is_same, _NULL, texts["TRESUsageInMax"])), lambda name: name)
+    return {name: pc.if_else(is_same, totals[_TOTAL_OF[name]], values) for name, values in others.items()}
 
 
 def usage_of_tables(text_of: Callable[[str], pa.Array], tres_names: Mapping[int, str]) -> dict[str, pa.Array]:

@@ -18,7 +18,7 @@ import pyarrow as pa
 from tresaudit.common import resources
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
-from tresaudit.workspace.models import Models
+from tresaudit.workspace.models import Models, view_sql
 from tresaudit.workspace.names import names_read, relations_in_own
 
 _MOST_THREADS_BY_DEFAULT = 4
@@ -227,6 +227,10 @@ class Database:
             self.execute(sql, **parameters)
         finally:
             self.connection.unregister("incoming")
+
+    def create_view(self, name: str, select: str) -> None:
+        """A fault in the SELECT shows only when the view is read."""
+        self.execute(view_sql(name, select))
 
     def create_empty(self, name: str, schema: pa.Schema) -> None:
         self.create(name, pa.Table.from_batches([], schema))

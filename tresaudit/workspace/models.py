@@ -14,6 +14,11 @@ from tresaudit.common import resources
 from tresaudit.workspace.names import relations_in_own
 
 
+def view_sql(name: str, select: str) -> str:
+    """DuckDB would otherwise look through the view, and all those below it, once more than it needs to."""
+    return f"create or replace view {name} with (defer_binding) as\n{select}"
+
+
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     sql: str
@@ -31,7 +36,9 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def definition(self) -> str:
         if self.kind == "macro":
             return f"create or replace macro {self.name}({', '.join(self.parameters)}) as table\n{self.sql}"
-        return f"create or replace {self.kind} {self.name} as\n{self.sql}"
+        if self.kind == "view":
+            return view_sql(self.name, self.sql)
+        return f"create or replace table {self.name} as\n{self.sql}"
 
 
 class Supply(msgspec.Struct, frozen=True):

@@ -6,8 +6,12 @@ with allocations as (
     from job_rows
     where exists (from snapshot_rows) and not is_placeholder
         and alloc_set in (select set_id from tres_sets where text <> '')
+), periods as (
+    -- They are few, and an ASOF join would sort all runs.
+    select *, coalesce(cluster, '') as cluster_name,
+        coalesce(lead(since) over (partition by cluster_name order by since), 'infinity') as until
+    from snapshot_rows
 )
 select run, snapshot, alloc_set, node_set, "partition",
     coalesce(coalesce(end_time, observed_at) > changes_after, false) as outlasts_snapshot
-from allocations j asof join (select coalesce(cluster, '') as cluster_name, * from snapshot_rows) s
-    on j.cluster_name = s.cluster_name and judged_at >= since
+from allocations j join periods p on j.cluster_name = p.cluster_name and judged_at >= since and judged_at < until
