@@ -42,6 +42,9 @@ def test_trouble_is_raised_or_warned(write, tmp_path):
         tresaudit.open_store(tmp_path)
     with pytest.raises(TypeError, match="users"):
         tresaudit.read_records(RAW, users="bob")
+    for name, value in ("starttime", 2025), ("as_of", 1.5), ("threads", -1), ("memory_mib", -512):
+        with pytest.raises(tresaudit.TresauditError, match=name):
+            tresaudit.read_records(RAW, **{name: value})
     with pytest.raises(tresaudit.TresauditError, match="cpu=two"):
         tresaudit.parse_tres("cpu=two")
     with pytest.warns(tresaudit.RowsMissing, match="line 3"):

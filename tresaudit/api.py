@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
@@ -27,6 +27,8 @@ FilePath = str | PathLike[str]
 Names = str | int | Sequence[str | int]
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype(), pa.bool_(): pd.BooleanDtype()}
 _PATHS = ("slurmdbd_conf", "db_option_file", "config", "expect", "hostfile")
+_TIMES = ("starttime", "endtime", "as_of")
+_AMOUNTS = ("threads", "memory_mib", "timeout", "wait")
 
 
 class Options(TypedDict, total=False):
@@ -231,5 +233,9 @@ def _request(files: Sequence[FilePath], options: Mapping[str, Any]) -> Request:
             value = [Path(str(item)) for item in items]
         elif name in ("include", "exclude"):
             value = list(map(str, items))
+        elif name in _TIMES and not isinstance(value, str | date):
+            raise TresauditError(f"{name} must be a text such as '2026-03-01', a date or a datetime")
+        elif name in _AMOUNTS and isinstance(value, Real) and float(value) < 0:
+            raise TresauditError(f"{name} cannot be negative")
         values[name] = value.isoformat() if isinstance(value, date) else value
     return Request.of(Inputs(**values))

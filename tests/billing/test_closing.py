@@ -155,6 +155,22 @@ def test_pruning_changes_no_amount(write):
         assert "alice" not in str(queried(f"from {table}", store=site.store))
 
 
+def test_pruning_tells_what_the_next_bill_loses(site):
+    def told(before, *options):
+        done = run("prune", *(options or site.options), "--before", before, "--dry-run")
+        assert done.returncode == 0
+        return done.stderr
+
+    assert told("2025-02-01") == ""
+    site.audit(job(3, "cpu=3", start="2025-01-20"))
+    assert told("2025-01-15") == ""
+    assert "from 2025-02-01 loses 3.00 SU of 1 dropped run, such as job 3" in told("2025-01-25")
+    assert "loses 4.00 SU of 2 dropped runs" in told("2025-03-01")
+    assert "is not known, because the last period was closed with rates" in told("2025-03-01", "--store", site.store)
+    assert site.bill(*month(2), "--close") == {"2": 1, "3": 3}
+    assert told("2025-03-01") == ""
+
+
 def test_what_cannot_be_closed(site):
     refused = {
         "does not cover lab from 2026-01-01": ["-S", "2025-12-01", "-E", "2026-02-01"],

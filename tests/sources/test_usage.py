@@ -61,6 +61,14 @@ def test_spellings(fields, values, wanted):
     assert usage_in(fields, values) == wanted
 
 
+def test_maxima_are_their_own_whether_or_not_the_totals_read_the_same():
+    one, two = "gres/gpuutil=40,mem=2M", "gres/gpuutil=70,mem=3M"
+    records, _ = records_in(
+        f"JobID|TRESUsageInTot|TRESUsageInMax\n1.0|{one}|{one}\n1.1|{two}|{one}\n1.2|{two}|\n1.3||{two}\n"
+    )
+    assert [(r["max_rss_mib"], r["max_gpu_util"]) for r in records] == [(2, 40), (2, 40), (None, None), (3, 70)]
+
+
 def test_a_bad_value_costs_no_row_that_must_be_mended():
     records, listing = records_in("JobID|State|TotalCPU|MaxRSS|JobName\n1.0|FAILED|00:01.000|n/a|a|b\n")
     assert [(r["job_name"], r["cpu_time_s"], r["max_rss_mib"]) for r in records] == [("a|b", 1, None)]

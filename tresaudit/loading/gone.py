@@ -1,8 +1,10 @@
-"""Stored runs that had not ended when slurmdbd purged them."""
+"""Stored runs whose end never came: slurmdbd purged them, or later exports left them out."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta, tzinfo
+from typing import Any
 
 from tresaudit.common import resources
 from tresaudit.common.text import counted
@@ -11,11 +13,14 @@ from tresaudit.loading.conditions import filters_sql
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
+from tresaudit.store.coverage import covered_periods
 from tresaudit.workspace import Database
 
 # Such a run ended between when it was last seen and when it was first missed.
 _MAY_HAVE_RUN_IN_PERIOD = """check_id = 'open-record-gone' and status in ('new', 'known')
     and coalesce(occurred_at < $end::timestamptz, true) and coalesce(first_seen > $start::timestamptz, true)"""
+# -E is often the end of the day on which the export was made.
+_EXPORTS_LEEWAY = timedelta(days=1)
 
 
 def find_gone_runs(db: Database, store: Store, selection: Selection, listings: Sequence[Listing]) -> None:
@@ -26,8 +31,7 @@ def find_gone_runs(db: Database, store: Store, selection: Selection, listings: S
 
 
 def warn_of_gone_runs(db: Database, store: Store, selection: Selection) -> None:
-    # A finding has no QOS or raw id, and the account tree is not at hand.
-    wanted = replace(selection, qos=(), jobs=(), accounts=() if selection.with_sub_accounts else selection.accounts)
+    wanted = replace(_without_tree(selection), qos=(), jobs=())  # A finding has no QOS or raw id.
     is_missed = f"{_MAY_HAVE_RUN_IN_PERIOD} and {filters_sql(wanted)}"
     if runs := store.count_findings(db, store.days_with_unfinished, is_missed, start=wanted.start, end=wanted.end):
         warnings.warn(
@@ -36,3 +40,34 @@ def warn_of_gone_runs(db: Database, store: Store, selection: Selection) -> None:
             RowsMissing,
             stacklevel=1,
         )
+
+
+def warn_of_runs_left_running(db: Database, store: Store, selection: Selection, zone: tzinfo) -> None:
+    """A whole export lists every run that is going on, so the one that took over from theirs should have had them."""
+
+    def last_seen() -> list[dict[str, Any]]:
+        if not (days := store.days_with_unfinished()):
+            return []
+        jobs = f"from {store.scan(db, 'jobs', days)} where {filters_sql(_without_tree(selection))}"
+        sql = f"with stored_jobs as ({jobs})\n{resources.sql('load/runs_left_running')}"
+        return db.rows(sql, start=selection.start, end=selection.end)
+
+    seen, covered = store.at_one_commit(last_seen), covered_periods(store)
+    left = [
+        each
+        for each in seen
+        if any(start <= each["seen_at"] < end - _EXPORTS_LEEWAY for start, end in covered.get(each["cluster"], []))
+    ]
+    if left:
+        warnings.warn(
+            f"totals may be too low: later exports lack the end of {counted(sum(each['runs'] for each in left), 'run')}"
+            f", such as job {left[0]['example']}, which counts only until "
+            f"{left[0]['seen_at'].astimezone(zone):%Y-%m-%d %H:%M}; audit an export of them, made with -D",
+            RowsMissing,
+            stacklevel=1,
+        )
+
+
+def _without_tree(selection: Selection) -> Selection:
+    """The account tree is not at hand, so any account may be below the selected ones."""
+    return replace(selection, accounts=()) if selection.with_sub_accounts else selection

@@ -20,7 +20,7 @@ from tresaudit.loading.conditions import filters_sql
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.filter_columns import warn_of_missing_columns
 from tresaudit.loading.flaws import warn_of_flaws
-from tresaudit.loading.gone import warn_of_gone_runs
+from tresaudit.loading.gone import warn_of_gone_runs, warn_of_runs_left_running
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.tables import opened, present_store
@@ -47,8 +47,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                 if bill.open_periods and lacks_the_config(stored, request):
                     warnings.warn(CONFIG_FORGOTTEN, stacklevel=1)
                 for start, end in bill.open_periods:
-                    part = replace(request.selection(request.now), start=start, end=end)
-                    warn_of_flaws(stored.manifest, part, request.zone)
+                    warn_of_poor_exports(bill, stored, start, end)
             else:
                 db, covered = stack.enter_context(opened(request, store)), []
                 bill = price(db, request, _selection_of_source(db, request))
@@ -58,6 +57,13 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)
         yield replace(bill, may_lack_jobs=bool(missing and bill.open_periods))
+
+
+def warn_of_poor_exports(bill: Bill, store: Store, start: datetime, end: datetime) -> None:
+    """These are only inferred, and what a sound export changes will be carried. So they stop no closing."""
+    part = replace(bill.selection, start=start, end=end)
+    warn_of_flaws(store.manifest, part, bill.zone)
+    warn_of_runs_left_running(bill.db, store, part, bill.zone)
 
 
 def lacks_the_config(store: Store, request: Request) -> bool:

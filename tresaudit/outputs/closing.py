@@ -10,10 +10,9 @@ from tresaudit.billing.pricing import spelt_period, spelt_time
 from tresaudit.common.periods import from_and_to, outside
 from tresaudit.common.text import identifier
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
-from tresaudit.outputs.bills import CONFIG_FORGOTTEN, bill_of_store, lacks_the_config
+from tresaudit.outputs.bills import CONFIG_FORGOTTEN, bill_of_store, lacks_the_config, warn_of_poor_exports
 from tresaudit.store import Store, writing
 from tresaudit.workspace import Database
 
@@ -43,8 +42,7 @@ def close_period(request: Request, store: Path | None) -> str:
                 bill = bill_of_store(db, transaction.store, request)
         except RowsMissing as missing:
             raise TresauditError(f"nothing was closed, because {missing}") from missing
-        # A flaw is only inferred, and what a sound export changes will be carried.
-        warn_of_flaws(transaction.store.manifest, selection, zone)
+        warn_of_poor_exports(bill, transaction.store, start, end)
         db.execute("create table closing_lines as from bill_lines")
         if unmatched := db.value("select min(job_id) from closing_lines where unit is null"):
             raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")

@@ -17,7 +17,7 @@ from tresaudit.common.text import literal, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.loading.coverage import warn_of_unreadable_jobs
 from tresaudit.loading.flaws import warn_of_flaws
-from tresaudit.loading.gone import warn_of_gone_runs
+from tresaudit.loading.gone import warn_of_gone_runs, warn_of_runs_left_running
 from tresaudit.loading.request import Request
 from tresaudit.outputs import capacity, omissions
 from tresaudit.outputs.tables import opened, set_period
@@ -103,6 +103,7 @@ def querying(
             stored, selection = Store(store), request.selection(request.now)
             warn_of_unreadable_jobs(db, stored)
             warn_of_gone_runs(db, stored, selection)
+            warn_of_runs_left_running(db, stored, selection, request.zone)
             warn_of_flaws(stored.manifest, selection, request.zone)
         if store and "daily_occupancy" in query.names.relations:
             omissions.tell_of_gaps(db, Store(store), request)

@@ -131,7 +131,7 @@ class Sacct:
             if not (lacking := next(filter(None, (_reason_to_wait(job, rows) for job in selection.jobs)), None)):
                 return
             if time.monotonic() > deadline:
-                raise TresauditError(f"{lacking} after {wait_s:g} s; give --wait more time")
+                raise TresauditError(f"{lacking} after {wait_s:g} s; give --wait more time, or audit it later with -j")
             time.sleep(_POLL_S)
 
     def _call(self, listing: Listing, arguments: list[str]) -> Iterator[pa.RecordBatch]:

@@ -17,6 +17,7 @@ from tresaudit.common import progress
 from tresaudit.errors import TresauditError
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
+from tresaudit.outputs.forfeits import warn_of_forfeits
 from tresaudit.outputs.publish import STORE_REPORT, write_store_report
 from tresaudit.schema.declaring import Privacy, Table
 from tresaudit.sources.selection import Selection
@@ -34,6 +35,8 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
     """Drops the runs that had ended before `before`, and blanks those of `user`."""
     Store(path)
     with writing(path) as transaction:
+        if before:
+            warn_of_forfeits(transaction.store, request, before)
         pruned = _prune(transaction, before, user, request.now, commit=not dry_run)
         if not dry_run:
             (path / STORE_REPORT).unlink(missing_ok=True)
