@@ -178,6 +178,11 @@ def test_a_filter_tells_of_the_jobs_whose_export_lacked_its_column(site, write, 
     assert run("query", "usage-by-user", *site.options, *month(1), option, name).stderr == ""
 
 
+def test_one_empty_field_is_no_missing_column(site):
+    site.audit(job(3, hours=5, start="2025-02-20T22:00", account=""), job(4, start="2025-02-21T04:00"))
+    assert "passes over" not in run("bill", *site.options, *month(2), "-A", "optics").stderr
+
+
 def test_an_erased_user_is_no_missing_column(site):
     run("prune", "--store", site.store, "--user", "alice")
     assert run("query", "usage-by-user", "--store", site.store, "-u", "bob").stderr == ""

@@ -61,3 +61,15 @@ def test_a_cluster_that_stops_early_in_a_file_of_several_is_named(write, tmp_pat
     assert "no record of d from 2025-03-03T09:00:00 to " in notes(busy)
     assert gap("--from", tmp_path / "march", "-S", "2025-03-02", "-E", "2025-03-10").startswith("d from")
     assert notes(busy + job(2, 9, cluster="d")) == notes(busy + job(3, 2, state="RUNNING", cluster="d")) == ""
+
+
+def test_nor_is_a_late_start_missed_or_an_early_stop_hidden_by_one_long_wait(write):
+    def gap_of(rows):
+        file = write("march", HEADER + job(1, 2) + job(2, 9) + rows)
+        return gap("--from", file, "-S", "2025-03-02", "-E", "2025-03-10")
+
+    early, late = ("".join(job(number, day, cluster="d") for number in range(10, 40)) for day in (2, 9))
+    assert gap_of(late) == "d from 2025-03-02T00:00:00 to 2025-03-08T07:00:00"
+    assert gap_of(job(3, 9, cluster="d")) == ""
+    waited = job(3, 2, cluster="d").replace("2025-03-02T07", "2024-11-01T07")
+    assert gap_of(early + waited) == gap_of(early) == "d from 2025-03-03T09:00:00 to 2025-03-10T00:00:00"

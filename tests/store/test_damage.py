@@ -114,6 +114,17 @@ def test_format_1_is_read_and_verified_as_it_is_and_its_losses_outlast_migration
     assert "audit -S 2026-12-25T00:00Z" in verified(store)[1]
 
 
+@pytest.mark.parametrize("start", [4, 40], ids=["a page's header", "its content"])
+def test_damage_that_format_1_has_no_checksum_for_points_to_verify(tmp_path, start):
+    store = shutil.copytree(DATA / "stores/format-1", tmp_path / "store")
+    with (store / "jobs/day=2026-12-25/data.parquet").open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * 60)
+    for command in ("query", "from jobs"), ("report", "--html", tmp_path / "page"):
+        assert refusal(*command, "--store", store).count("`tresaudit verify` finds damaged files") == 1
+    assert verified(store)[0] == 1
+
+
 def drop_a_day(store):
     with writing(store) as transaction:
         for table in "jobs", "steps", "findings":
@@ -192,6 +203,15 @@ def test_a_lost_day_that_is_partly_pruned_is_restored_by_the_rest(write, store):
     assert verified(store)[0] == 1
     run("audit", write("again", HISTORY), "--store", store)
     assert (verified(store)[0], queried("select job_id from jobs order by 1", store=store)) == (0, [("3",), ("4",)])
+
+
+def test_its_steps_are_not_restored_by_an_export_without_them(write, store):
+    (store / "steps" / DAY).unlink()
+    verified(store, "--rebuild")
+    run("prune", "--store", store, "--before", "2025-03-02T10:00")
+    for text, status in (re.sub(r".*\.batch.*\n", "", HISTORY), 1), (HISTORY, 0):
+        run("audit", write("again", text), "--store", store)
+        assert verified(store)[0] == status
 
 
 def test_it_is_restored_one_cluster_at_a_time_too(write, store):

@@ -26,7 +26,8 @@ _SECOND = timedelta(seconds=1)
 _FILES = """select unnest(clusters) as cluster, earliest, first_end, latest from listings
     where source = 'file' and latest is not null"""
 _CLUSTERS = """select coalesce(cluster, '') as cluster, count(*) as runs,
-    min(least(submit_time, start_time, end_time)) as earliest, max(coalesce(end_time, observed_at)) as latest
+    min(least(submit_time, start_time, end_time)) as earliest, max(coalesce(end_time, observed_at)) as latest,
+    coalesce(min(end_time), latest) as first_end
     from job_rows where was_read group by all having earliest is not null and latest is not null"""
 _IS_UNREADABLE_JOB = "check_id = 'unreadable-row' and step is null and status in ('new', 'known')"
 
@@ -131,20 +132,24 @@ def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
 
 
 def _extent_of_files(loaded: "Loaded") -> Coverage:
-    """-S and -E say what a file was exported for, and are believed unless a cluster's records stop far short."""
+    """-S and -E say what a file was exported for, and are believed unless a cluster's records fall far short."""
     files = [file for file in loaded.db.rows(_FILES) if file["earliest"]]
     has_several_clusters = len({file["cluster"] for file in files}) > 1
     clusters = {row["cluster"]: row for row in loaded.db.rows(_CLUSTERS)} if has_several_clusters else {}
     extents = []
     for file in files:
         own = clusters.get(file["cluster"])
-        last = own["latest"] if own and _has_fallen_silent(own, file["latest"]) else file["latest"]
-        extents.append({file["cluster"]: [(file["earliest"] - _QUIET_AT_A_FILES_EDGE, last + _QUIET_AT_A_FILES_EDGE)]})
+        first, last = file["earliest"], file["latest"]
+        if own and _is_silent(own, own["first_end"] - (file["first_end"] or last)):
+            first = own["earliest"]
+        if own and _is_silent(own, last - own["latest"]):
+            last = own["latest"]
+        extents.append({file["cluster"]: [(first - _QUIET_AT_A_FILES_EDGE, last + _QUIET_AT_A_FILES_EDGE)]})
     return combined(*extents)
 
 
-def _has_fallen_silent(cluster: dict[str, Any], until: datetime) -> bool:
-    """A small cluster is often idle, so the silence is held against its own pace."""
-    busy = max(cluster["latest"] - cluster["earliest"], _QUIET_AT_A_FILES_EDGE)
-    runs_missed = min(cluster["runs"], cluster["runs"] * ((until - cluster["latest"]) / busy))
+def _is_silent(cluster: dict[str, Any], time_without_runs: timedelta) -> bool:
+    """A small cluster is often idle, so the time is held against the pace at which its runs ended."""
+    busy = max(cluster["latest"] - cluster["first_end"], _QUIET_AT_A_FILES_EDGE)
+    runs_missed = min(cluster["runs"], cluster["runs"] * (time_without_runs / busy))
     return bool(runs_missed >= _RUNS_THAT_SHOW_A_SILENCE)

@@ -87,9 +87,9 @@ class Loss(msgspec.Struct, frozen=True):
     read_again: list[str] = []
     """Of a day that has been partly pruned, the clusters whose rest has been read since."""
 
-    def is_restored_after_pruning(self, day: Day | None) -> bool:
+    def is_restored_after_pruning(self, new: File, day: Day | None) -> bool:
         """Not all of its rows can come back, but the run that ended last must."""
-        if not (self.day and day and set(self.day.jobs) <= set(self.read_again)):
+        if not (new.rows and self.day and day and set(self.day.jobs) <= set(self.read_again)):
             return False
         return not self.day.last_end or bool(day.last_end and day.last_end >= self.day.last_end)
 

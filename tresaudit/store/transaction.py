@@ -142,8 +142,8 @@ class Transaction:
 
     def _is_restored(self, name: str, loss: Loss, days_checked_whole: frozenset[str]) -> bool:
         if table_of(name) in READ_AGAIN:
-            day = self._days.get(day_of(name))
-            return loss.is_restored_by(self._files.get(name) or File(), day) or loss.is_restored_after_pruning(day)
+            new, day = self._files.get(name) or File(), self._days.get(day_of(name))
+            return loss.is_restored_by(new, day) or loss.is_restored_after_pruning(new, day)
         return day_of(name) in days_checked_whole
 
     def _set_aside_if_damaged(self, name: str) -> None:

@@ -41,6 +41,14 @@ def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
+def _is_of_a_damaged_file(error: Exception) -> bool:
+    """Format 1 has no checksums, so its damage can show only here. Parquet's decoders raise errors of no kind."""
+    if isinstance(error, TresauditError):
+        return "Failed to read file" in first_line(error) or type(error.__cause__) is duckdb.Error
+    names_a_file = isinstance(error, duckdb.Error) and re.search("data.parquet|/dev/fd/", first_line(error))
+    return bool(names_a_file) or type(error) is duckdb.Error
+
+
 class Database:
     """Any thread may use it, and gets a connection of its own."""
 
@@ -88,7 +96,7 @@ class Database:
         self.cleanup.close()
         if isinstance(error, duckdb.OutOfMemoryException):
             raise TresauditError("out of memory or temporary space; raise limits.memory_mib, or set TMPDIR") from error
-        if isinstance(error, duckdb.Error) and re.search("data.parquet|/dev/fd/", first_line(error)):
+        if isinstance(error, Exception) and _is_of_a_damaged_file(error):
             raise TresauditError(f"{first_line(error)}; `tresaudit verify` finds damaged files") from error
         if isinstance(error, duckdb.IOException):
             raise TresauditError(first_line(error)) from error
