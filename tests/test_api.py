@@ -40,6 +40,7 @@ def test_an_audit_and_its_store_agree(tmp_path):
 def test_trouble_is_raised_or_warned(write, tmp_path):
     with pytest.raises(tresaudit.TresauditError, match="not a store"):
         tresaudit.open_store(tmp_path)
+    assert (tresaudit.TresauditError().args, tresaudit.TresauditError("one", 2).args) == ((), ("one", 2))
     with pytest.raises(TypeError, match="users"):
         tresaudit.read_records(RAW, users="bob")
     for name, value in ("starttime", 2025), ("as_of", 1.5), ("threads", -1), ("memory_mib", -512):

@@ -97,6 +97,8 @@ def test_a_total_of_one_type_tells_of_gpus_that_have_none(write, typed, is_told)
 def test_hours_at_stake_count_each_run_and_tres_once(store):
     assert queried("select count(*) > 2 from findings where job_id = '48'", store=store) == [(True,)]
     assert queried("select tres, hours * 3600 from stakes where job_id = '48'", store=store) == [("gres/gpu", 2.0)]
+    columns = [name for name, *_ in queried("describe stakes", store=store)]
+    assert ",".join(columns) == "run_id,cluster,job_id,user,account,partition,tres,occurred_at,hours"
 
 
 def test_a_store_is_selected_like_a_source(store):

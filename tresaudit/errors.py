@@ -12,8 +12,8 @@ _HIDDEN = "***"
 class TresauditError(Exception):
     """The job could not be done. The message is one line that names the cause and the remedy."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(without_passwords(message))
+    def __init__(self, *args: object) -> None:
+        super().__init__(*(without_passwords(each) if isinstance(each, str) else each for each in args))
 
 
 class RowsMissing(UserWarning):

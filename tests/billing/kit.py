@@ -32,7 +32,8 @@ def amounts(*arguments, key="job_id", column="amount"):
     """Exact, by the rows' key."""
     by, sums = key.removesuffix("_id"), {}
     for row in answer("bill", "--by", by, *arguments):
-        sums[row[key]] = None if row[column] is None else sums.get(row[key], 0) + Decimal(str(row[column]))
+        so_far = sums.get(row[key], 0)
+        sums[row[key]] = None if None in (so_far, row[column]) else so_far + Decimal(str(row[column]))
     return sums
 
 

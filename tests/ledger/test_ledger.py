@@ -3,12 +3,28 @@
 import shutil
 from collections import Counter
 
+import pyarrow as pa
 import pytest
 
 import tresaudit
+from tests.billing.kit import amounts
 from tests.ledger.kit import CLUSTER, HEADER, UNDERCOUNT, gpus, job_with, record
 from tests.store import kit
-from tests.support import DATA, EVERY_RELEASE, NEWEST, answer, audited, described, queried, refusal, run, slurm_errors
+from tests.support import (
+    DATA,
+    EVERY_RELEASE,
+    FAULTY,
+    NEWEST,
+    answer,
+    audited,
+    described,
+    queried,
+    refusal,
+    run,
+    slurm_errors,
+)
+from tresaudit import schema
+from tresaudit.store import writing
 
 CHANGED = "select tres, recorded_count, corrected_count, basis from ledger where basis <> 'recorded' order by all"
 TIMES = "select recorded_s, corrected_s, basis from ledger where tres = 'cpu' and job_id = '1'"
@@ -210,6 +226,26 @@ def test_findings_of_a_released_store_are_unknown_until_audited_again(write, tmp
     assert sorted(queried(unknown, store=store)) == jobs != []
     audited(write("later", kit.HEADER + kit.job(9001, day=28)), store=store)
     assert sorted(queried(unknown, store=store)) == jobs
+
+
+@pytest.mark.parametrize("capture", [*FAULTY, NEWEST], ids=lambda capture: capture.name)
+def test_no_charge_that_they_doubt_is_billed_as_recorded(capture, tmp_path):
+    store = tmp_path / "store"
+    run("audit", capture / "sacct-all.psv.zst", *described(capture), "--store", store)
+    right = amounts("--store", store)
+    added_since = {
+        job for (job,) in queried("select job_id from findings where check_id = 'time-missing'", store=store)
+    }
+    with writing(store) as transaction:  # What format 1 has of it.
+        for day in transaction.store.days("findings"):
+            rows = transaction.store.read("findings", day).to_pylist()
+            rows = [row | {"cause_id": None, "doubts": None} for row in rows]
+            transaction.put("findings", day, pa.Table.from_pylist(rows, schema.FINDINGS))
+        for day in transaction.store.days("corrections"):
+            transaction.put("corrections", day, schema.CORRECTIONS.empty_table())
+        transaction.commit()
+    changed = {job: amount for job, amount in amounts("--store", store).items() if amount != right[job]}
+    assert {amount for job, amount in changed.items() if job not in added_since} == {None}
 
 
 def test_show_has_the_corrected_count_and_how_billing_comes_about(write):

@@ -91,10 +91,32 @@ def test_a_folder_beside_the_config_adds_checks(write, audit_with):
     assert audit_with('[checks]\nfolder = "own"')["odd-gpus"] == "info"
 
 
+def test_the_ledgers_columns_count_only_in_a_check_that_says_what_it_doubts(write):
+    def basis(heading, columns):
+        select = f"select run_id, 'gres/gpu' as tres, {columns} from jobs"
+        write("own/odd.sql", f"/*\nsummary = 'Odd.'\nseverity = 'error'\n{heading}*/\n{select}")
+        sql = "select doubts, witness_count from findings where check_id = 'odd'"
+        return queried(sql, write("jobs", TOO_LARGE), config=write("config", 'checks.folder = "own"'))
+
+    assert basis("", "'maybe' as doubts, 'two' as witness_count") == [(None, None)]
+    assert basis("doubts = 'end'\n", "'count' as doubts, 2 as witness_count") == [("count", 2)]
+
+
+def test_a_check_keeps_its_id_when_a_built_in_one_gets_it_and_may_still_quote_users(write, tmp_path):
+    select = """select run_id, "user" || ' did it' as message from jobs"""
+    write("own/time-missing.sql", f"/*\nsummary = 'Ours.'\nseverity = 'error'\n*/\n{select}")
+    jobs, config = write("jobs", "JobID|User|AllocTRES\n1|alice|cpu=1\n"), write("config", 'checks.folder = "own"')
+    done = audited(jobs, config=config)
+    assert [(each["check_id"], each["message"]) for each in done["findings"]] == [("time-missing", "alice did it")]
+    assert "Your own time-missing ran in place of the built-in check" in done["summary"]["notes"][-1]
+    assert "alice" not in str(queried("from findings", jobs, config=config, anonymize=True))
+
+
 @pytest.mark.parametrize("column", ["occurred_at", "witness_time"])
 @pytest.mark.parametrize("time", ["infinity", "-infinity", "12000-01-01"])
 def test_a_check_that_returns_an_impossible_time_is_named(write, audit_with, column, time):
-    write("site/own/late.sql", f"/*\nsummary = 'Late.'\nseverity = 'info'\n*/\nselect '{time}' as {column}")
+    heading = "summary = 'Late.'\nseverity = 'info'\ndoubts = 'end'"
+    write("site/own/late.sql", f"/*\n{heading}\n*/\nselect '{time}' as {column}")
     with pytest.raises(TresauditError, match=r"late\.sql: returns a time outside"):
         audit_with('[checks]\nfolder = "own"')
 

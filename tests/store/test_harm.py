@@ -3,17 +3,26 @@
 import errno
 import fcntl
 import os
+import shutil
 import subprocess
 
 import pytest
 
 from tests.store.kit import HEADER, job, snapshot
-from tests.support import PROGRAM, refusal, run
+from tests.support import DATA, PROGRAM, refusal, run
 
 
 @pytest.fixture
 def file(write):
     return write("jobs", HEADER + job(1, step_gpus=2))
+
+
+def test_a_file_with_the_name_of_a_new_table_stops_the_migration_before_it_begins(file, tmp_path):
+    store = shutil.copytree(DATA / "stores/format-1", tmp_path / "store")
+    (store / "accounts").write_text("The site's own list")
+    before = snapshot(store)
+    assert "accounts is a file, and the store needs that name" in refusal("audit", file, "--store", store)
+    assert snapshot(store) == before
 
 
 def test_other_files_in_the_folder_stay(write, file, tmp_path):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.checks.catalogue import replaced_checks
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
@@ -22,6 +23,8 @@ def summarize(loaded: Loaded) -> Summary:
     figures["gpu_hours_at_stake"] = loaded.db.value(loaded.db.build_for(_GPU_HOURS_AT_STAKE)) if has_alarms else 0.0
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
     notes += [*_of_adjustments(loaded), *notes_on_short_exports(loaded)]
+    if replaced := replaced_checks(loaded.request.config.checks):
+        notes.append(f"Your own {', '.join(replaced)} ran in place of the built-in check; rename the file to run both.")
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:
         notes.append(f"Nothing was selected of the {counted(loaded.rows_read, 'row')} read.")
     windows, selection = loaded.windows.values(), loaded.selection

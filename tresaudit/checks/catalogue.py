@@ -54,8 +54,6 @@ def load_catalogue(settings: CheckSettings) -> dict[str, Check]:
     checks: dict[str, Check] = {}
     for folder in filter(None, (resources.QUERIES / "checks", settings.folder)):
         for path in sorted(folder.glob("*.sql")):
-            if path.stem in checks:
-                raise TresauditError(f"{path}: a built-in check has that id; rename the file")
             manual, sql = read_sql_file(path, Manual) if folder == settings.folder else _read_built_in(path)
             disabled, severity = path.stem in settings.disable, settings.severity.get(path.stem)
             checks[path.stem] = Check(path.stem, path, manual, sql, disabled, severity)
@@ -69,7 +67,13 @@ def _read_built_in(path: Path) -> tuple[Manual, str]:
     return read_sql_file(path, Manual)
 
 
-@cache
-def impersonal_checks() -> list[str]:
+def replaced_checks(settings: CheckSettings) -> list[str]:
+    """The built-in checks whose ids a site uses for its own, perhaps since before they were built in."""
+    own = settings.folder.glob("*.sql") if settings.folder else ()
+    return sorted(path.stem for path in own if (resources.QUERIES / "checks" / path.name).exists())
+
+
+def impersonal_checks(settings: CheckSettings) -> list[str]:
     """Those whose findings quote nothing of users. A site's own checks can quote anything."""
-    return [check.id for check in load_catalogue(CheckSettings()).values() if not check.manual.quotes_users]
+    built_in, replaced = load_catalogue(CheckSettings()).values(), replaced_checks(settings)
+    return [check.id for check in built_in if not check.manual.quotes_users and check.id not in replaced]

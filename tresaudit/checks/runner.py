@@ -20,6 +20,7 @@ from tresaudit.schema.tables import DOUBTS
 from tresaudit.slurm.times import YEARS
 from tresaudit.workspace import Database, first_line
 
+_FOR_THE_LEDGER = {"doubts", "witness", "witness_count", "witness_time"}
 _HAS_TIME_OUT_OF_RANGE = f"""select exists (from found where check_id = $id and (
     least(occurred_at, witness_time) < '{YEARS.start}-01-01'
     or greatest(occurred_at, witness_time) >= '{YEARS.stop}-01-01'))"""
@@ -81,6 +82,8 @@ def _run(db: Database, check: Check) -> int:
 def _found_columns(db: Database, check: Check) -> dict[str, str]:
     """The SQL for each column of `found`, over the rows that the check returned."""
     given = set(db.connection.table("returned").columns)
+    if not (check.is_built_in or check.manual.doubts):
+        given -= _FOR_THE_LEDGER  # A site's check may have these names for something else.
     defaults = {"severity": "$severity", "cause": "$summary", "message": "$summary"}
     values = {name: identifier(name) if name in given else "null" for name in db.connection.table("found").columns}
     values |= {name: f"coalesce({values[name]}::varchar, {default})" for name, default in defaults.items()}

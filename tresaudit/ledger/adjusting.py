@@ -53,7 +53,7 @@ def stored_corrections(db: Database, store: Store, days: Collection[str]) -> str
     if not (old := {*days} & {*store.days("findings", lambda file: file.undiagnosed_findings != 0)}):
         return corrections
     findings = f"with findings_to_weigh as not materialized (from {store.scan(db, 'findings', old)})"
-    return f"{corrections} union all by name ({findings}\n{resources.sql('ledger/undiagnosed')})"
+    return f"{corrections} union all by name ({findings} from ({resources.sql('ledger/undiagnosed')}))"
 
 
 def register_weights(db: Database, request: Request, store: Store) -> None:

@@ -27,7 +27,7 @@ from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.filter_columns import warn_of_missing_columns
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
-from tresaudit.outputs.anonymize import anonymizing_key, pseudonym_columns
+from tresaudit.outputs.anonymize import anonymizing_key, create_pseudonyms, pseudonym_columns
 from tresaudit.outputs.capacity import offer_capacity, offer_cluster_runs
 from tresaudit.schema.bills import CLOSED, CLOSED_CHARGES
 from tresaudit.schema.declaring import Table
@@ -219,8 +219,7 @@ def set_period(db: Database, zone: ZoneInfo, start: datetime | None, end: dateti
 def _present(db: Database, sources: Mapping[str, str], request: Request, selection: Selection, key: str | None) -> None:
     set_period(db, request.zone, selection.start, selection.end)
     if key:
-        digest = f"left(sha256(sha256(text || {literal(key)}) || kind), 10)"
-        db.execute(f"create or replace macro pseudonym(kind, text) as kind || '-' || {digest}")
+        create_pseudonyms(db, key, request.config.checks)
     for table, rows in sources.items():
         _create_view(db, table, table, rows, bool(key))
 

@@ -46,6 +46,7 @@ def writing(path: Path, recover: Callable[[Path], Manifest] | None = None) -> It
     with _locked(path, owner):
         # A newer format is refused before anything is touched.
         store = Store(path, is_locked=True, manifest=recover(path) if recover else None)
+        _refuse_files_in_the_way(path)
         shutil.rmtree(path / STAGING, ignore_errors=True)
         if store.manifest.format == 1 and not recover:
             shutil.rmtree(path / _STAGING_OF_FORMAT_1, ignore_errors=True)
@@ -75,6 +76,13 @@ def _refuse_foreign_files(path: Path, is_recovering: bool) -> None:
         raise TresauditError(f"{path} is not a store, and has its own {taken[0]}; move that, or use another folder")
     if not is_recovering:
         raise Damaged(path, MANIFEST, "is missing")
+
+
+def _refuse_files_in_the_way(path: Path) -> None:
+    """A store may hold other files, and a newer format can need the name of one for a table."""
+    for name in *schema.TABLES, INVENTORY, SET_ASIDE:
+        if (path / name).is_file():
+            raise TresauditError(f"{path / name} is a file, and the store needs that name for a folder; move it")
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
     with writing(path) as transaction:
         if before:
             warn_of_forfeits(transaction.store, request, before)
-        pruned = _prune(transaction, before, user, request.now, commit=not dry_run)
+        pruned = _prune(transaction, request, before, user, commit=not dry_run)
         if not dry_run:
             (path / STORE_REPORT).unlink(missing_ok=True)
             transaction.commit()
@@ -51,8 +51,11 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
     return pruned
 
 
-def _prune(transaction: Transaction, before: datetime | None, user: str | None, now: datetime, commit: bool) -> Pruned:
-    store, pruned = transaction.store, Pruned()
+def _prune(
+    transaction: Transaction, request: Request, before: datetime | None, user: str | None, commit: bool
+) -> Pruned:
+    store, pruned, now = transaction.store, Pruned(), request.now
+    impersonal = pa.array(impersonal_checks(request.config.checks))
     manifest = store.manifest
     days = sorted({day for table in schema.STORED for day in store.days(table)})
     own_runs: list[pa.Array] = []  # The user's runs of all days, for day=unknown, which is pruned last.
@@ -70,7 +73,10 @@ def _prune(transaction: Transaction, before: datetime | None, user: str | None, 
                 pruned.erased_runs += len(own)
                 erased_rows += sum(pc.sum(_is_of(user, rows)).as_py() or 0 for rows in kept.values())
                 runs = pa.concat_arrays(own_runs) if day == UNKNOWN_DAY else own
-                kept = {name: _without_user(schema.STORED[name], rows, user, runs) for name, rows in kept.items()}
+                kept = {
+                    name: _without_user(schema.STORED[name], rows, user, runs, impersonal)
+                    for name, rows in kept.items()
+                }
             for table, rows in kept.items():
                 if commit and not rows.equals(tables[table]):
                     transaction.put(table, day, rows)
@@ -102,7 +108,7 @@ def _without_old(tables: dict[str, pa.Table], before: datetime) -> dict[str, pa.
     return kept
 
 
-def _without_user(table: Table, rows: pa.Table, user: str, own_runs: pa.Array) -> pa.Table:
+def _without_user(table: Table, rows: pa.Table, user: str, own_runs: pa.Array, impersonal: pa.Array) -> pa.Table:
     is_own = _is_of(user, rows)
     if "run_id" in rows.column_names:
         is_own = pc.or_(is_own, _among(rows, own_runs))
@@ -115,7 +121,7 @@ def _without_user(table: Table, rows: pa.Table, user: str, own_runs: pa.Array) -
         may_quote = pc.and_(is_own, text.is_valid())
         if column in table.names(Privacy.CHECK_TEXT):
             is_number = pc.match_substring_regex(text, r"^[\d:+ -]*$").fill_null(True)
-            is_impersonal = pc.is_in(rows["check_id"], pa.array(impersonal_checks()))
+            is_impersonal = pc.is_in(rows["check_id"], impersonal)
             may_quote = pc.and_not(may_quote, pc.or_(is_number, is_impersonal))
         # A row that is not the user's, such as a finding on an expectation or a waiver, can still have the name.
         names_user = pc.match_substring_regex(text, rf"(^|\W){re.escape(user)}(\W|$)").fill_null(False)
