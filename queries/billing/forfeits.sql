@@ -1,5 +1,7 @@
--- What the bill has, as charges or as changes to closed periods, for the runs that had ended before a time.
-select unit, sum(amount) as amount, count(distinct run_id) as runs, min(job_id) as example
+-- What a bill has outside its closed periods, or as changes to them, for the runs that had ended before a time.
+select unit, sign(amount) as direction, abs(sum(amount)) as amount, count(distinct run_id) as runs,
+    min(job_id) as example
 from bill_lines
-where unit is not null and amount is distinct from 0 and run_id in (select run_id from jobs where end_time < $before)
-group by unit order by unit
+where period_start is null and amount is distinct from 0
+    and run_id in (select run_id from jobs where end_time < $before)
+group by unit, direction order by unit, direction desc

@@ -6,16 +6,19 @@ with undiagnosed as (
         and run_id not in (select run_id from findings_to_weigh where doubts is not null and run_id is not null)
 ), doubted as (
     select *, case
-        when check_id in ('end-before-start', 'job-open-past-limit', 'runaway-closed', 'runaway-job', 'runs-overlap')
-            or check_id = 'impossible-times' and step is null then [null]
-        when check_id = 'allocation-missing' then ['cpu', 'mem', 'gres/gpu', 'billing']
+        when check_id in (
+            'end-before-start', 'job-open-past-limit', 'node-over-capacity', 'runaway-closed', 'runaway-job',
+            'runs-overlap'
+        ) or check_id = 'impossible-times' and step is null then [null]
+        when check_id = 'allocation-missing' then [null, 'cpu', 'mem', 'gres/gpu', 'billing']
         when check_id in ('billing-differs-from-weights', 'billing-missing') then ['billing']
+        when check_id = 'tracked-entry-missing' and rule = 'typed' then []
         when tres is not null and hours_at_stake > 0 and check_id in (
             'batch-differs-from-job', 'batch-share-does-not-fit', 'batch-share-impossible', 'batch-share-uneven',
             'controller-differs', 'extern-differs-from-job', 'gres-above-request', 'gres-below-request',
             'gres-differs-from-command', 'gres-missing-from-allocation', 'gres-missing-from-record',
-            'gres-type-not-on-nodes', 'job-exceeds-nodes', 'node-count-mismatch', 'node-over-capacity',
-            'step-exceeds-job', 'tracked-entry-missing', 'tres-per-differs', 'typed-exceeds-untyped'
+            'gres-type-not-on-nodes', 'job-exceeds-nodes', 'node-count-mismatch', 'step-exceeds-job',
+            'tracked-entry-missing', 'tres-per-differs', 'typed-exceeds-untyped'
         ) then [tres, 'billing']
     end::varchar[] as unknown_tres
     from undiagnosed

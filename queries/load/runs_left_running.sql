@@ -3,5 +3,7 @@ select coalesce(cluster, '') as cluster, observed_at as seen_at, count(*) as run
 from stored_jobs
 where source = 'file' and state in ('RUNNING', 'SUSPENDED') and end_time is null
     and coalesce(observed_at < $end::timestamptz, true)
-    and coalesce(epoch(observed_at) + coalesce(time_limit_s, 0) >= epoch($start::timestamptz), true)
+    -- Without a time limit, a run is given a month.
+    and coalesce(epoch($start::timestamptz) <= greatest(epoch(observed_at), coalesce(
+        reached_s(start_time, nullif(time_limit_s, 0), suspended_s), epoch(observed_at) + 31 * 86400)), true)
 group by all order by seen_at, cluster

@@ -155,7 +155,7 @@ def test_pruning_changes_no_amount(write):
         assert "alice" not in str(queried(f"from {table}", store=site.store))
 
 
-def test_pruning_tells_what_the_next_bill_loses(site):
+def test_pruning_tells_what_the_bills_to_come_lose(site):
     def told(before, *options):
         done = run("prune", *(options or site.options), "--before", before, "--dry-run")
         assert done.returncode == 0
@@ -164,11 +164,21 @@ def test_pruning_tells_what_the_next_bill_loses(site):
     assert told("2025-02-01") == ""
     site.audit(job(3, "cpu=3", start="2025-01-20"))
     assert told("2025-01-15") == ""
-    assert "from 2025-02-01 loses 3.00 SU of 1 dropped run, such as job 3" in told("2025-01-25")
-    assert "loses 4.00 SU of 2 dropped runs" in told("2025-03-01")
+    assert "lose a charge of 3.00 SU for 1 dropped run, such as job 3" in told("2025-01-25")
+    assert "a charge of 4.00 SU for 2 dropped runs" in told("2025-03-01")
     assert "is not known, because the last period was closed with rates" in told("2025-03-01", "--store", site.store)
     assert site.bill(*month(2), "--close") == {"2": 1, "3": 3}
     assert told("2025-03-01") == ""
+
+    site.audit(job(4, "cpu=7", start="2025-03-10"), job(5, start="2025-03-11", user="carol"))
+    site.bill(*month(4), "--close")
+    site.configure(rate("cpus * hours", 'user = "alice"') + '[[adjust]]\njob = "1"\nhours = 4\nreason = "log"\n')
+    lost = [line.partition(" lose ")[2].partition(";")[0] for line in told("2025-04-01").splitlines()]
+    assert lost == [
+        "a charge of 7.00 SU for 1 dropped run, such as job 4",
+        "a refund of 12.00 SU for 1 dropped run, such as job 1",
+        "a charge that could not be priced for 1 dropped run, such as job 5",
+    ]
 
 
 def test_what_cannot_be_closed(site):

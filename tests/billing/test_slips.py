@@ -178,6 +178,14 @@ def test_a_filter_tells_of_the_jobs_whose_export_lacked_its_column(site, write, 
     assert run("query", "usage-by-user", *site.options, *month(1), option, name).stderr == ""
 
 
+def test_a_job_that_both_exports_have_hides_no_missing_column(site, write):
+    spanning = job(3, hours=30, start="2025-02-28")
+    site.audit(spanning)
+    later = spanning + job(4, start="2025-03-05") + job(5, start="2025-03-06")
+    audited(write("short", HEADER.replace("|Account|", "|Comment|") + later), store=site.store)
+    assert "-A passes over 2 jobs" in run("bill", *site.options, *month(3), "-A", "optics").stderr
+
+
 def test_one_empty_field_is_no_missing_column(site):
     site.audit(job(3, hours=5, start="2025-02-20T22:00", account=""), job(4, start="2025-02-21T04:00"))
     assert "passes over" not in run("bill", *site.options, *month(2), "-A", "optics").stderr

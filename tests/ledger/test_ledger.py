@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import tresaudit
-from tests.billing.kit import amounts
+from tests.billing.kit import amounts, rate
 from tests.ledger.kit import CLUSTER, HEADER, UNDERCOUNT, gpus, job_with, record
 from tests.store import kit
 from tests.support import (
@@ -228,11 +228,13 @@ def test_findings_of_a_released_store_are_unknown_until_audited_again(write, tmp
     assert sorted(queried(unknown, store=store)) == jobs
 
 
-@pytest.mark.parametrize("capture", [*FAULTY, NEWEST], ids=lambda capture: capture.name)
-def test_no_charge_that_they_doubt_is_billed_as_recorded(capture, tmp_path):
+@pytest.mark.parametrize("capture", FAULTY, ids=lambda capture: capture.name)
+@pytest.mark.parametrize("charge", ["billing * hours", "cpus * hours"])
+def test_no_charge_that_they_doubt_is_billed_as_recorded(write, capture, tmp_path, charge):
     store = tmp_path / "store"
     run("audit", capture / "sacct-all.psv.zst", *described(capture), "--store", store)
-    right = amounts("--store", store)
+    options = "--store", store, "--config", write("config", rate(charge))
+    right = amounts(*options)
     added_since = {
         job for (job,) in queried("select job_id from findings where check_id = 'time-missing'", store=store)
     }
@@ -244,8 +246,10 @@ def test_no_charge_that_they_doubt_is_billed_as_recorded(capture, tmp_path):
         for day in transaction.store.days("corrections"):
             transaction.put("corrections", day, schema.CORRECTIONS.empty_table())
         transaction.commit()
-    changed = {job: amount for job, amount in amounts("--store", store).items() if amount != right[job]}
-    assert {amount for job, amount in changed.items() if job not in added_since} == {None}
+    billed = amounts(*options)
+    assert billed.keys() == right.keys()
+    assert {amount for job, amount in billed.items() if amount != right[job] and job not in added_since} <= {None}
+    assert billed != right
 
 
 def test_show_has_the_corrected_count_and_how_billing_comes_about(write):

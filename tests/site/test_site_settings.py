@@ -106,10 +106,12 @@ def test_a_check_keeps_its_id_when_a_built_in_one_gets_it_and_may_still_quote_us
     select = """select run_id, "user" || ' did it' as message from jobs"""
     write("own/time-missing.sql", f"/*\nsummary = 'Ours.'\nseverity = 'error'\n*/\n{select}")
     jobs, config = write("jobs", "JobID|User|AllocTRES\n1|alice|cpu=1\n"), write("config", 'checks.folder = "own"')
-    done = audited(jobs, config=config)
+    done = audited(jobs, config=config, store=tmp_path / "store")
     assert [(each["check_id"], each["message"]) for each in done["findings"]] == [("time-missing", "alice did it")]
     assert "Your own time-missing ran in place of the built-in check" in done["summary"]["notes"][-1]
     assert "alice" not in str(queried("from findings", jobs, config=config, anonymize=True))
+    assert "alice" not in str(queried("from findings", store=tmp_path / "store", anonymize=True))
+    assert "found nothing wrong" in run("ticket", 1, "--store", tmp_path / "store").stdout
 
 
 @pytest.mark.parametrize("column", ["occurred_at", "witness_time"])

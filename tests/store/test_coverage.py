@@ -1,5 +1,6 @@
 """A total that reaches past the records says so."""
 
+import re
 import shutil
 
 import pytest
@@ -69,7 +70,9 @@ def test_nor_is_a_late_start_missed_or_an_early_stop_hidden_by_one_long_wait(wri
         return gap("--from", file, "-S", "2025-03-02", "-E", "2025-03-10")
 
     early, late = ("".join(job(number, day, cluster="d") for number in range(10, 40)) for day in (2, 9))
-    assert gap_of(late) == "d from 2025-03-02T00:00:00 to 2025-03-08T07:00:00"
-    assert gap_of(job(3, 9, cluster="d")) == ""
+    queued = job(3, 9, cluster="d").replace("2025-03-09T07", "2025-03-02T07")
+    assert gap_of(late + queued) == gap_of(late) == "d from 2025-03-02T00:00:00 to 2025-03-08T09:00:00"
+    one_array = re.sub(r"(?m)^(?=\d)", "10_", late)
+    assert gap_of(job(3, 9, cluster="d")) == gap_of(one_array) == ""
     waited = job(3, 2, cluster="d").replace("2025-03-02T07", "2024-11-01T07")
     assert gap_of(early + waited) == gap_of(early) == "d from 2025-03-03T09:00:00 to 2025-03-10T00:00:00"

@@ -140,17 +140,20 @@ def test_local_times_of_the_repeated_hour_replace_no_exact_ones(write, store, or
     assert queried("select epoch(end_time) from steps", store=store) == [(1761441600,)]
 
 
-def test_a_running_job_that_later_exports_lack_is_told_of_until_its_end_is_read(write, store):
+@pytest.mark.parametrize("limit", ["4-00:00:00", "UNLIMITED"])
+def test_a_running_job_that_later_exports_lack_is_told_of_until_its_end_is_read(write, store, limit):
     def told(*arguments):
         return "later exports lack the end of 1 run, such as job 1" in run(*arguments, "--store", store).stderr
 
-    running = export(State="RUNNING", End="Unknown", Elapsed="1-00:00:00", Timelimit="4-00:00:00")
+    running = export(State="RUNNING", End="Unknown", Elapsed="1-00:00:00", Timelimit=limit)
     run("audit", write("first", running), "--store", store, "-S", "2025-11-01", "-E", "2025-11-30")
     assert not told("bill", *NOVEMBER)
     run("audit", write("second", export(JobID="2")), "--store", store, "-S", "2025-11-30", "-E", "2026-01-01")
     assert told("bill", *NOVEMBER)
     assert told("query", "usage-by-account", *DECEMBER)
-    assert not told("bill", "-S", "2025-12-05")
+    assert told("bill", "-S", "2025-12-03") == (limit == "UNLIMITED")
+    assert not told("bill", "-S", "2026-01-01")
+    assert not told("bill", *NOVEMBER, "--config", write("config", '[[adjust]]\njob = "1"\nhours = 30\nreason = "log"'))
     assert not told("bill", "-E", "2025-11-29")
     assert not told("bill", *NOVEMBER, "-j", "2")
     assert told("bill", *NOVEMBER, "--close")

@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.checks.catalogue import replaced_checks
 from tresaudit.checks.snapshots import keep_snapshots
 from tresaudit.checks.stored_findings import save_findings
 from tresaudit.ledger.corrections import save_corrections
@@ -38,6 +39,8 @@ def commit_audit(loaded: Loaded, summary: Summary, checks: list[CheckResult], tr
     store.manifest.audits += 1
     if loaded.request.config.waiver:
         store.manifest.waivers_from = loaded.request.config_file
+    replaced = replaced_checks(loaded.request.config.checks)
+    store.manifest.replaced_checks = sorted({*store.manifest.replaced_checks, *replaced})
     store.manifest.last_summary, store.manifest.last_checks = summary, checks
     transaction.commit(_days_checked_whole(loaded, transaction))
 

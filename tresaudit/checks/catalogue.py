@@ -1,5 +1,6 @@
 """A check is one SQL file: a manual in TOML between /* and */, then a SELECT of the offending rows."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -73,7 +74,12 @@ def replaced_checks(settings: CheckSettings) -> list[str]:
     return sorted(path.stem for path in own if (resources.QUERIES / "checks" / path.name).exists())
 
 
-def impersonal_checks(settings: CheckSettings) -> list[str]:
-    """Those whose findings quote nothing of users. A site's own checks can quote anything."""
-    built_in, replaced = load_catalogue(CheckSettings()).values(), replaced_checks(settings)
-    return [check.id for check in built_in if not check.manual.quotes_users and check.id not in replaced]
+def only_built_in(settings: CheckSettings, once_replaced: Collection[str]) -> dict[str, Check]:
+    """The checks of which no finding can be from a site's own, which can quote anything."""
+    replaced = {*replaced_checks(settings), *once_replaced}
+    return {check.id: check for check in load_catalogue(CheckSettings()).values() if check.id not in replaced}
+
+
+def impersonal_checks(settings: CheckSettings, once_replaced: Collection[str]) -> list[str]:
+    """Those whose findings quote nothing of users."""
+    return [check.id for check in only_built_in(settings, once_replaced).values() if not check.manual.quotes_users]

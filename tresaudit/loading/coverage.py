@@ -21,14 +21,13 @@ if TYPE_CHECKING:
 _USUAL_LAG = timedelta(hours=26)
 # An export of a period can begin and end with a quiet night.
 _QUIET_AT_A_FILES_EDGE = timedelta(days=1)
-_RUNS_THAT_SHOW_A_SILENCE = 20
+_JOBS_THAT_SHOW_A_SILENCE = 20
 _SECOND = timedelta(seconds=1)
 _FILES = """select unnest(clusters) as cluster, earliest, first_end, latest from listings
     where source = 'file' and latest is not null"""
-_CLUSTERS = """select coalesce(cluster, '') as cluster, count(*) as runs,
-    min(least(submit_time, start_time, end_time)) as earliest, max(coalesce(end_time, observed_at)) as latest,
-    coalesce(min(end_time), latest) as first_end
-    from job_rows where was_read group by all having earliest is not null and latest is not null"""
+_CLUSTERS = """select coalesce(cluster, '') as cluster, count(distinct job_number(job_id)) as jobs,
+    max(coalesce(end_time, observed_at)) as latest, coalesce(min(end_time), latest) as first_end
+    from job_rows where was_read group by all having latest is not null"""
 _IS_UNREADABLE_JOB = "check_id = 'unreadable-row' and step is null and status in ('new', 'known')"
 
 
@@ -141,7 +140,7 @@ def _extent_of_files(loaded: "Loaded") -> Coverage:
         own = clusters.get(file["cluster"])
         first, last = file["earliest"], file["latest"]
         if own and _is_silent(own, own["first_end"] - (file["first_end"] or last)):
-            first = own["earliest"]
+            first = own["first_end"]
         if own and _is_silent(own, last - own["latest"]):
             last = own["latest"]
         extents.append({file["cluster"]: [(first - _QUIET_AT_A_FILES_EDGE, last + _QUIET_AT_A_FILES_EDGE)]})
@@ -151,5 +150,5 @@ def _extent_of_files(loaded: "Loaded") -> Coverage:
 def _is_silent(cluster: dict[str, Any], time_without_runs: timedelta) -> bool:
     """A small cluster is often idle, so the time is held against the pace at which its runs ended."""
     busy = max(cluster["latest"] - cluster["first_end"], _QUIET_AT_A_FILES_EDGE)
-    runs_missed = min(cluster["runs"], cluster["runs"] * (time_without_runs / busy))
-    return bool(runs_missed >= _RUNS_THAT_SHOW_A_SILENCE)
+    jobs_missed = cluster["jobs"] * min(1, time_without_runs / busy)
+    return bool(jobs_missed >= _JOBS_THAT_SHOW_A_SILENCE)

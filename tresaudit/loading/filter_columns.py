@@ -3,6 +3,7 @@
 import warnings
 from typing import NamedTuple
 
+from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.conditions import filters_sql, period_sql
@@ -39,13 +40,10 @@ def require_columns(db: Database, selection: Selection, by_node: bool) -> None:
 
 
 def warn_of_missing_columns(db: Database, selection: Selection, by_node: bool, jobs: str) -> None:
-    """`jobs` are not yet filtered. Slurm can leave a field empty, but hardly for all that one export has."""
+    """`jobs` are not yet filtered."""
     may_be_wanted = f"({period_sql(selection.start, selection.end)} and {filters_sql(selection)}) is not false"
     for option, needs, column in _filters_used(selection, by_node):
-        if passed_over := db.value(
-            f"""select sum(ran)::bigint from (
-                select count(*) filter ((elapsed_s > 0 or start_time < end_time) and {may_be_wanted}) as ran
-                from {jobs} where source = 'file' group by cluster, observed_at having count({column}) = 0)"""
-        ):
+        exported = f"select *, {column} is not null as has_value, {may_be_wanted} as may_be_wanted from {jobs}"
+        if passed_over := db.value(f"with exported_jobs as ({exported}) from ({resources.sql('load/passed_over')})"):
             message = f"{option} passes over {counted(passed_over, 'job')} from an export with no {needs}"
             warnings.warn(message, RowsMissing, stacklevel=1)

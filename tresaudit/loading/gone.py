@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta, tzinfo
+from datetime import timedelta
 from typing import Any
 
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.conditions import filters_sql
+from tresaudit.loading.request import Request
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
@@ -42,13 +43,15 @@ def warn_of_gone_runs(db: Database, store: Store, selection: Selection) -> None:
         )
 
 
-def warn_of_runs_left_running(db: Database, store: Store, selection: Selection, zone: tzinfo) -> None:
+def warn_of_runs_left_running(db: Database, store: Store, selection: Selection, request: Request) -> None:
     """A whole export lists every run that is going on, so the one that took over from theirs should have had them."""
 
     def last_seen() -> list[dict[str, Any]]:
         if not (days := store.days_with_unfinished()):
             return []
-        jobs = f"from {store.scan(db, 'jobs', days)} where {filters_sql(_without_tree(selection))}"
+        settled = (each.covers_sql(request.config_zone) for each in request.config.adjust if each.hours is not None)
+        tests = [filters_sql(_without_tree(selection)), *(f"({each}) is not true" for each in settled)]
+        jobs = f"from {store.scan(db, 'jobs', days)} where {' and '.join(tests)}"
         sql = f"with stored_jobs as ({jobs})\n{resources.sql('load/runs_left_running')}"
         return db.rows(sql, start=selection.start, end=selection.end)
 
@@ -62,7 +65,8 @@ def warn_of_runs_left_running(db: Database, store: Store, selection: Selection, 
         warnings.warn(
             f"totals may be too low: later exports lack the end of {counted(sum(each['runs'] for each in left), 'run')}"
             f", such as job {left[0]['example']}, which counts only until "
-            f"{left[0]['seen_at'].astimezone(zone):%Y-%m-%d %H:%M}; audit an export of them, made with -D",
+            f"{left[0]['seen_at'].astimezone(request.zone):%Y-%m-%d %H:%M}; "
+            "audit an export of them, made with -D, or [[adjust]] their hours",
             RowsMissing,
             stacklevel=1,
         )

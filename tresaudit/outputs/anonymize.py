@@ -1,28 +1,27 @@
 """Keyed pseudonyms in place of whatever names a person."""
 
 import os
+import secrets
 from collections.abc import Iterator
 
 from tresaudit import schema
 from tresaudit.common.text import identifier, literal
 from tresaudit.schema.declaring import Privacy
 from tresaudit.site.config import CheckSettings
+from tresaudit.store import Store
 from tresaudit.workspace import Database
 
 KEY_VARIABLE = "TRESAUDIT_ANONYMIZE_KEY"
 
 
-def anonymizing_key(fallback: str) -> str:
-    return os.environ.get(KEY_VARIABLE) or "pseudonyms of " + fallback
-
-
-def create_pseudonyms(db: Database, key: str, checks: CheckSettings) -> None:
+def create_pseudonyms(db: Database, store: Store | None, checks: CheckSettings) -> None:
     """The macros that `pseudonym_columns` needs."""
     from tresaudit.checks.catalogue import impersonal_checks
 
+    key = os.environ.get(KEY_VARIABLE) or "pseudonyms of " + (store.manifest.salt if store else secrets.token_hex(16))
     digest = f"left(sha256(sha256(text || {literal(key)}) || kind), 10)"
     db.execute(f"create or replace macro pseudonym(kind, text) as kind || '-' || {digest}")
-    impersonal = ", ".join(map(literal, impersonal_checks(checks)))
+    impersonal = ", ".join(map(literal, impersonal_checks(checks, store.manifest.replaced_checks if store else ())))
     db.execute(f"create or replace macro is_impersonal(check_id) as check_id in ({impersonal})")
 
 

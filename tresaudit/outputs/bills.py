@@ -47,7 +47,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                 if bill.open_periods and lacks_the_config(stored, request):
                     warnings.warn(CONFIG_FORGOTTEN, stacklevel=1)
                 for start, end in bill.open_periods:
-                    warn_of_poor_exports(bill, stored, start, end)
+                    warn_of_poor_exports(bill.db, stored, request, start, end)
             else:
                 db, covered = stack.enter_context(opened(request, store)), []
                 bill = price(db, request, _selection_of_source(db, request))
@@ -59,11 +59,11 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
         yield replace(bill, may_lack_jobs=bool(missing and bill.open_periods))
 
 
-def warn_of_poor_exports(bill: Bill, store: Store, start: datetime, end: datetime) -> None:
+def warn_of_poor_exports(db: Database, store: Store, request: Request, start: datetime, end: datetime) -> None:
     """These are only inferred, and what a sound export changes will be carried. So they stop no closing."""
-    part = replace(bill.selection, start=start, end=end)
-    warn_of_flaws(store.manifest, part, bill.zone)
-    warn_of_runs_left_running(bill.db, store, part, bill.zone)
+    part = replace(request.selection(request.now), start=start, end=end)
+    warn_of_flaws(store.manifest, part, request.zone)
+    warn_of_runs_left_running(db, store, part, request)
 
 
 def lacks_the_config(store: Store, request: Request) -> bool:

@@ -42,7 +42,7 @@ def close_period(request: Request, store: Path | None) -> str:
                 bill = bill_of_store(db, transaction.store, request)
         except RowsMissing as missing:
             raise TresauditError(f"nothing was closed, because {missing}") from missing
-        warn_of_poor_exports(bill, transaction.store, start, end)
+        warn_of_poor_exports(db, transaction.store, request, start, end)
         db.execute("create table closing_lines as from bill_lines")
         if unmatched := db.value("select min(job_id) from closing_lines where unit is null"):
             raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")

@@ -3,9 +3,9 @@
 import warnings
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from tresaudit.billing.books import Books
-from tresaudit.billing.pricing import spelt_time
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.errors import TresauditError
@@ -31,15 +31,19 @@ def _forfeits(store: Store, request: Request, before: datetime) -> list[str]:
         return []
     if lacks_the_config(store, request):
         raise TresauditError(CONFIG_FORGOTTEN)
-    start = closed[-1].end
-    end = max(before, start + timedelta(seconds=1))
-    next_bill = replace(request, inputs=replace(request.inputs, starttime=start.isoformat(), endtime=end.isoformat()))
+    start, end = closed[0].start, max(before, closed[-1].end + timedelta(seconds=1))
+    of_period = replace(request, inputs=replace(request.inputs, starttime=start.isoformat(), endtime=end.isoformat()))
     with Database(request.limits) as db, warnings.catch_warnings(action="ignore"):
-        bill_of_store(db, store, next_bill)
+        bill_of_store(db, store, of_period)
         sums = db.rows(resources.sql("billing/forfeits"), before=before)
     return [
-        f"the bill from {spelt_time(start, request.zone)} loses {billed(each['amount']) or 'an unknown amount of'} "
-        f"{each['unit']} of {counted(each['runs'], 'dropped run')}, such as job {each['example']}; "
-        "that is avoided by closing its period before pruning"
+        f"the bills to come lose {_in_words(each)} for {counted(each['runs'], 'dropped run')}, "
+        f"such as job {each['example']}; that is avoided by closing those periods before pruning"
         for each in sums
     ]
+
+
+def _in_words(forfeit: dict[str, Any]) -> str:
+    if forfeit["amount"] is None:
+        return "a charge that could not be priced"
+    return f"a {'refund' if forfeit['direction'] < 0 else 'charge'} of {billed(forfeit['amount'])} {forfeit['unit']}"

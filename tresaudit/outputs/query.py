@@ -103,7 +103,7 @@ def querying(
             stored, selection = Store(store), request.selection(request.now)
             warn_of_unreadable_jobs(db, stored)
             warn_of_gone_runs(db, stored, selection)
-            warn_of_runs_left_running(db, stored, selection, request.zone)
+            warn_of_runs_left_running(db, stored, selection, request)
             warn_of_flaws(stored.manifest, selection, request.zone)
         if store and "daily_occupancy" in query.names.relations:
             omissions.tell_of_gaps(db, Store(store), request)

@@ -1,6 +1,5 @@
 """The tables as queries, reports and the API see them: of a store or of an audit, selected, perhaps anonymized."""
 
-import secrets
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -27,7 +26,7 @@ from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.filter_columns import warn_of_missing_columns
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
-from tresaudit.outputs.anonymize import anonymizing_key, create_pseudonyms, pseudonym_columns
+from tresaudit.outputs.anonymize import create_pseudonyms, pseudonym_columns
 from tresaudit.outputs.capacity import offer_capacity, offer_cluster_runs
 from tresaudit.schema.bills import CLOSED, CLOSED_CHARGES
 from tresaudit.schema.declaring import Table
@@ -97,7 +96,7 @@ def present_store(
     if request.config.adjust and not findings_only:
         register_weights(db, request, store)
         sources["corrections"] = with_adjustments(db, sources["jobs"], sources["corrections"], request, anonymize)
-    _present(db, sources, request, selection, anonymizing_key(store.manifest.salt) if anonymize else None)
+    _present(db, sources, request, selection, store, anonymize)
     _offer_site_tables(db, site, anonymize)
     offer_capacity(db, store, partial(_described, request))
     _offer_closed_tables(db, store, selection, anonymize)
@@ -154,12 +153,7 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
     sources["repairs"] = SELECTED_REPAIRS
     request = audit.loaded.request
-    key = (
-        anonymizing_key(audit.loaded.store.manifest.salt if audit.loaded.store else secrets.token_hex(16))
-        if anonymize
-        else None
-    )
-    _present(audit.db, sources, request, audit.loaded.selection, key)
+    _present(audit.db, sources, request, audit.loaded.selection, audit.loaded.store, anonymize)
     corrections = Supply({"corrections": schema.STORED["corrections"].row})
     audit.db.models.register(corrections, partial(_present_corrections, audit, sources["jobs"], anonymize))
     _offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
@@ -216,12 +210,19 @@ def set_period(db: Database, zone: ZoneInfo, start: datetime | None, end: dateti
     db.set(f"set TimeZone = {literal(zone.key)}")
 
 
-def _present(db: Database, sources: Mapping[str, str], request: Request, selection: Selection, key: str | None) -> None:
+def _present(
+    db: Database,
+    sources: Mapping[str, str],
+    request: Request,
+    selection: Selection,
+    store: Store | None,
+    anonymize: bool,
+) -> None:
     set_period(db, request.zone, selection.start, selection.end)
-    if key:
-        create_pseudonyms(db, key, request.config.checks)
+    if anonymize:
+        create_pseudonyms(db, store, request.config.checks)
     for table, rows in sources.items():
-        _create_view(db, table, table, rows, bool(key))
+        _create_view(db, table, table, rows, anonymize)
 
 
 def _offer_site_tables(db: Database, site: SiteTables, anonymize: bool) -> None:

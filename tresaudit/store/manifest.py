@@ -135,6 +135,8 @@ class Manifest(msgspec.Struct):
     """The config file that last had waivers."""
     was_closed_with_config: bool = False
     """Whether the last `bill --close` had rates, credits or adjustments."""
+    replaced_checks: list[str] = []
+    """The ids of built-in checks under which a site's own have run, and may have left findings."""
     last_summary: Summary | None = None
     last_checks: list[CheckResult] = []
 

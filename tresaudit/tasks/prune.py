@@ -55,7 +55,7 @@ def _prune(
     transaction: Transaction, request: Request, before: datetime | None, user: str | None, commit: bool
 ) -> Pruned:
     store, pruned, now = transaction.store, Pruned(), request.now
-    impersonal = pa.array(impersonal_checks(request.config.checks))
+    impersonal = pa.array(impersonal_checks(request.config.checks, store.manifest.replaced_checks))
     manifest = store.manifest
     days = sorted({day for table in schema.STORED for day in store.days(table)})
     own_runs: list[pa.Array] = []  # The user's runs of all days, for day=unknown, which is pruned last.

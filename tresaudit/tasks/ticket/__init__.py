@@ -8,14 +8,14 @@ from pathlib import Path
 
 from tresaudit.bugs.catalogue import known_bugs
 from tresaudit.bugs.wording import facts_of
-from tresaudit.checks.catalogue import Check, load_catalogue
+from tresaudit.checks.catalogue import Check, only_built_in
 from tresaudit.common.text import printable
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.outputs.tables import opened
-from tresaudit.site.config import CheckSettings
 from tresaudit.site.inventory import Inventory
 from tresaudit.site.periods import SnapshotPeriod
+from tresaudit.store import Store
 from tresaudit.tasks.descriptions import described_at, read_descriptions
 from tresaudit.tasks.show import JobRuns, Row, Run
 from tresaudit.tasks.ticket.cluster import node_lines, partition_lines, setting_lines
@@ -34,7 +34,7 @@ _CHECKS_OF_THE_SITE = ("policy-", "waiver-")
 
 def write_ticket(request: Request, store: Path | None) -> str:
     """Of the job that the request selects."""
-    checks = load_catalogue(CheckSettings())
+    checks = only_built_in(request.config.checks, Store(store).manifest.replaced_checks if store else ())
     with opened(request, store) as db:
         selected = JobRuns(db, request)
         _require_one_job(db.rows("select cluster, job_id from jobs order by cluster, submit_time, job_id_raw"), request)
