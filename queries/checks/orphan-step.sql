@@ -7,7 +7,7 @@ from finding.cluster and j.end_time <= finding.occurred_at)"""
 why = "The job's record was lost, so it is not charged; or the file was cut or filtered by hand."
 exceptions = """
 Steps whose job row could not be read, which is a finding of its own. PurgeJobAfter leaves a job's steps behind, so \
-steps that are older than every finished job are one `info` for their cluster."""
+steps of a purged time, or older than every finished job, are one `info` for their cluster."""
 remedy = "Export the records again with `sacct -D -j`. If the job is still missing, bill it from its steps."
 */
 with orphan_steps as materialized (
@@ -22,5 +22,5 @@ from orphan_steps where not is_purged
 union all by name
 select cluster, 'purged' as rule, 'a job' as expected, 'every step has a job' as expected_from, 'none' as actual,
     max(end_time) as occurred_at, 'info' as severity, 'Steps remain of jobs that were purged' as cause,
-    format('steps older than every finished job have no job: {} in all', count(*)) as message
+    format('steps remain of jobs that seem to have been purged: {} in all', count(*)) as message
 from orphan_steps where is_purged and selected is not false group by cluster

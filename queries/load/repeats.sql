@@ -6,14 +6,17 @@ select run, first_run from (
     from job_rows where run_id in (select run_id from job_rows group by run_id having count(*) > 1)
 );
 
-create table steps_listed_twice as
-select run, step, count(*) as times from step_rows
-where listing >= 0 and run not in (select run from same_runs) group by run, step having count(*) > 1;
+-- Where a job was purged and its steps were not, those are read again without it.
+create table repeated_steps as
+select run, step, count(*) filter (listing >= 0) as times from step_rows
+where run not in (select run from same_runs) group by run, step having count(*) > 1;
+
+create table steps_listed_twice as from repeated_steps where times > 1;
 
 update job_rows set run = first_run from same_runs where job_rows.run = same_runs.run and first_run <> job_rows.run;
 update step_rows set run = first_run from same_runs where step_rows.run = same_runs.run and first_run <> step_rows.run;
 
-create table repeated_runs as select first_run as run from same_runs union select run from steps_listed_twice;
+create table repeated_runs as select first_run as run from same_runs union select run from repeated_steps;
 
 create table changes (
     run bigint, step varchar, field varchar, tres varchar, old_value varchar, new_value varchar,

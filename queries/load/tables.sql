@@ -39,6 +39,8 @@ create table adopted_orphans (run_id varchar);
 create table gone_runs (run_id varchar, number varchar, day varchar);
 -- The command lines of an erased user's records. They are parsed, and neither stored nor shown.
 create table erased_lines (run bigint, step varchar, submit_line varchar, job_name varchar);
+-- The times whose jobs a live source seems to have purged.
+create table purged_periods (cluster varchar, since timestamptz, until timestamptz);
 -- The periods for which every stored run that overlaps them is loaded.
 create table context_periods (period_start timestamptz, period_end timestamptz);
 

@@ -1,8 +1,8 @@
--- The hour at which the sums begin again after a loaded archive, if most job ids between two Ends are gone too.
+-- The hour at which usage begins again after a loaded archive, if most job ids between two Ends are gone too.
 select first_hour
 from (
     select min(time_start) as first_hour from {usage_hour_table}
-    where id_tres = 1 and time_start > {last_end} + {quiet_s}
+    where id_tres = 1 and alloc_secs > 0 and time_start > {last_end} + {quiet_s}
 ) following,
     (select max(id_job) as id from {job_table} where time_end = {last_end}) last_job,
     (select min(id_job) as id from {job_table} where time_end = {next_end}) next_job

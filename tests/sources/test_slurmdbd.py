@@ -300,13 +300,33 @@ def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, 
         pytest.param("time_end = 0", True, id="only a runaway is left"),
     ],
 )
-def test_a_cluster_that_is_older_than_its_sums_and_lacks_its_first_job_was_purged(dump, first_job, is_purged):
+@pytest.mark.parametrize("is_rolled_up_again", [False, True])
+def test_a_cluster_that_is_older_than_its_usage_and_lacks_its_first_job_was_purged(
+    dump, first_job, is_purged, is_rolled_up_again
+):
     created = dump.taken - 90 * 86400
+    if is_rolled_up_again:
+        dump.sql(f"set sql_mode = ''; insert into lab_usage_hour_table (id_tres, time_start) values (1, {created})")
     dump.sql(
         f"""update cluster_table set creation_time = {created};
         update lab_job_table set {first_job} where id_job = 1"""
     )
-    assert ("purged jobs" in run("audit", "--db", dump.url, "-S", moment(created)).stdout) == is_purged
+    for start, is_told in (created, is_purged), (dump.taken // 86400 * 86400, False):
+        assert ("purged jobs" in run("audit", "--db", dump.url, "-S", moment(start)).stdout) == is_told
+
+
+def test_steps_of_a_purged_time_are_no_lost_jobs_beside_an_older_archive(dump):
+    loaded, purged = (dump.taken // 86400 * 86400 - days * 86400 for days in (60, 30))
+    dump.sql(
+        f"""set sql_mode = ''; {RUNAWAY.format(loaded)};
+        update lab_job_table set job_db_inx = 1, state = 3, time_end = {loaded + 3600} where id_job = 9999;
+        insert into lab_step_table (job_db_inx, id_step, state, time_start, time_end, tres_alloc)
+        values (2, 0, 3, {purged}, {purged + 3600}, '1=2');
+        insert into lab_usage_hour_table (id_tres, time_start, count, alloc_secs)
+        values (1, {purged}, 8, 7200), (5, {purged}, 8, 7200)"""
+    )
+    found = audited(**dump.options | {"starttime": moment(loaded)}, only="orphan-step")["findings"]
+    assert [finding["severity"] for finding in found] == ["info"]
 
 
 @pytest.mark.parametrize(("id_shift", "is_purged"), [(5000, True), (1, False)], ids=["purged", "idle"])

@@ -202,3 +202,16 @@ def test_a_store_of_format_2_has_its_corrections_and_its_closed_bill(store):
     audited(NEWEST / "sacct-raw.txt.zst", store=store)
     billed = answer("bill", "--store", store, "-S", "2026-12-25", "-E", "2026-12-26")
     assert {row["account"]: row["amount"] for row in billed} == {"biology": 0.005555, "physics": 0.005}
+
+
+@pytest.mark.parametrize("order", ["whole, steps, steps", "steps, whole, steps"])
+def test_steps_that_are_read_again_without_their_job_are_stored_once(write, tmp_path, order):
+    whole = job(1) + job(2, day=2)
+    files = {"whole": whole, "steps": whole.partition("\n")[2]}
+    for name in order.split(", "):
+        done = audited(write("night", HEADER + files[name]), store=tmp_path / "store")
+    assert queried("select job_id, step from steps order by all", store=tmp_path / "store") == [
+        ("1", "batch"),
+        ("2", "batch"),
+    ]
+    assert done["findings"] == []

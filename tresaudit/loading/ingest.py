@@ -67,6 +67,8 @@ class Ingestion:
             observed_at=listing.observed_at,
             latest_credible=self.latest_credible,
         )
+        if listing.purges:
+            self._db.insert("purged_periods", pa.Table.from_pylist([purge._asdict() for purge in listing.purges]))
         if listing.read_later:
             parts = [(number * _LINES_IN_A_LISTING + line, time) for line, time in listing.read_later.items()]
             self._db.create_from_rows("listing_parts", _PART, parts)

@@ -41,6 +41,7 @@ WORKING_TABLES = Supply(
         "erased_lines": "The command line of a job or step of an erased user, as it has just been read.",
         "stored_findings": "A finding that the store had before this audit, on a day that the audit can change.",
         "gone_runs": "A stored run that had not ended, and that the live source no longer has.",
+        "purged_periods": "A time whose jobs a live source seems to have purged.",
         "context_periods": "A period for which every overlapping run is loaded.",
     }
 )

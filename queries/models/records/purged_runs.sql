@@ -1,7 +1,7 @@
 /*
 row = """
 The placeholder of steps whose job PurgeJobAfter has probably removed. A purge takes the oldest finished jobs, so \
-none that remains is older and also ended sooner."""
+none that remains is older and also ended sooner, unless it comes from an archive or the store."""
 */
 with finished as (
     select run, cluster, is_placeholder, source, end_time,
@@ -18,3 +18,6 @@ where is_placeholder and coalesce(end_time < older_end, true) and case
     -- A file that lost its first lines has the jobs that ran at the same time.
     else end_time < (select min(coalesce(submit_time, start_time)) from job_rows where not is_placeholder)
 end
+union
+select run from job_rows j join purged_periods p on p.cluster = j.cluster and end_time between since and until
+where is_placeholder
