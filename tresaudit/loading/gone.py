@@ -44,7 +44,7 @@ def warn_of_gone_runs(db: Database, store: Store, selection: Selection) -> None:
 
 
 def warn_of_runs_left_running(db: Database, store: Store, selection: Selection, request: Request) -> None:
-    """A whole export lists every run that is going on, so the one that took over from theirs should have had them."""
+    """A whole export lists every run that is going on, so the next one should have had these."""
 
     def last_seen() -> list[dict[str, Any]]:
         if not (days := store.days_with_unfinished()):
