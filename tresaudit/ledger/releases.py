@@ -20,9 +20,7 @@ def create_releases(loaded: Loaded) -> None:
     db.create_from_rows("seen_releases", schema.RELEASES, rows)
     if loaded.store:
         db.execute(f"insert into seen_releases from {loaded.store.scan(db, 'releases')}")
-    db.execute(
-        "create view releases as select cluster, release, since, max(until) as until from seen_releases group by all"
-    )
+    db.create_view("releases", "select cluster, release, since, max(until) as until from seen_releases group by all")
 
 
 def save_releases(loaded: Loaded, transaction: Transaction) -> None:

@@ -21,7 +21,7 @@ def recognize_repairs(loaded: Loaded) -> None:
     """Creates `standing_repairs`. It reads the records as they were stored, so it goes before they are replaced."""
     db, store = loaded.db, loaded.store
     db.create_empty("known_repairs", _KNOWN)
-    db.execute("create view standing_repairs as from known_repairs where present_value = new_value")
+    db.create_view("standing_repairs", "from known_repairs where present_value = new_value")
     if not store:
         return
     days = db.column(db.build_for("select day from submit_days"))
@@ -43,11 +43,12 @@ def _await_repairs(loaded: Loaded, store: Store) -> None:
             f"from {store.scan(db, table, days)} where run_id in (select run_id {_READ_ANEW})"
             for table in ("jobs", "steps", "corrections")
         )
-        db.execute(f"create table jobs as {jobs} and has_finished(state, end_time); create view steps as {steps}")
+        db.execute(f"create table jobs as {jobs} and has_finished(state, end_time)")
+        db.create_view("steps", steps)
         if request.config.adjust:
             register_weights(db, request, store)
             corrections = with_adjustments(db, "from jobs", corrections, request, anonymize=False)
-        db.execute(f"create view corrections as {corrections}")
+        db.create_view("corrections", corrections)
         db.build("corrected_values")
         db.execute(
             """insert into main.awaited_repairs by name select * exclude (reason), $now as repaired_at

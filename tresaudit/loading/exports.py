@@ -45,9 +45,9 @@ def doubt_runs_left_out(db: Database, listings: Sequence[Listing], selection: Se
     if db.value("select count(*) from job_rows") < 3:  # It takes a job between two others to show it.
         return
     telling = [number for number, listing in enumerate(listings) if not listing.has_only_raw_ids]
-    db.execute(
-        f"""create view runs_after_period as
-        select run from job_rows where not ({period_sql(None, selection.end)}) and {filters_sql(selection)}"""
+    db.create_view(
+        "runs_after_period",
+        f"select run from job_rows where not ({period_sql(None, selection.end)}) and {filters_sql(selection)}",
     )
     for found in db.rows(resources.sql("load/runs_left_out"), listings=telling, period_end=selection.end):
         if db.value(resources.sql("load/has_shuffled_ids"), listing=found["listing"]):

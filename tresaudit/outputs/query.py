@@ -145,11 +145,12 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
 
 def _keep_findings_of_period(db: Database) -> None:
     """As a store does. An audit has those of every run that overlaps the period, and months would not add up."""
-    db.execute(
-        """alter view findings rename to findings_of_runs;
-        create view findings as from findings_of_runs
+    db.execute("alter view findings rename to findings_of_runs")
+    db.create_view(
+        "findings",
+        """from findings_of_runs
         where coalesce(occurred_at >= getvariable('period_start'), true)
-            and coalesce(occurred_at < getvariable('period_end'), true)"""
+            and coalesce(occurred_at < getvariable('period_end'), true)""",
     )
 
 

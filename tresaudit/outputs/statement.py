@@ -28,7 +28,7 @@ def write_statement(bill: Bill, request: Request, path: Path) -> None:
     db, selection = bill.db, bill.selection
     # The page reads the lines several times, and one account's are few.
     db.execute("create or replace table statement_lines as from bill_lines")
-    db.execute("create or replace view bill_lines as from statement_lines")
+    db.create_view("bill_lines", "from statement_lines")
     accounts, users = (bill.rows(by).read_all().to_pylist() for by in ("account", "user"))
     jobs = f"(\n{db.build_for(resources.sql('billing/by_job'))})"
     kinds = {

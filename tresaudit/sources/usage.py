@@ -87,11 +87,9 @@ def usage_of_sacct(texts: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
 
 def _maxima_of_sacct(texts: Mapping[str, pa.Array], totals: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
     """A step of one task has the same text as for its totals, which need not be read twice."""
-    if "TRESUsageInTot" not in texts:
-        return _of_maxima(_Entries(texts["TRESUsageInMax"]), lambda name: name)
-    is_same = pc.equal(texts["TRESUsageInMax"], texts["TRESUsageInTot"]).fill_null(False)
+    is_same = pc.equal(texts["TRESUsageInMax"], texts.get("TRESUsageInTot", _NULL)).fill_null(False)
     others = _of_maxima(_Entries(pc.if_else(is_same, _NULL, texts["TRESUsageInMax"])), lambda name: name)
-    return {name: pc.if_else(is_same, totals[_TOTAL_OF[name]], values) for name, values in others.items()}
+    return {name: pc.if_else(is_same, totals.get(_TOTAL_OF[name]), values) for name, values in others.items()}
 
 
 def usage_of_tables(text_of: Callable[[str], pa.Array], tres_names: Mapping[int, str]) -> dict[str, pa.Array]:

@@ -118,9 +118,9 @@ class JobRuns:
         for table, column, kept in ("jobs", "job_id", job_ids), ("steps", "run_id", run_ids):
             self._db.execute(
                 f"""create table foremost_{table} as
-                from {table} where {column} in ({", ".join(map(literal, ["", *kept]))});
-                create or replace view {table} as from foremost_{table}"""
+                from {table} where {column} in ({", ".join(map(literal, ["", *kept]))})"""
             )
+            self._db.create_view(table, f"from foremost_{table}")
 
     def _read(self, run_ids: list[str]) -> Iterator[Run]:
         db, wanted = self._db, f"run_id in ({', '.join(map(literal, run_ids))})"
