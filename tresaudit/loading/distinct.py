@@ -86,15 +86,13 @@ def _create_tres_tables(db: Database, texts: list[str]) -> pa.Array:
     lowered = {name: pc.utf8_lower(distinct[name]) for name in ("tres", "name", "type")}
     distinct = pa.table(lowered | {"spelling": distinct["tres"]} | {n: distinct[n] for n in ("amount", "rounding")})
     sets, codes = pc.list_parent_indices(split).to_numpy(), coded.indices.to_numpy()
-    keys = pc.dictionary_encode(distinct["tres"].combine_chunks()).indices.fill_null(-1).to_numpy()[codes]
-    sets, codes, keys = sets[keys >= 0], codes[keys >= 0], keys[keys >= 0]
-    _, first, times = np.unique(sets * (len(parsed) + 1) + keys, return_index=True, return_counts=True)
+    is_entry = distinct["tres"].is_valid().to_numpy()[codes]
+    sets, codes = sets[is_entry], codes[is_entry]
     # In the order of the names, so that equal counts make equal maps.
-    ranks = pc.rank(distinct["tres"], tiebreaker="dense").to_numpy()
-    order = np.lexsort((ranks[codes[first]], sets[first]))
-    first, times = first[order], times[order]
+    ranks = pc.rank(distinct["tres"], tiebreaker="dense").to_numpy().astype(np.int64)
+    _, first, times = np.unique(sets * (len(parsed) + 1) + ranks[codes], return_index=True, return_counts=True)
 
-    entries = distinct.take(codes[first]).combine_chunks().rename_columns({"amount": "count"})
+    entries = distinct.combine_chunks().take(codes[first]).rename_columns({"amount": "count"})
     entries = entries.append_column("set_id", pa.array(sets[first], pa.int32())).append_column("times", pa.array(times))
     db.create("tres_entries", entries)
     db.create("tres_texts", pa.table({"set_id": pa.array(np.arange(len(texts)), pa.int32()), "text": strings}))

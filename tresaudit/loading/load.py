@@ -131,30 +131,22 @@ def load(
         db.execute("insert into context_periods values ('-infinity', 'infinity')")
     with ThreadPoolExecutor(1) as pool:
         parsed = pool.submit(create_sets, db, ingestion.tres.texts)
-        if db.value("select exists (from loose_steps) or exists (from problems where rejected)"):
-            db.run("load/link")
-        selecting.mark_selected(db, selection, listings)
-        if has_stored_runs:
-            working.drop_unchanged(db)
-        if db.value(_HAS_UNCERTAIN_RUN_IDS):
-            db.run("load/run_ids")
-            selecting.require_matching_ids(db)
-        db.run("load/repeats")
-        db.build("node_sets")
+        _link_records(db, selection, listings, has_stored_runs)
+        if db.value("select count(*) from repeated_runs"):
+            parsed.result()
+            working.merge_repeats(db, ingestion.latest_credible, request.zone)
+        shown_jobs = descriptions.match_shown_jobs(db, site)
+        if by_node:
+            nodes = select_nodes(site.slots, *inputs.node_filters, only_listed=bool(inputs.hostfile))
+            selecting.keep_on_nodes(db, nodes, shown_jobs)
+        if store:
+            stored.apply_pruning(db, store, site.notes)
+        db.run("load/finish")
+        for listing, suspended in suspended_in_files:
+            exports.doubt_cut_suspensions(db, listing, suspended)
+        if inputs.files:
+            exports.doubt_runs_left_out(db, listings, selection)
         tres_maps = parsed.result()
-    if db.value("select count(*) from repeated_runs"):
-        working.merge_repeats(db, ingestion.latest_credible, request.zone)
-    shown_jobs = descriptions.match_shown_jobs(db, site)
-    if by_node:
-        nodes = select_nodes(site.slots, *inputs.node_filters, only_listed=bool(inputs.hostfile))
-        selecting.keep_on_nodes(db, nodes, shown_jobs)
-    if store:
-        stored.apply_pruning(db, store, site.notes)
-    db.run("load/finish")
-    for listing, suspended in suspended_in_files:
-        exports.doubt_cut_suspensions(db, listing, suspended)
-    if inputs.files:
-        exports.doubt_runs_left_out(db, listings, selection)
     db.build("runs", "run_steps")
     # Checks spell a wide job out as a row for each node.
     db.expect_rows(db.value(f"{_RECORDS} + (select coalesce(sum(hosts), 0) from node_sets)"))
@@ -163,6 +155,20 @@ def load(
     return Loaded(
         db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now, site_tables
     )
+
+
+def _link_records(db: Database, selection: Selection, listings: list[Listing], has_stored_runs: bool) -> None:
+    """Gives each step its run, and finds the records that were observed more than once."""
+    if db.value("select exists (from loose_steps) or exists (from problems where rejected)"):
+        db.run("load/link")
+    selecting.mark_selected(db, selection, listings)
+    if has_stored_runs:
+        working.drop_unchanged(db)
+    if db.value(_HAS_UNCERTAIN_RUN_IDS):
+        db.run("load/run_ids")
+        selecting.require_matching_ids(db)
+    db.run("load/repeats")
+    db.build("node_sets")
 
 
 def records_sql(table: str, only_selected: bool) -> str:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tresaudit import schema
 from tresaudit.common.background import in_background
 from tresaudit.loading.load import Loaded
-from tresaudit.schema.declaring import Origin
+from tresaudit.schema.declaring import CODED_TEXT, COUNT, TRES, Origin
 from tresaudit.schema.tables import STEPS
 from tresaudit.store import UNKNOWN_DAY, Transaction
 
@@ -52,8 +52,8 @@ class _Writer:
     def __init__(self, loaded: Loaded, transaction: Transaction) -> None:
         self._loaded, self._transaction = loaded, transaction
         self.adopted = loaded.db.table("from adopted_orphans")["run_id"].combine_chunks()
-        sets = loaded.db.table("from tres_sets").sort_by("set_id").append_column("counts", loaded.tres_maps)
-        self._sets = _columns(sets.combine_chunks())
+        sets = loaded.db.table("from tres_sets").sort_by("set_id")
+        self._sets = _columns(sets.append_column("counts", _with_coded_keys(loaded.tres_maps)).combine_chunks())
 
     def save(self, days: list[dict[str, Any]]) -> None:
         names = [day["day"] for day in days]
@@ -89,14 +89,23 @@ class _Writer:
         if not self._loaded.request.config.store.submit_lines:
             secret = (column for column in schema.STORED[table].columns if column.may_hold_secrets)
             rows |= {column.name: pa.nulls(len(rows["run"]), column.type) for column in secret}
-        new = pa.table(rows | allocated).select(schema.TABLES[table].names).cast(schema.TABLES[table])
+        new = pa.table(rows | allocated).select(schema.TABLES[table].names).cast(_as_written(table))
         if len(kept := self._transaction.rows_so_far(table, day)):
             # By the whole key, since the steps of a job whose file was lost have not been loaded.
             is_replaced = pc.or_(
                 pc.is_in(_keys(table, kept), _keys(table, new)), pc.is_in(kept["run_id"], self.adopted)
             )
-            new = pa.concat_tables([kept.filter(pc.invert(is_replaced)), new])
+            new = pa.concat_tables([kept.filter(pc.invert(is_replaced)), new.cast(kept.schema)])
         self._transaction.put(table, day, new)
+
+
+def _with_coded_keys(maps: pa.Array) -> pa.Array:
+    """Numbers are copied and written faster than names."""
+    return pa.MapArray.from_arrays(maps.offsets, maps.keys.dictionary_encode(), maps.items, mask=maps.is_null())
+
+
+def _as_written(table: str) -> pa.Schema:
+    return pa.schema(c.with_type(pa.map_(CODED_TEXT, COUNT)) if c.type == TRES else c for c in schema.TABLES[table])
 
 
 def _keys(table: str, rows: pa.Table) -> pa.ChunkedArray:

@@ -39,8 +39,10 @@ class Day(msgspec.Struct, frozen=True):
             return None
         clusters = pc.value_counts(jobs["cluster"].fill_null("")).to_pylist()
         counts = {cluster["values"]: cluster["counts"] for cluster in clusters}
-        numbers = pc.replace_substring_regex(jobs["job_id"], "[_+].*", "").cast(pa.int64())
-        ids = pc.min_max(pa.chunked_array([*numbers.chunks, *jobs["job_id_raw"].chunks])).as_py()
+        numbers = jobs["job_id"]
+        if not pc.all(pc.ascii_is_decimal(numbers)).as_py():
+            numbers = pc.replace_substring_regex(numbers, "[_+].*", "")
+        ids = pc.min_max(pa.chunked_array([*numbers.cast(pa.int64()).chunks, *jobs["job_id_raw"].chunks])).as_py()
         ends = jobs["end_time"]
         return cls(counts, pc.max(ends).as_py(), ends.null_count, ids["min"], ids["max"])
 
