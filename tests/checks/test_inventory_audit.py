@@ -106,6 +106,38 @@ def test_a_job_that_ran_through_a_change_of_weights_may_have_either_count(see, j
     assert judge(jobs([2], billing=2, lasting=3) + jobs([1], billing=2).partition("\n")[2]) == {1: "error"}
 
 
+ANOTHER_PARTITION = "PartitionName=q Nodes=g1 TotalNodes=1 TRESBillingWeights=CPU={}\n".format
+
+
+def test_a_change_of_anything_but_its_weights_leaves_a_running_job_judged(see, judge):
+    see(description(1) + ANOTHER_PARTITION(1), description(3) + ANOTHER_PARTITION(1))
+    see(description(4, gpus=8) + ANOTHER_PARTITION(5))
+    assert judge(jobs([2], billing=2, lasting=3)) == {2: "error"}
+
+
+@pytest.mark.parametrize(
+    "last",
+    [description(5, gpus=8, weight=2), description(5, gpus=8).replace("Flags = ", "Flags = MAX_TRES")],
+    ids=["weights", "formula"],
+)
+@pytest.mark.parametrize("start", [1, 2], ids=["under one description", "between two"])
+def test_a_change_of_billing_is_seen_behind_another_change(see, judge, start, last):
+    see(description(1), description(2), description(3, gpus=8), description(4, gpus=8), last)
+    assert judge(jobs([start], billing=2, lasting=4)) == {}
+
+
+def test_a_hostfile_that_agrees_with_the_stored_description_takes_nothing_from_it(write, see, judge):
+    see(description(1))
+    records = jobs([2], billing=9).replace("cpu=1", "cpu=9")
+    assert judge(records) == judge(records, hostfile=write("hosts", "g1 slots=4")) == {2: "error"}
+    assert judge(jobs([3], gpus=6), hostfile=write("hosts", "g1 slots=8")) == {}
+
+
+def test_a_description_without_nodes_leaves_those_of_the_one_before(see, judge):
+    see(description(1), description(2).partition("NodeName")[0])
+    assert judge(jobs([3], gpus=6)) == {3: "error"}
+
+
 def test_a_description_that_returns_is_kept_once_and_judges_both_periods(see, judge, store):
     see(*(description(month, gpus=8 if month == 5 else 4) for month in (1, 2, 3, 5, 7)))
     seen = sorted([time[5:7] for time in json.loads(path.read_text())["seen"]] for path in store.glob("inventory/*"))

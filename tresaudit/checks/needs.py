@@ -95,7 +95,7 @@ NEEDS = {
         Given.PARTITIONS,
         "run in (select run from weighted_runs)",
         superseded="""run in (select run from described_runs join snapshot_rows using (snapshot)
-            where is_of_a_change or outlasts_snapshot)""",
+            where is_of_a_change or outlasts_weights)""",
     ),
     "ReqTRES or weights": Need(
         "no job has ReqTRES; add it to sacct's --format, or give --scontrol the output of `scontrol show partition`",

@@ -21,6 +21,9 @@ CONFIG_KEYS = (
 )
 UNLIMITED_S = 2**40
 
+BILLING_FLAGS = ("MAX_TRES", "MAX_TRES_GRES")
+"""Those of PriorityFlags that change the formula for billing."""
+
 
 class Node(Struct, frozen=True, omit_defaults=True):
     """A node from a hostfile has only its GPUs: `cpus` is None, and other GRES and types are unknown."""

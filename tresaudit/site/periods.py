@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from tresaudit.site.inventory import Inventory, Node, Partition
+from tresaudit.site.inventory import BILLING_FLAGS, Inventory, Node, Partition
 from tresaudit.site.snapshots import Snapshot
 
 T = TypeVar("T")
@@ -31,7 +31,8 @@ class SnapshotPeriod:
     source: str
     doubt: str | None
     """Why its findings are at most warnings."""
-    changes_after: datetime | None = None
+    weights_change_after: Mapping[str, datetime]
+    """For each partition whose billing changes later on, when it was last seen unchanged."""
 
     @property
     def has_partitions(self) -> bool:
@@ -66,30 +67,63 @@ class _UnchangedSpan:
 
 def periods_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[SnapshotPeriod]:
     """`snapshots` are all of that cluster. Of two for one time the later in the list counts."""
-    spans = _unchanged_spans(snapshots)
-    periods = []
+    spans = _completed(_unchanged_spans(snapshots))
+    changes, periods = _weight_changes(spans), []
     for number, this in enumerate(spans):
         alone, is_dated = (this.snapshot,), this.first != NO_TIME
-        changes_after = this.last if this is not spans[-1] else None
         if number:
             before = spans[number - 1]
-            since, doubt = (
-                before.last + timedelta(seconds=1),
-                "the description may have changed before or after the job",
-            )
-            periods.append(
-                SnapshotPeriod(cluster, since, (before.snapshot, *alone), f"{before.source} and {this.source}", doubt)
-            )
+            since, source = before.last + timedelta(seconds=1), f"{before.source} and {this.source}"
+            doubt = "the description may have changed before or after the job"
+            periods.append(SnapshotPeriod(cluster, since, (before.snapshot, *alone), source, doubt, changes[number]))
         else:
             doubt = "the description is newer than the job" if is_dated else "the description may be newer than the job"
-            periods.append(SnapshotPeriod(cluster, EARLIEST_TIME, alone, this.source, doubt, changes_after))
+            periods.append(SnapshotPeriod(cluster, EARLIEST_TIME, alone, this.source, doubt, changes[number]))
         if is_dated:
-            periods.append(SnapshotPeriod(cluster, this.first, alone, this.source, None, changes_after))
+            periods.append(SnapshotPeriod(cluster, this.first, alone, this.source, None, changes[number]))
     for last in spans[-1:]:
-        periods.append(
-            SnapshotPeriod(cluster, NO_TIME, (last.snapshot,), last.source, "the description may be newer than the job")
-        )
+        doubt = "the description may be newer than the job"
+        periods.append(SnapshotPeriod(cluster, NO_TIME, (last.snapshot,), last.source, doubt, {}))
     return list({period.since: period for period in periods}.values())
+
+
+def _completed(spans: Sequence[_UnchangedSpan]) -> list[_UnchangedSpan]:
+    """What a description leaves out is taken not to have changed."""
+    snapshots: list[Snapshot] = []
+    for span in spans:
+        whole = span.snapshot.completed_by(snapshots[-1]) if snapshots else span.snapshot
+        snapshots.append(structs.replace(whole, seen=(span.first, span.last)))
+    return _unchanged_spans(snapshots)
+
+
+def _weight_changes(spans: Sequence[_UnchangedSpan]) -> list[dict[str, datetime]]:
+    """`weights_change_after` of each span. A change of the formula is one of every partition."""
+    of_weights = _last_seen_unchanged(spans, lambda each: {n: p.billing_weights for n, p in each.partitions.items()})
+    of_formula = _last_seen_unchanged(spans, _formula)
+    return [
+        {name: min(times) for name, time in weights.items() if (times := [*filter(None, [time, *formula.values()])])}
+        for weights, formula in zip(of_weights, of_formula, strict=True)
+    ]
+
+
+def _formula(snapshot: Snapshot) -> dict[str, object]:
+    flags = Inventory(config=snapshot.config).flags("PriorityFlags").intersection(BILLING_FLAGS)
+    return {"PriorityFlags": flags} if "PriorityFlags" in snapshot.config else {}
+
+
+def _last_seen_unchanged(
+    spans: Sequence[_UnchangedSpan], settings_of: Callable[[Snapshot], Mapping[str, object]]
+) -> list[dict[str, datetime | None]]:
+    """For each span and setting, the last sighting before the setting's next change. None if it has none."""
+    later: dict[str, object] = {}
+    last_seen: dict[str, datetime | None] = {}
+    backwards = []
+    for span in reversed(spans):
+        for name, value in settings_of(span.snapshot).items():
+            last_seen[name] = last_seen.get(name) if later.get(name, value) == value else span.last
+            later[name] = value
+        backwards.append(dict(last_seen))
+    return backwards[::-1]
 
 
 def changed_by(stored: Sequence[Snapshot], sighted: Snapshot) -> list[Snapshot]:

@@ -50,6 +50,16 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
         partitions = {name: structs.replace(p, nodes=_unfolded(p.nodes)) for name, p in self.partitions.items()}
         return Inventory(self.cluster, None, nodes, partitions, self.config)
 
+    def completed_by(self, earlier: "Snapshot") -> "Snapshot":
+        """With the parts that it lacks. A hostfile replaces only the nodes for which it has another count of GPUs."""
+        nodes = self.nodes
+        if not any(group.each.cpus for group in nodes):
+            known, listed = earlier.inventory().nodes, self.inventory().nodes
+            news = {name: node for name, node in listed.items() if name not in known or known[name].gpus != node.gpus}
+            nodes = snapshot_of(Inventory(nodes=known | news)).nodes if news else earlier.nodes
+        partitions, config = self.partitions or earlier.partitions, self.config or earlier.config
+        return Snapshot(self.cluster or earlier.cluster, self.seen, nodes, partitions, config)
+
 
 def snapshot_of(inventory: Inventory) -> Snapshot:
     """Addresses and features are left out: no check uses them, and they change while the hardware does not."""

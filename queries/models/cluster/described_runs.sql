@@ -13,5 +13,6 @@ with allocations as (
     from snapshot_rows
 )
 select run, snapshot, alloc_set, node_set, "partition",
-    coalesce(coalesce(end_time, observed_at) > changes_after, false) as outlasts_snapshot
+    coalesce(coalesce(end_time, observed_at) > changes_after, false) as outlasts_weights
 from allocations j join periods p on j.cluster_name = p.cluster_name and judged_at >= since and judged_at < until
+left join weight_changes using (snapshot, "partition")

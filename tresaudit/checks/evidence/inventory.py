@@ -6,12 +6,17 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.loading.descriptions import Described
-from tresaudit.site.inventory import Inventory, Node
+from tresaudit.site.inventory import BILLING_FLAGS, Inventory, Node
 from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.workspace import Database, Supply
 
-SNAPSHOTS = Supply({"snapshot_rows": "A period in which one description of a cluster holds."})
+SNAPSHOTS = Supply(
+    {
+        "snapshot_rows": "A period in which one description of a cluster holds.",
+        "weight_changes": "A partition whose billing changes after a period, with when it was last seen unchanged.",
+    }
+)
 NODES = Supply(
     {
         "snapshot_nodes": "A described node. Nodes with equal hardware have one `kind`.",
@@ -49,11 +54,11 @@ _SNAPSHOT = pa.schema(
         "since": schema.TIME,
         "source": "string",
         "doubt": "string",
-        "changes_after": schema.TIME,
         "is_of_a_change": "bool",
         "has_partitions": "bool",
     }
 )
+_WEIGHT_CHANGE = pa.schema({"snapshot": "int32", "partition": "string", "changes_after": schema.TIME})
 _NODE = pa.schema({"snapshot": "int32", "node": "string", "kind": "int32", "is_detailed": "bool"})
 _CAPACITY = pa.schema({"kind": "int32", "tres": "string", "count": "int64"})
 _FORMULA = pa.schema({"snapshot": "int32", "partition": "string", "formula": "string"})
@@ -66,15 +71,16 @@ _SETTINGS = pa.schema(
 _OVERTIME = pa.schema({"snapshot": "int32", "partition": "string", "overtime_s": "int64"})
 _UNTRACKED = pa.schema({"cluster": "string", "tres": "string", "nodes": "int64"})
 _PROBLEM = pa.schema(dict.fromkeys(("cluster", "part", "reason"), "string"))
-_FLAGS = ("MAX_TRES", "MAX_TRES_GRES")
 
 
 def create_snapshots(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
     rows = [
-        (number, p.cluster, p.since, p.source, p.doubt, p.changes_after, len(p.snapshots) > 1, p.has_partitions)
+        (number, p.cluster, p.since, p.source, p.doubt, len(p.snapshots) > 1, p.has_partitions)
         for number, p in enumerate(periods)
     ]
     db.create_from_rows("snapshot_rows", _SNAPSHOT, rows)
+    changes = [(number, *change) for number, p in enumerate(periods) for change in p.weights_change_after.items()]
+    db.create_from_rows("weight_changes", _WEIGHT_CHANGE, changes)
 
 
 def create_nodes(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
@@ -96,8 +102,8 @@ def create_weights(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
 def create_weights_of(db: Database, inventories: Sequence[Inventory]) -> None:
     formulas, weights = [], []
     for snapshot, inventory in enumerate(inventories):
-        flagged = [flag for flag in _FLAGS if flag in inventory.flags("PriorityFlags")]
-        possible = flagged or ["sum"] if "PriorityFlags" in inventory.config else ["sum", *_FLAGS]
+        flagged = [flag for flag in BILLING_FLAGS if flag in inventory.flags("PriorityFlags")]
+        possible = flagged or ["sum"] if "PriorityFlags" in inventory.config else ["sum", *BILLING_FLAGS]
         for name, partition in inventory.partitions.items():
             formulas += [(snapshot, name, formula) for formula in possible]
             weights += [(snapshot, name, *weight) for weight in (partition.billing_weights or {"cpu": 1.0}).items()]
