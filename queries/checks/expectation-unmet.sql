@@ -16,7 +16,9 @@ why = "The site has said what these jobs must be recorded with."
 exceptions = """
 A job that has not run yet is `info`. A count that the input cannot show is a warning. Too few jobs are `info` where a \
 live source was asked for only some."""
-remedy = "Compare with `tresaudit explain` for the job's command line, then correct the cluster's settings or the expectation."
+remedy = """
+Compare with `tresaudit explain` for the job's command line, then correct the cluster's settings or the expectation. \
+If you change what it selects, waive the old finding: nothing checks that again."""
 */
 with matched as (
     select *, coalesce(alloc_tres_text = '' and node_list is null and state is distinct from 'COMPLETED',

@@ -2,6 +2,10 @@
 summary = "A finished job breaks a rule of the site's policy."
 severity = "warning"
 needs = ["policy", "AllocTRES", "Partition", "partitions", "rules"]
+rechecked = """
+finding.actual is distinct from 'a refused option' or exists (
+    from policy_submit_lines line join job_rows j using (run)
+    where j.run_id = finding.run_id and line.step = coalesce(finding.step, ''))"""
 why = """
 Users can bypass a client-side filter, and it can break in silence. The job's command line or its TRES show that it \
 got through. The hours at stake are those held beyond the rule."""

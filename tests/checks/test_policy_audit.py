@@ -27,3 +27,42 @@ def test_each_job_breaks_just_the_rule_that_it_was_made_to_break(capture):
     broken = {job["name"]: {f["rule"] for f in findings if f["job_id"] == job["job_id"]} for job in truth}
     assert broken == {job["name"]: BY_NAME.get(job["name"]) or RULES.get(job["fault"], set()) for job in truth}
     assert {finding["check_id"] for finding in findings} == {"policy-violated"}
+
+
+CLUSTER = """Configuration data as of 2025-01-01T00:00:00
+ClusterName = lab
+NodeName=g1 CPUTot=8 RealMemory=1000 ThreadsPerCore=1 Gres=gpu:4
+PartitionName=gpu Nodes=g1 TotalNodes=1
+"""
+JOB = """JobID|Cluster|Partition|State|Submit|Start|End|AllocTRES|SubmitLine
+1|lab|gpu|COMPLETED|2025-03-01T07:00:00|2025-03-01T08:00:00|2025-03-01T09:00:00|cpu=1,node=1|sbatch --qos=high a
+"""
+
+
+@pytest.mark.parametrize(
+    ("table", "unknown"),
+    [
+        ('partitions = ["gpu,cpu", "g*"]', ["partition gpu,cpu."]),
+        ('partitions = ["gpu"]\ngres_limits = [{ gres = "gpus" }, { gres = "gpu" }]', ["GRES gpus."]),
+        ('partitions = ["work"]\ncluster = "other"', []),
+    ],
+)
+def test_a_name_that_the_cluster_lacks_is_noted(write, table, unknown):
+    config, cluster = write("config", f"[[policy]]\n{table}"), write("cluster", CLUSTER)
+    notes = audited(write("jobs", JOB), config=config, scontrol=[cluster])["summary"]["notes"]
+    assert [note.rpartition(": ")[2] for note in notes if "policy" in note] == unknown
+
+
+def test_a_refused_option_is_resolved_only_by_its_command_line(write, tmp_path):
+    config = '[store]\nsubmit_lines = false\n[[policy]]\npartitions = ["gpu"]\nrefused_options = ["--qos"]'
+
+    def audit(records, config=config):
+        options = {"config": write("config", config), "scontrol": [write("cluster", CLUSTER)]}
+        summary = audited(write("jobs", records), store=tmp_path / "store", only="policy-violated", **options)[
+            "summary"
+        ]
+        return summary["new"], summary["resolved"]
+
+    assert audit(JOB) == (1, 0)
+    assert audit(JOB.replace("|SubmitLine", "").replace("|sbatch --qos=high a", "")) == (0, 0)
+    assert audit(JOB, config.replace("--qos", "--nice")) == (0, 1)

@@ -186,3 +186,28 @@ def test_another_lost_row_on_the_same_line_of_a_file_is_another_finding(write, s
     for number, wanted in (6, ["new"]), (6, ["known"]), (16, ["known", "new"]):
         audited(write("jobs", f"JobID|Submit|AllocTRES\n1|1700000000|cpu=1\n{number} 1700000000 cpu=1\n"), store=store)
         assert sorted(statuses(store, "unreadable-row")) == wanted
+
+
+def test_a_sites_finding_that_names_a_job_by_its_id_stays_until_that_job_is_read(write, store, tmp_path):
+    check = '/*\nsummary = "Big."\nseverity = "error"\n*/\nselect cluster, job_id from jobs where cpus >= {}'.format
+    config = write("config", f'[checks]\nfolder = "{tmp_path}"')
+    for least, records, status in (1, job(1), "new"), (2, job(3, day=9), "known"), (2, job(1), "resolved"):
+        write("big.sql", check(least))
+        audited(write("night", HEADER + records), store=store, config=config)
+        assert statuses(store, "big") == [status]
+
+
+@pytest.mark.parametrize(("check", "status"), [("*", "new"), ("record-changed", "waived")])
+def test_accepting_history_does_not_hide_a_later_edit_of_an_old_job(write, store, check, status):
+    config = write("config", f'[[waiver]]\ncheck = "{check}"\nbefore = 2025-03-03\nreason = "History"')
+    audited(write("first", HEADER + job(1)), store=store, config=config, as_of="2025-03-03")
+    audited(write("edited", HEADER + job(1, hours=(7, 8, 12))), store=store, config=config, as_of="2025-03-06")
+    assert set(statuses(store, "record-changed")) == {status}
+
+
+def test_accepting_history_does_not_hide_a_job_that_becomes_a_runaway_later(write, store):
+    config = write("config", '[[waiver]]\ncheck = "*"\nbefore = 2025-03-03\nreason = "History"')
+    running = "{0}|c|RUNNING|2025-03-0{0}T08:00:00|2025-03-0{0}T08:00:00|Unknown|20:00:00\n".format
+    records = write("jobs", "JobID|Cluster|State|Submit|Start|End|Timelimit\n" + running(1) + running(2))
+    audited(records, store=store, config=config, as_of="2025-03-20")
+    assert statuses(store, "job-open-past-limit") == ["waived", "new"]

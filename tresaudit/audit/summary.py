@@ -12,6 +12,7 @@ from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.coverage import notes_on_short_exports
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.results import Summary
+from tresaudit.site.policy import unknown_names
 from tresaudit.version import __version__
 
 _GPU_HOURS_AT_STAKE = "select coalesce(sum(hours), 0) from stakes_of('audit_findings') where tres = 'gres/gpu'"
@@ -22,7 +23,7 @@ def summarize(loaded: Loaded) -> Summary:
     has_alarms = figures["errors"] or figures["warnings"]
     figures["gpu_hours_at_stake"] = loaded.db.value(loaded.db.build_for(_GPU_HOURS_AT_STAKE)) if has_alarms else 0.0
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
-    notes += [*_of_adjustments(loaded), *notes_on_short_exports(loaded)]
+    notes += [*_of_adjustments(loaded), *_of_policy(loaded), *notes_on_short_exports(loaded)]
     if replaced := replaced_checks(loaded.request.config.checks):
         notes.append(f"Your own {', '.join(replaced)} ran in place of the built-in check; rename the file to run both.")
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:
@@ -52,6 +53,12 @@ def _of_adjustments(loaded: Loaded) -> list[str]:
     if loaded.store:
         every_job += " union all by name " + stored_jobs_named(loaded.db, loaded.store, request.config.adjust)
     return list(doubtful_adjustments(loaded.db, every_job, request))
+
+
+def _of_policy(loaded: Loaded) -> list[str]:
+    inventories = [each.inventory for each in loaded.described.descriptions]
+    unknown = ", ".join(dict.fromkeys(unknown_names(loaded.request.config.policy, inventories)))
+    return [f"The policy names what the description lacks, and so judges nothing by it: {unknown}."] if unknown else []
 
 
 def _of_shared_factors(loaded: Loaded, clusters_read: list[str]) -> list[str]:

@@ -62,9 +62,10 @@ def load_stored_findings(loaded: Loaded) -> None:
 
 def _create_unfinished_runs(db: Database, store: Store | None) -> None:
     """A waiver is also held against the findings of runs that this audit has not loaded."""
-    runs = "select run_id from job_rows where not has_finished(state, end_time)"
+    columns = "run_id, to_timestamp(epoch(start_time) + time_limit_s) as limit_reached_at"
+    runs = f"select {columns} from job_rows where not has_finished(state, end_time)"
     if store:
-        runs += f""" union all select run_id from {store.scan(db, "jobs", store.days_with_unfinished())}
+        runs += f""" union all select {columns} from {store.scan(db, "jobs", store.days_with_unfinished())}
             anti join job_rows using (run_id) where not has_finished(state, end_time)"""
     db.execute(f"create table unfinished_runs as {runs}")
 

@@ -12,6 +12,10 @@ from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
 
+# Such a finding is dated by its job's start, though the job was sound then.
+_CAME_LATER = """check_id = 'record-changed' and first_seen >= {limit}
+    or doubts = 'end' and run_id in (select run_id from unfinished_runs where limit_reached_at >= {limit})"""
+
 
 class Waiver(Selectors, frozen=True, kw_only=True):
     check: str | tuple[str, ...]
@@ -49,8 +53,11 @@ class Waiver(Selectors, frozen=True, kw_only=True):
         """A condition on a row of findings. It may read the table `unfinished_runs`."""
         conditions = [matches(("check_id",), as_globs(self.check)), self.sql()]
         if self.before:
-            limit = datetime.combine(self.before, time(), zone)
-            conditions.append(f"coalesce(occurred_at, first_seen) < {literal(limit.isoformat())}::timestamptz")
+            limit = f"{literal(datetime.combine(self.before, time(), zone).isoformat())}::timestamptz"
+            conditions.append(f"coalesce(occurred_at, first_seen) < {limit}")
+            if not self.job:
+                named = ", ".join(map(literal, as_globs(self.check)))
+                conditions.append(f"(check_id in ({named}) or ({_CAME_LATER.format(limit=limit)}) is not true)")
         elif not self.expires:  # What is wrong with a job that is still open can grow without end.
-            conditions.append("(run_id not in (from unfinished_runs) or check_id = 'open-record-gone')")
+            conditions.append("(run_id not in (select run_id from unfinished_runs) or check_id = 'open-record-gone')")
         return " and ".join(conditions)
