@@ -159,3 +159,22 @@ def test_a_running_job_that_later_exports_lack_is_told_of_until_its_end_is_read(
     assert told("bill", *NOVEMBER, "--close")
     run("audit", write("third", export()), "--store", store)
     assert not told("bill", *DECEMBER)
+
+
+WAITING = """JobID|Account|State|Submit|Start|End|NNodes|NCPUS|NodeList|ReqTRES|AllocTRES|SubmitLine
+9|physics|COMPLETED|2025-11-27T00:00:00|2025-11-27T00:00:00|2025-11-28T01:00:00|1|1|n1|cpu=1,node=1|cpu=1,node=1|srun a
+9.batch|physics|COMPLETED|2025-11-27T00:00:00|2025-11-27T00:00:00|2025-11-28T01:00:00|1|1|n1||cpu=1,node=1|
+1|physics|PENDING|2025-11-28T00:00:00|Unknown|Unknown|1|1|None assigned|cpu=1,node=1||sbatch -N1-2 a
+"""
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["in order", "backwards"])
+@pytest.mark.parametrize(
+    ("without", "held"), [("nothing", (2, 8, "cpu=8,node=2")), ("AllocTRES", (None, None, None))], ids=["-X", "no TRES"]
+)
+def test_what_a_job_asked_for_while_it_waited_does_not_fill_the_gaps_of_its_run(write, store, without, held, order):
+    ran = export(without, Start="2025-11-29T00:00:00", Elapsed="3-00:00:00", AllocTRES="cpu=8,node=2")
+    for records in (WAITING, ran)[::order]:
+        audited(write("jobs", records), store=store)
+    assert queried("select nodes, cpus, alloc_tres_text from jobs where job_id = '1'", store=store) == [held]
+    assert queried("select check_id from findings union all select tres from corrections", store=store) == []

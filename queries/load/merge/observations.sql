@@ -10,6 +10,14 @@ select *, row_number() over (
 ) as recency
 from job_rows semi join repeated_runs using (run);
 
+-- While a job waits, its nodes and CPUs are those that it asks for, and it has no allocation and no steps to list.
+-- None of that may stand in for a column that the readings of its run lack.
+update job_observations set nodes = null, cpus = null, alloc_set = null, steps_listed = false, steps_since = null
+where state = 'PENDING' and (alloc_set is null or alloc_set in (select set_id from tres_sets where text = ''))
+    and run in (
+        select run from job_observations
+        where state is distinct from 'PENDING' and (start_time is not null or elapsed_s > 0 or node_list is not null));
+
 create table step_observations as
 select *, row_number() over (
     partition by run, step
