@@ -8,13 +8,13 @@ from report_faults where is_open group by all;
 -- The causes of open faults: the new ones first, then by their effect on the charge.
 create or replace table report_causes as
 with alike as (
-    select fault.*, gpus, mps, shards, cpus, billing, corrected_run is not null as is_corrected
-    from report_open_faults fault left join report_changes on run_id = corrected_run
+    select fault.*, gpus, mps, shards, cpus, billing, coalesce(is_corrected, false) as is_corrected,
+        if(change.is_corrected, change.is_unknown, not charge_stands and (fault.is_unknown or tres is not null)) as is_unsettled
+    from report_open_faults fault left join report_changes change on run_id = corrected_run
 ), by_cause as (
     select cause, min(rank) as rank, total(faults) as faults, total(if(status = 'new', alike.faults, 0)) as new,
         total(if(is_unknown and not is_corrected, alike.faults, 0)) as unknown,
-        total(if(not is_corrected and not charge_stands and (is_unknown or tres is not null), alike.faults, 0))
-            as unsettled,
+        total(if(is_unsettled, alike.faults, 0)) as unsettled,
         bool_and(is_of_job) as is_of_jobs, bool_and(charge_stands) as charge_stands, sum(effect) as effect,
         list_sort(list_distinct(split(string_agg(distinct checks, '/'), '/'))) as checks,
         max((priority, largest_hours, tres)) filter (tres is not null) as largest_stake,

@@ -5,4 +5,7 @@ with differences as (
         coalesce(round(sum(columns('^(gpus|mps|shards|cpus|billing)$')), 9), 0) as "\1"
     from report_allocations where corrected_run is not null group by corrected_run
 )
-select differences.*, effect_of(gpus, cpus, billing, totals) as effect from differences, report_totals;
+select differences.*, effect_of(gpus, cpus, billing, totals) as effect,
+    -- Its GPUs can be proven while its billing is unknown.
+    not is_unknown or (gpus, mps, shards, cpus, billing) <> (0, 0, 0, 0, 0) as is_corrected
+from differences, report_totals;

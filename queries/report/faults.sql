@@ -13,7 +13,7 @@ with of_jobs as (
         bool_and(is_in_period) as is_in_period
     from report_covered group by cause, holder, standing
 ), with_ledger as (
-    select fault.*, if(doubts_charge and not change.is_unknown, change.run_id, null) as corrected_run,
+    select fault.*, if(doubts_charge and change.is_corrected, change.run_id, null) as corrected_run,
         if(corrected_run is null, 0, change.effect) as corrected_effect,
         doubts_charge and stake is null and (lacks_hours or coalesce(change.is_unknown, false)) as is_unknown,
         -- The ledger has weighed the evidence and left the record as it is.

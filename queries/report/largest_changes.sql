@@ -3,7 +3,7 @@ with chosen as (
     (from report_changes where not is_unknown and (effect > 0 or mps <> 0 or shards <> 0)
         order by effect desc, abs(mps) + abs(shards) desc, run_id limit $most)
     union all
-    (from report_changes where is_unknown order by run_id limit $most // 2)
+    (from report_changes where is_unknown order by effect desc, run_id limit $most // 2)
 ), telling as (
     -- A lost allocation has a reason for every TRES. That of the times and one of the counts say enough.
     select distinct on (run_id, tres is null) run_id, tres, reason

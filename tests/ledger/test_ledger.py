@@ -577,3 +577,15 @@ def test_the_days_count_an_unknown_run_that_has_no_times(write):
     days = answer("query", "gpu-hours-per-day", "--from", jobs)
     assert [(day["day"], day["unknown_runs"]) for day in days] == [("2025-01-01", 0), ("2025-01-03", 1)]
     assert answer("query", "usage-by-account", "--from", jobs)[0]["unknown_runs"] == 1
+
+
+@pytest.mark.parametrize(("weight", "billing"), [(10, 24), (0, 4)], ids=["GPUs are billed", "GPUs are free"])
+def test_billing_stays_as_it_was_weighed_when_a_later_audit_lacks_the_weights(write, tmp_path, weight, billing):
+    recorded = f"billing={4 + weight},cpu=2,gres/gpu:a100=1,gres/gpu=1,node=2"
+    step = record("1.0", "cpu=2,gres/gpu=2,node=2", nodes="g1,old1")
+    file = write("jobs", HEADER + record(1, recorded, "cpu=1,gres/gpu=2,node=2", "g1,old1") + step)
+    undated = CLUSTER.partition("Configuration")[0].replace("CPU=1,GRES/gpu=10", f"CPU=2,GRES/gpu={weight}")
+    for descriptions in [write("undated", undated)], []:
+        audited(file, store=tmp_path / "store", scontrol=descriptions)
+        held = "select tres, corrected_count from ledger where tres in ('billing', 'gres/gpu') order by tres"
+        assert queried(held, store=tmp_path / "store") == [("billing", billing), ("gres/gpu", 2)]

@@ -313,3 +313,10 @@ def test_the_commands_of_the_manual(write, tmp_path):
         done = run("report", "--store", store, *options, "--html", tmp_path / "r.html")
         assert (done.returncode, done.stdout) == (0, f"Report: {tmp_path / 'r.html'}\n")
         assert jobs_in((tmp_path / "r.html").read_text()) == {"1"}
+
+
+def test_a_proven_correction_counts_though_the_runs_billing_is_unknown(write, tmp_path):
+    records = witnessed(1, recorded=1, held=2).replace("|cpu=4,gres/gpu:a100=1", "|billing=12,cpu=4,gres/gpu:a100=1")
+    page = published(write("jobs", REQUESTS + records), page=tmp_path / "page.html")
+    assert re.search("corrects 1 run;.* 1 run cannot be wholly settled", text_of(page, "corrections"))
+    assert "2 GPU-hours undercharged; 1 job not settled" in text_of(page, "causes")

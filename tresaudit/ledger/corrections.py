@@ -34,7 +34,18 @@ def _create_corrections(db: Database, store: Store | None) -> None:
             where not exists (from standing_repairs r where r.run_id = c.run_id and r.tres = c.tres)"""
         )
         if store:
+            _keep_stored_billing(db, store)
             _keep_stored_counts(db, store)
+
+
+def _keep_stored_billing(db: Database, store: Store) -> None:
+    runs = db.build_for(f"from runs_without_weights semi join ({_WEIGHED_RUNS}) using (run_id)")
+    if days := db.column(f"select distinct day_of(submit_time) {runs}"):
+        db.execute(
+            f"""create table stored_counts as from {store.scan(db, "corrections", days)}
+            where tres is not null and run_id in (select run_id {runs})"""
+        )
+        db.run("ledger/keep_billing")
 
 
 def _keep_stored_counts(db: Database, store: Store) -> None:

@@ -32,7 +32,7 @@ _GAUGES = {
     "at_stake_tres_seconds": ("TRES-seconds that open errors and warnings put in doubt.", ("cluster", "tres")),
     "allocated_tres_seconds": ("TRES-seconds allocated within the audited window.", ("cluster", "tres")),
     "corrected_tres_seconds": (
-        "TRES-seconds by which the ledger corrects the audited runs: `up` for undercharges, `down` for overcharges.",
+        "TRES-seconds by which the ledger corrects the audited period: `up` for undercharges, `down` for overcharges.",
         ("cluster", "tres", "direction"),
     ),
     "unknown_runs": ("Audited runs of which the ledger does not know a count or the time.", ("cluster",)),

@@ -20,6 +20,7 @@ _LARGEST_CORRECTIONS = 12
 _BARS = pa.schema({"bar": "int64", "since": "float64", "until": "float64"})
 _GRES_PARTS = pa.schema({"gres": "string", "type": "string", "gpus": "int64", "mps": "int64", "shards": "int64"})
 _NOTHING = {"recorded": None, "corrected": None, "undercharged": 0, "overcharged": 0}
+_CHANGED_RUNS = "select count(*) as changed_runs, count(*) filter (is_corrected) as corrected_runs from report_changes"
 _TOTALS = """create or replace table report_totals as
     select {gpus: sum(gpus), cpus: sum(cpus), billing: sum(billing)} as totals from report_allocations"""
 
@@ -47,7 +48,7 @@ def read_usage(db: Database) -> Row:
         "used": [name for name in RESOURCES if total[name]["recorded"] or total[name]["corrected"]],
         "gpus_of": {(row["name"], row["type"]): row["gpus"] for row in usage["account and type"]},
         "corrections": db.rows(resources.sql("report/largest_changes"), most=_LARGEST_CORRECTIONS),
-        "corrected_runs": db.value("select count(*) from report_changes where not is_unknown"),
+        **db.rows(_CHANGED_RUNS)[0],
     }
 
 

@@ -21,7 +21,8 @@ select run, 'billing' as tres, recorded,
     end as basis,
     if(basis = 'unknown', null, count) as corrected,
     case
-        when count is null then 'Billing follows from other counts, by weights that are not known; give --scontrol.'
+        when count is null then 'Billing follows from other counts, by weights or a formula that are not known; '
+            || 'give --scontrol the output of `scontrol show partition` and `config`.'
         when basis = 'unknown' then 'Billing follows from a count that is not known.'
         else reason
     end as reason
