@@ -4,9 +4,9 @@ severity = "warning"
 needs = ["steps", "SubmitLine"]
 why = "Step records are the first that the controller drops when its queue to slurmdbd is full. Jobs may be next."
 exceptions = """
-Jobs of srun and salloc, later components of a heterogeneous job, records that a resize opened, launches that \
-failed, AccountingStorageEnforce=nosteps, and jobs from before or after the steps that were listed, which a window \
-or a purge explains."""
+Jobs of srun, salloc and `sbatch --external`, later components of a heterogeneous job, records that a resize opened, \
+launches that failed, AccountingStorageEnforce=nosteps, and jobs from before or after the steps that were listed, \
+which a window or a purge explains."""
 remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log."
 */
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
@@ -18,5 +18,6 @@ where steps_listed and if(has_batch, false, command_of(submit_line) = 'sbatch')
             and (start_time is not null or node_list is not null or submit_time is null)
         or numbered_steps > 0)
     and (not contains(job_id, '+') or ends_with(job_id, '+0')) and run not in (select run from perhaps_resized_runs)
+    and run not in (from jobs_with_option(['external']))
     and has_settled(source, observed_at, start_time)
     and run not in (select run from run_settings where not stores_steps)

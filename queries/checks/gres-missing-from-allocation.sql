@@ -7,7 +7,8 @@ why = "A job does not start without what it asked for, so it held this and is no
 exceptions = """
 A job that never started. \
 A no_consume GRES is there with a count of 0. A resize can give up the nodes of one type. Licences can be \
-alternatives, so they are a warning, and only when none is allocated. ReqTRES keeps a licence that `scontrol update` \
+alternatives, so they are a warning, and only when none is allocated. They are `info` where the command line names \
+alternatives, since the one that was given may not be tracked. ReqTRES keeps a licence that `scontrol update` \
 took from a waiting job, so after a wait it is `info`, unless an earlier run of the job held one. With \
 --gpus-per-socket and --cpus-per-gpu on its line a job can really start without a GPU, which is `info`."""
 remedy = "The ledger has the requested count. See whether AccountingStorageTRES changed while the job waited."
@@ -15,12 +16,17 @@ remedy = "The ledger has the requested count. See whether AccountingStorageTRES 
 with licensed_runs as (
     select cluster, job_id, submit_time from job_rows
     where alloc_set in (select set_id from tres_sets where contains(text, 'license/'))
+), with_alternatives as (
+    select run from job_rows
+    where req_set in (select set_id from tres_sets where contains(text, 'license/'))
+        and regexp_matches(submit_line, ' (-L ?|--lic\w*[= ])[^ ]*\|')
 )
 select run_id, tres, requested as expected, 'ReqTRES' as expected_from, 0 as actual,
     case
         when name = 'gres/gpu' and run in (from jobs_with_option(['gpus-per-socket']))
             and run in (from jobs_with_option(['cpus-per-gpu'])) then 'info'
         when starts_with(name, 'gres/') then 'error'
+        when run in (from with_alternatives) then 'info'
         when seconds_between(submit_time, start_time) > time_to_update_s() and not exists (
             from licensed_runs earlier
             where earlier.job_id = d.job_id and earlier.cluster is not distinct from d.cluster

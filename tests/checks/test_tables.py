@@ -14,6 +14,7 @@ from tests.support import (
     audited,
     blamed,
     described,
+    queried,
     slurm_errors,
     wrongly_charged,
 )
@@ -65,6 +66,17 @@ def test_altered_rows_are_found(mariadb):
         ("tres-id-unknown", "3", "the job holds an unreadable entry, which sacct leaves out"),
         ("runaway-closed", "159", "the job is COMPLETED at the moment when it became eligible, and never started"),
     }
+
+
+def test_a_step_that_waits_for_its_turn_has_no_unreadable_tres(mariadb):
+    """This is what 26.05.3 stores for `srun --async` until the step starts."""
+    dump = mariadb.load(NEWEST)
+    dump.sql(
+        """update lab_step_table set tres_alloc = '(null)', time_start = 0, state = 0
+        where id_step = 0 and job_db_inx in (select job_db_inx from lab_job_table where id_job = 155)"""
+    )
+    assert found(dump, "job_id") == set()
+    assert queried("select alloc_tres_text from steps where job_id = '155' and step = '0'", **dump.options) == [("",)]
 
 
 def test_the_steps_of_a_cancelled_job_have_time_to_end(mariadb):

@@ -219,3 +219,10 @@ def test_steps_that_were_lost_are_not_idle_time(jobs):
     with_a_gap = "".join(line for line in whole.splitlines(keepends=True) if not line.startswith("1.1|"))
     assert queried("select cpu_efficiency from efficiency", jobs(whole)) == [(1.5,)]
     assert queried(SHARES, jobs(with_a_gap)) == [(None, None, None, None)]
+
+
+def test_the_gpu_use_of_a_step_without_a_start_is_unknown_and_not_idle(jobs):
+    """26.05 loses the Start of an `srun --async` step that has to wait."""
+    queued = "Unknown|Unknown|Unknown|2025-03-01T09:00:00|00:00:00|00:00:00"
+    own, timed, waited = job(1, BUSY, BUSY).splitlines(keepends=True)
+    assert queried(SHARES, jobs(own, timed, waited.replace(TIMES, queued))) == [(1, 0.25, None, 7200)]

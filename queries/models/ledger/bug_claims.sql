@@ -25,6 +25,14 @@ with diagnosed as (
     where coalesce(job, extern) is not null and not starts_with(tres, 'license/') and (
         bug_id = 'resize-overwrites-allocation'
         or bug_id = 'resize-mixes-allocations' and tres in ('cpu', 'mem', 'node'))
+), before_giving_up_memory as (
+    -- Memory can be asked for by node or by CPU, and no record says which. The estimate is the lower.
+    select run, mem.tres, 'the batch step''s share' as witness, true as discredits_job, false as is_exact,
+        if(node_count > 1, least(mem.batch * node_count, mem.batch * cpu.job // nullif(cpu.batch, 0)), null) as says
+    from records_with_later_memory anti join shrunk_records using (run) join diagnosed using (run)
+    join (from flagged_counts where tres = 'mem') mem using (run)
+    left join (from flagged_counts where tres = 'cpu') cpu using (run)
+    where bug_id = 'resize-overwrites-allocation' and mem.extern is null
 ), after_shrinking as (
     select later.run, tres, 'the share of its remaining nodes' as witness, true as discredits_job, false as is_exact,
         job * later.node_count // max(first.node_count) as says
@@ -42,4 +50,4 @@ with diagnosed as (
         and run in (select run from flagged_counts where tres = 'node' and job is null and extern > 0)
 )
 from undercounts union all by name from before_shrinking union all by name from after_shrinking
-union all by name from written_again
+union all by name from before_giving_up_memory union all by name from written_again

@@ -15,6 +15,8 @@ with sound_steps as (
             when is_memory_overflowed or is_memory_total_short then null
             else coalesce(total_rss_mib, if(tasks = 1 or step = 'batch', max_rss_mib, null))
         end as used_mem_mib,
+        -- A step that waited in its job's queue has no Start, and so an Elapsed of 0 however long it ran.
+        coalesce(start_time is null and elapsed_s = 0 and total_gpu_util > 0, false) as has_untimed_gpu_use,
         if(is_gpu_overflowed or is_gpu_total_short, null, total_gpu_util / 100)
             * if(is_suspended_too_long, life_s, coalesce(elapsed_s, life_s)) as peak_gpu_s,
         total_gpu_mem_mib, energy_j,
@@ -28,7 +30,8 @@ select run_id, count(distinct number) <= max(number) as lacks_numbers, bool_or(n
         -- A step that ends before its first sample has 0.
         when bool_or(step <> 'extern' and used_mem_mib > 0) then max(used_mem_mib)
     end as peak_mem_mib,
-    if(bool_or(is_gpu_overflowed or must_be_measured and peak_gpu_s is null), null, sum(peak_gpu_s)) as peak_gpu_s,
+    if(bool_or(is_gpu_overflowed or has_untimed_gpu_use or must_be_measured and peak_gpu_s is null), null,
+        sum(peak_gpu_s)) as peak_gpu_s,
     if(bool_or(is_gpu_overflowed), null, max(total_gpu_mem_mib)) as peak_gpu_mem_mib,
     coalesce(bool_or(is_energy_overflowed), false) as has_impossible_energy,
     -- The extern step spans the run. Without one, Slurm too adds up all steps.

@@ -21,7 +21,10 @@ JOBS = Supply(
 )
 STEPS = Supply({"shown_step_counts": "A count of a step that scontrol shows."})
 # In these states the TRES can be those of another run of the job.
-_BETWEEN_RUNS = ("PENDING", "CONFIGURING", "COMPLETING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESIZING")
+_BETWEEN_RUNS = (
+    *("PENDING", "CONFIGURING", "COMPLETING", "RESIZING"),
+    *("REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD", "SPECIAL_EXIT", "EXPEDITING"),
+)
 _RUN = pa.schema(
     {"run": "int64"} | dict.fromkeys(("has_earlier_runs", "may_be_whole", "has_shares", "has_node_memory"), "bool")
 )

@@ -18,6 +18,8 @@ _STATES = (
 _STATE_FLAGS = {RESIZING: "RESIZING", 1024: "REQUEUED", 524288: "REVOKED"}
 _STEPS = {-3: "tbd", -4: "extern", -5: "batch", -6: "interactive"}
 _ENTRY = re.compile(r"(\d{1,10})=(\d{1,20})", re.ASCII)
+_NO_ENTRY = ("", "(null)")
+"""The second is what a step of `srun --async` has until it starts."""
 _MOST_CACHED = 2**17
 
 
@@ -61,7 +63,7 @@ class TresNames:
     def _spell_entry(self, entry: str) -> Spelt:
         # Slurm reads a count's leading digits and ignores what follows.
         if not (found := _ENTRY.match(entry)):
-            return Spelt("", "unreadable-tres " if entry else "")
+            return Spelt("", "" if entry in _NO_ENTRY else "unreadable-tres ")
         name, count = self.names.get(int(found[1])), int(found[2])
         if count == _NO_VAL64:
             return Spelt("")
