@@ -6,5 +6,6 @@ workaround = "Take times from the job's record."
 first_affected = "26.05.0"
 introduced_by = ["fc96c27e5a"]
 caveat = "Seen on 26.05.3. The commit is deduced from the source: the row that it stores early keeps its Start of 0."
-exposed = "Clusters on which jobs have a stepmgr and use `srun --async`."
+exposed = "Clusters on which jobs can have a stepmgr, which `srun --async` needs."
+settings = { PrologFlags = "contain" }
 */

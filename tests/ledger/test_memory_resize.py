@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import alarms, audited, queried
+from tests.support import alarms, audited, queried, run
 
 ROWS = """\
 JobID|State|Submit|Start|End|NodeList|AllocTRES
@@ -44,3 +44,7 @@ def test_only_a_stored_count_that_fell_is_put_down_to_the_bug(write, tmp_path, s
     audited(write("early", ROWS.replace("mem=8G", f"mem={stored}", 1)), store=tmp_path / "store")
     findings = audited(write("late", ROWS), store=tmp_path / "store", as_of="2026-09-03")["findings"]
     assert [finding["bug_id"] for finding in findings if finding["check_id"] == "record-changed"] == [bug]
+
+
+def test_the_ticket_gives_up_memory_and_not_nodes(write):
+    assert "update JobId=$SLURM_JOB_ID MinMemoryNode=4096;" in run("ticket", 172, "--from", write("jobs", ROWS)).stdout

@@ -32,11 +32,18 @@ def reproducer(runs: Sequence[Run], names: Names) -> str:
     components = [_job_options(typed.get(n), by_offset.get(n), names) for n in sorted({*typed, *by_offset})]
     script = [*_steps(runs)] or ["srun true"]
     if resized and own[-1] is not resized and own[-1]["nodes"]:
-        script += ["sleep 5", f"scontrol update JobId=$SLURM_JOB_ID NumNodes={own[-1]['nodes']}", "sleep 5"]
+        script += ["sleep 5", f"scontrol update JobId=$SLURM_JOB_ID {_shrinking(resized, own[-1])}", "sleep 5"]
         command = "sbatch"
     text = "; ".join(script)
     ending = {"sbatch": ["--wrap", text], "salloc": ["sh", "-c", text], "srun": ["true"]}[command]
     return f"{command} {' : '.join(map(shlex.join, components))} {shlex.join(ending)}"
+
+
+def _shrinking(first: Row, last: Row) -> str:
+    """A resize that keeps the nodes has given up memory."""
+    if first["node_list"] and first["node_list"] == last["node_list"] and last["mem_mib"]:
+        return f"MinMemoryNode={last['mem_mib'] // last['nodes']}"
+    return f"NumNodes={last['nodes']}"
 
 
 def _job_options(request: JobRequest | None, job: Row | None, names: Names) -> list[str]:
