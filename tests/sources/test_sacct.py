@@ -112,6 +112,25 @@ def test_the_time_before_purge_job_after_is_not_covered(jobs, lab, lab_env, tmp_
         assert ("does not cover" not in run("query", "usage-by-user", *store, "-S", start).stderr) == is_covered
 
 
+def test_private_data_is_found_where_sacctmgr_does_not_show_it(jobs, lab, lab_env, write):
+    """26.05 prints `none` for slurmdbd's setting. Only that is imitated here."""
+    like_26_05 = "s/^SLURM_VERSION.*/SLURM_VERSION = 26.05.3/; s/^PrivateData.*/PrivateData = none/"
+    real = lab.dir / "bin/sacctmgr"
+    script = f'#!/bin/sh\n[ "$*" = "show config" ] || exec {real} "$@"\n{real} "$@" | sed "{like_26_05}"\n'
+    (sacctmgr := write("bin/sacctmgr", script)).chmod(0o755)
+
+    def is_hidden_from(user):
+        env = lab_env | {"PATH": f"{sacctmgr.parent}:{lab_env['PATH']}", "LAB_USER": user}
+        return bool(answer("audit", "--sacct", env=env)["summary"]["hidden"])
+
+    assert not is_hidden_from("bob")
+    restart_slurmdbd(lab, "PrivateData=jobs")
+    assert (is_hidden_from("bob"), is_hidden_from("carol"), is_hidden_from("")) == (True, True, False)
+    lab.out("sacctmgr -Qi add coordinator account=physics names=bob")
+    assert is_hidden_from("bob")
+    lab.out("sacctmgr -Qi remove coordinator account=physics names=bob")
+
+
 def test_private_data_is_told_and_never_stored(jobs, lab, lab_env, tmp_path):
     with (lab.dir / "etc/slurmdbd.conf").open("a") as conf:
         conf.write("PrivateData=jobs\n")

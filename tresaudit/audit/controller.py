@@ -17,7 +17,7 @@ from tresaudit.loading.listings import read_database, read_sacct
 from tresaudit.loading.load import Loaded
 from tresaudit.site.scontrol import Description
 from tresaudit.slurm.scontrol_jobs import ShownJob
-from tresaudit.sources.sacct_site import is_operator
+from tresaudit.sources.private_data import is_operator
 from tresaudit.sources.selection import Selection
 
 _ENDED = ("COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY")

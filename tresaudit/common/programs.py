@@ -45,3 +45,8 @@ def ask(command: Sequence[str], timeout_s: float, env: Mapping[str, str] | None 
         said = (done.stderr.strip() or done.stdout.strip() or f"status {done.returncode}").splitlines()[-2:]
         return Unavailable(f"{spelt} failed: {shortened('; '.join(said), 300)}")
     return done.stdout
+
+
+def answer_or_nothing(timeout_s: float, *command: str) -> str:
+    """Empty if the command is absent or fails."""
+    return answer if isinstance(answer := ask(command, timeout_s), str) else ""

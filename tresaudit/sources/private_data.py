@@ -1,0 +1,51 @@
+"""Whether slurmdbd's PrivateData keeps jobs from sacct, which then lists the others and still succeeds."""
+
+import re
+from functools import partial
+
+from tresaudit.common.programs import answer_or_nothing, ask
+
+_REMEDY = "needs the Operator right: sacctmgr modify user NAME set AdminLevel=Operator"
+_HIDDEN = f"slurmdbd's PrivateData hides other users' jobs from this user, who {_REMEDY}"
+_SEEMS_HIDDEN = f"slurmdbd's PrivateData seems to hide other users' jobs from this user, who sees none and {_REMEDY}"
+# From this release on, sacctmgr prints the PrivateData of slurm.conf in place of slurmdbd's.
+_FIRST_NOT_TO_TELL = "26.05"
+_LIST_OWNERS = ("sacct", "--allusers", "--allclusters", "--allocations", "-nP", "--format=User,Account")
+# On a busy cluster the shortest is enough.
+_STARTS = ("now-10minutes", "now-1days", "now-30days")
+
+
+def why_jobs_are_hidden(config: str, timeout_s: float) -> str | None:
+    """`config` is what `sacctmgr show config` printed."""
+    release = re.search(r"^SLURM_VERSION *= *(\d\d\.\d\d)", config, re.M)
+    if release and release[1] >= _FIRST_NOT_TO_TELL:
+        return None if is_operator(timeout_s) or _sees_others_jobs(timeout_s) else _SEEMS_HIDDEN
+    # The controller's setting is printed first. It is slurmdbd's own that governs sacct.
+    private = re.findall(r"^PrivateData *= *(.*)", config, re.M)
+    return _HIDDEN if private and "jobs" in private[-1] and not is_operator(timeout_s) else None
+
+
+def is_operator(timeout_s: float) -> bool:
+    """Asks for something that slurmdbd gives only to operators, which is right whoever a wrapper runs it as."""
+    return isinstance(ask(("sacctmgr", "-nP", "show", "problem", "account=root", "user=root"), timeout_s), str)
+
+
+def _sees_others_jobs(timeout_s: float) -> bool:
+    """Whether sacct lists more than any one user could see: their own jobs, and those of accounts they coordinate."""
+    said = partial(answer_or_nothing, timeout_s)
+    users = _pairs(said("sacctmgr", "-nP", "show", "user", "withcoord", "format=User,Coordinator"))
+    coordinated = {user: set(accounts.split(",")) for user, accounts in users if accounts}
+
+    def could_all_be_seen_by(viewer: str, owners: set[tuple[str, str]]) -> bool:
+        return all(user == viewer or account in coordinated.get(viewer, ()) for user, account in owners)
+
+    for start in _STARTS:
+        owners = {pair for pair in _pairs(said(*_LIST_OWNERS, f"--starttime={start}")) if pair[0]}
+        viewers = {*coordinated, *(user for user, _ in owners)}
+        if owners and not any(could_all_be_seen_by(viewer, owners) for viewer in viewers):
+            return True
+    return False
+
+
+def _pairs(listed: str) -> set[tuple[str, str]]:
+    return {line.lower().partition("|")[::2] for line in listed.splitlines()}
