@@ -73,5 +73,6 @@ def test_sacctmgr_is_run_only_while_sacct_shows_the_old_values(lab, write):
         return done.stdout + done.stderr
 
     assert "Unknown option: TRES=" in outcome(export)
+    assert f"Could not set mem=900 for job {job}." in outcome(export)
     assert outcome(export.replace("mem=500M", "mem=600M")).startswith(f"Skipped job {job}:")
     assert outcome(export.replace(time.strftime("|%Y-"), "|2021-")).startswith(f"Skipped job {job}:")

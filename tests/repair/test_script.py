@@ -64,8 +64,10 @@ def test_sacctmgr_is_used_where_it_can_name_the_run(write, release, other_run, b
 def test_the_rollup_reaches_past_the_month_or_else_to_now(write):
     export = write("jobs", HEADER + PROVEN)
     start, end = (int(datetime(2025, *day, tzinfo=UTC).timestamp()) for day in ((1, 1), (2, 2)))
-    assert printed("--from", export).endswith(f"\nsacctmgr -i rollup uts{start} uts{end}\n")
-    assert printed("--from", export, "--as-of", "2025-01-20").endswith(f"\nsacctmgr -i rollup uts{start}\n")
+    assert printed("--from", export).endswith(f"\nsacctmgr -i rollup uts{start} uts{end}\nexit $status\n")
+    assert printed("--from", export, "--as-of", "2025-01-20").endswith(
+        f"\nsacctmgr -i rollup uts{start}\nexit $status\n"
+    )
 
 
 @pytest.mark.parametrize("column", ["Suspended", "Elapsed"])

@@ -146,3 +146,12 @@ def test_an_end_that_is_set_to_its_start_is_a_change_or_a_repair(mariadb, write,
     assert changed() == changed() == [("48", "End")]
     assert queried("select job_id, field from repairs", store=store) == [("13", "End")]
     assert queried("select elapsed_s from jobs where job_id in ('48', '13')", store=store) == [(0,), (0,)]
+
+
+def test_the_sql_names_a_tres_that_slurmdbd_lacks_and_changes_nothing(mariadb, write):
+    dump = mariadb.load(NEWEST)
+    before = checksums(dump)
+    config = write("config", '[[adjust]]\njob = "1"\ntres = "gres/fpga"\ncount = 1\nreason = "Seen"')
+    script = printed("--from", NEWEST / "sacct-text.psv", "-j", 1, "--config", config, "--format", "sql")
+    assert "Changed 0 of 1 by SQL. slurmdbd has no TRES gres/fpga;" in apply(dump, script)
+    assert checksums(dump) == before

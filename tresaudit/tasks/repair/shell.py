@@ -21,11 +21,13 @@ modify() {
         *) case $tres in *",$old,"* | *",${old}M,"*) ;; *) fits= ;; esac ;;
         esac
     done
-    if [ "$fits" ]; then
-        sacctmgr -i modify job where Cluster="$cluster" JobID="$job" set TRES="$new"
+    if [ -z "$fits" ]; then
+        echo "Skipped job $job: it lacks the old values, or has several records and needs --format sql."
+    elif sacctmgr -i modify job where Cluster="$cluster" JobID="$job" set TRES="$new"; then
         changed=yes
     else
-        echo "Skipped job $job: it lacks the old values, or has several records and needs --format sql."
+        echo "Could not set $new for job $job. Is each of them in AccountingStorageTRES?" >&2
+        status=1
     fi
 }"""
 
@@ -34,7 +36,7 @@ def shell_lines(plan: Plan, rollups: Sequence[str]) -> Iterator[str]:
     if not plan.edits:
         return
     yield "set -eu"
-    yield "changed="
+    yield "changed= status=0"
     # A run's edits build on each other, so they go the same way.
     needing_sql = {edit.run_id for edit in plan.edits if not edit.suits_sacctmgr}
     if by_sql := [edit for edit in plan.edits if edit.run_id in needing_sql]:
@@ -45,8 +47,9 @@ def shell_lines(plan: Plan, rollups: Sequence[str]) -> Iterator[str]:
             yield from _through_sacctmgr(edit)
     yield ""
     yield "# For sreport. If this script stops after it has changed a record, run these by hand."
-    yield '[ "$changed" ] || exit 0'
+    yield '[ "$changed" ] || exit $status'
     yield from rollups
+    yield "exit $status"
 
 
 def _through_client(edits: Sequence[Edit]) -> Iterator[str]:

@@ -31,6 +31,8 @@ def transaction_lines(edits: Sequence[Edit]) -> Iterator[str]:
     yield ""
     yield "commit;"
     yield f"select concat('Changed ', @changed, ' of {len(edits)} by SQL.',"
+    for name in names:
+        yield f"    if({ids[name]} is null, ' slurmdbd has no TRES {name}; see AccountingStorageTRES.', ''),"
     yield "    if(@skipped = '', '', concat(' Not found with the old values: job', @skipped, '.'))) as result;"
 
 
