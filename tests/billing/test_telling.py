@@ -70,7 +70,10 @@ def test_explain_estimates_what_slurm_then_billed():
 
 @pytest.mark.parametrize(
     ("option", "amount"),
-    [("-LSolver", 11), ("--licenses=solver:2,other:7", 21), ("-Lsolver|other", None), ("--core-spec=2", None)],
+    [
+        *[("-LSolver", 11), ("--licenses=solver:2,other:7", 21), ("--tres-per-task=license/solver=2", 21)],
+        *[("-Lsolver|other", None), ("-Lsolver:full_node", None), ("--core-spec=2", None)],
+    ],
 )
 def test_explain_counts_licences_and_does_not_guess_specialized_cores(write, option, amount):
     config = write("config", rate("cpus + 10 * tres('license/solver')"))

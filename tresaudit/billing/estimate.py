@@ -24,7 +24,8 @@ from tresaudit.workspace import Database
 
 _HOUR = 3600
 _TIME_LIMIT = re.compile(r"(?:(\d{1,6})-)?(\d{1,9})(?::(\d{1,9}))?(?::(\d{1,9}))?", re.ASCII)
-_LICENSE = re.compile(r"([^,;|:=]+)(?:[:=](\d{1,9}))?", re.ASCII)
+_LICENSE = re.compile(r"([^,;|:=]+)(?:[:=](?:(\d{1,9})\b|([^,;|]+)))?", re.ASCII)
+_LICENSE_PER_TASK = re.compile(r"(?:^|,)license[/:]([^,]+)")
 _RUN = pa.schema(
     [
         *schema.JOBS,
@@ -67,14 +68,18 @@ def least_counts(request: JobRequest, expected: Expected, inventory: Inventory, 
     if not any(tres.startswith(f"{GPU}:") for tres in counts) and GPU in counts:
         types = {tres for node in nodes for tres in node.gres if tres.startswith(f"{GPU}:")}
         counts |= dict.fromkeys(types, counts[GPU] if len(types) == 1 else None) if nodes else {f"{GPU}:": None}
-    return counts | _licenses(request.options.get("licenses", "")) | {"cpu": cpus, "mem": memory}
+    return counts | _licenses(request.options, expected.tasks) | {"cpu": cpus, "mem": memory}
 
 
-def _licenses(wanted: str) -> Counts:
-    """Of those that are joined by `|`, Slurm chooses one."""
+def _licenses(options: Mapping[str, str], tasks: int | None) -> Counts:
+    """Of those that are joined by `|`, Slurm chooses one. A count can also be a name that only the controller knows."""
+    per_task = ",".join(_LICENSE_PER_TASK.findall(options.get("tres-per-task", "").lower()))
     counts: Counts = {}
-    for name, count in _LICENSE.findall(wanted.lower()):
-        counts[f"license/{name}"] = None if "|" in wanted else (counts.get(f"license/{name}") or 0) + int(count or 1)
+    for wanted, times in (options.get("licenses", "").lower(), 1), (per_task, tasks):
+        for name, count, variable in _LICENSE.findall(wanted):
+            so_far = counts.get(f"license/{name}", 0)
+            more = None if "|" in wanted or variable or not times else int(count or 1) * times
+            counts[f"license/{name}"] = None if so_far is None or more is None else so_far + more
     return counts
 
 

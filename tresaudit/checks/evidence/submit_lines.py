@@ -64,7 +64,7 @@ def create_filters(db: Database, descriptions: Sequence[Description]) -> None:
 
 
 def _options(request: JobRequest, line: SubmitLine) -> set[str]:
-    """--exclusive=user and =mcs give no whole node, so they do not count as `exclusive`."""
+    """--exclusive=user, =mcs and =topo give no whole node, so they do not count as `exclusive`."""
     return request.options.keys() - ({"exclusive"} if not request.exclusive else set()) | line.doubtful
 
 

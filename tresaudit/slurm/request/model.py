@@ -169,7 +169,7 @@ def _listed(text: str) -> int | None:
 def _is_whole_node(text: str) -> bool:
     if text.lower() not in _SHARING:
         raise ValueError(f"{shortened(text)!r} is not user, mcs or topo")
-    return text.lower() in ("", "exclusive", "allocation", "topo")
+    return text.lower() in ("", "exclusive", "allocation")
 
 
 def _gres(text: str) -> Counts:

@@ -62,6 +62,14 @@ def _conflicts(request: JobRequest, version: Version) -> Iterator[str]:
             yield f"--{name} and --tres-per-task={tres} are mutually exclusive"
     if per_task and not all(item.startswith(("cpu", "gres", "license")) for item in per_task.split(",")):
         yield "--tres-per-task takes only cpu, gres/NAME and license/NAME"
+    if re.search(r"\bcpu[=:]0+(,|$)", per_task):
+        yield "--tres-per-task needs at least 1 cpu"
+    flags = options.get("gres-flags", "").lower().split(",")
+    if "allow-task-sharing" in flags and request.command != "srun":
+        yield "--gres-flags=allow-task-sharing is only for srun"
+    shares_by_task = any(gres_name(tres) in SHARED for tres in request.per_task)
+    if "one-task-per-sharing" in flags and not shares_by_task and not request.is_step:
+        yield "--gres-flags=one-task-per-sharing needs mps or shard in --tres-per-task"
     if version < (21, 8) and {"ntasks-per-gpu", "ntasks-per-tres"} <= set(options):
         yield "--ntasks-per-gpu and --ntasks-per-tres are mutually exclusive"
 

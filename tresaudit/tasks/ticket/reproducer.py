@@ -12,7 +12,8 @@ from tresaudit.tasks.ticket.privacy import Names
 _RESOURCE_OPTIONS = """nodes ntasks ntasks-per-node ntasks-per-socket ntasks-per-core ntasks-per-gpu ntasks-per-tres
     cpus-per-task cpus-per-gpu mincpus sockets-per-node cores-per-socket threads-per-core extra-node-info hint
     core-spec thread-spec mem mem-per-cpu mem-per-gpu gres gres-flags gpus gpus-per-node gpus-per-socket gpus-per-task
-    tres-per-task exclusive oversubscribe overcommit no-kill overlap exact whole het-group""".split()  # noqa: SIM905
+    tres-per-task exclusive oversubscribe overcommit no-kill overlap exact whole het-group
+    segment spread-segments consolidate-segments""".split()  # noqa: SIM905
 # SubmitLine has lost its quotes, so a value that does not look like a count may be the user's text.
 _PLAIN_VALUE = re.compile(r"([\w.+*:=,-]|(?<=gres)/)*", re.ASCII)
 _MOST_STEPS = 3
