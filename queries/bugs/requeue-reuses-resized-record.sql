@@ -5,7 +5,10 @@ charge = "Too high: the wait in the queue is charged, and the time after the res
 workaround = "Take the time of the requeue from the controller's log, and give the hours of both parts in an [[adjust]]."
 first_affected = "20.11.0"
 maybe_earlier = true
-caveat = "Seen on a running 22.05.8. In the source of 26.05.3, a requeue still leaves the time of the resize set."
+fixed = ["24.11.0"]
+caveat = """
+Seen on a running 22.05.8 and 24.05.8, and not on 24.11.7 or 26.05.3. The fix is taken to be that of 24.11.0, since \
+which the controller numbers the records itself."""
 exposed = "Every cluster on which jobs shrink, with `scontrol update` or under `--no-kill`, and are then requeued."
 cause = "A requeued job's wait and its next run are in the record of its resize"
 explains = [

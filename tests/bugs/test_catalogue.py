@@ -44,6 +44,7 @@ def test_a_reproduced_bug_affects_just_the_captures_that_show_it(fault, bug_id):
         ("step-cpu-time-lost", "24.11 no, 25.05.6 yes, 25.05.7 no, 25.11.2 yes, 25.11.3 no, 25.11 maybe, 26.05 no"),
         ("short-job-becomes-runaway", "24.05.8 no, 24.11 yes, 25.05.8 yes, 25.11.5 no"),
         ("overlap-step-doubled", "21.08 no, 22.05 yes, 23.02.0 maybe"),
+        ("requeue-reuses-resized-record", "22.05.8 yes, 24.05.8 yes, 24.11.7 no, 26.05.3 no"),
         ("step-total-of-one-type", "20.11 yes, 21.08 no"),
     ],
 )

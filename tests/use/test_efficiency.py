@@ -226,3 +226,8 @@ def test_the_gpu_use_of_a_step_without_a_start_is_unknown_and_not_idle(jobs):
     queued = "Unknown|Unknown|Unknown|2025-03-01T09:00:00|00:00:00|00:00:00"
     own, timed, waited = job(1, BUSY, BUSY).splitlines(keepends=True)
     assert queried(SHARES, jobs(own, timed, waited.replace(TIMES, queued))) == [(1, 0.25, None, 7200)]
+
+
+def test_a_run_does_not_wait_before_it_is_submitted(jobs):
+    """After a resize and then a requeue, 26.05 has the time of the resize for Eligible."""
+    assert queried("select wait_s from efficiency", jobs(job(1, times=TIMES.replace("07:30", "02:00")))) == [(3600,)]

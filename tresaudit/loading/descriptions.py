@@ -92,6 +92,8 @@ def match_shown_jobs(db: Database, described: Described) -> list[tuple[int, Show
     for cluster, job in shown:
         # A resize opens a record whose submit time is that of the resize.
         submitted = job.resize_time if "ResizeTime" in job.fields else job.submit_time
+        if submitted and job.submit_time:  # A later requeue opens another, and leaves ResizeTime as it was.
+            submitted = max(submitted, job.submit_time)
         if not submitted and job.has_earlier_runs:
             continue
         fitting = [

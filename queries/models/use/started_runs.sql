@@ -4,7 +4,8 @@ kind = "view"
 */
 with started as (
     -- A job that is held, or that depends on another, does not wait for resources.
-    select *, coalesce(eligible_time, submit_time) as waits_from
+    -- One that is requeued after a resize keeps the time of the resize as its Eligible.
+    select *, greatest(eligible_time, submit_time) as waits_from
     from spans_of('corrected_jobs')
     -- Up to 22.05, a job that was refused or cancelled in the queue has a Start too.
     where ran_s > 0 or start_time is not null and (node_list is not null or cpus > 0 and alloc_tres_text <> '')
