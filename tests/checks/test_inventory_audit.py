@@ -138,6 +138,11 @@ def test_a_description_without_nodes_leaves_those_of_the_one_before(see, judge):
     assert judge(jobs([3], gpus=6)) == {3: "error"}
 
 
+def test_a_description_without_nodes_does_not_say_when_they_changed(see, judge):
+    see(description(1), description(5).partition("NodeName")[0], description(6, gpus=8))
+    assert judge(jobs([3], gpus=6)) == {3: "warning"}
+
+
 def test_a_description_that_returns_is_kept_once_and_judges_both_periods(see, judge, store):
     see(*(description(month, gpus=8 if month == 5 else 4) for month in (1, 2, 3, 5, 7)))
     seen = sorted([time[5:7] for time in json.loads(path.read_text())["seen"]] for path in store.glob("inventory/*"))

@@ -87,13 +87,27 @@ def periods_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[Snaps
     return list({period.since: period for period in periods}.values())
 
 
-def _completed(spans: Sequence[_UnchangedSpan]) -> list[_UnchangedSpan]:
-    """What a description leaves out is taken not to have changed."""
-    snapshots: list[Snapshot] = []
-    for span in spans:
-        whole = span.snapshot.completed_by(snapshots[-1]) if snapshots else span.snapshot
-        snapshots.append(structs.replace(whole, seen=(span.first, span.last)))
-    return _unchanged_spans(snapshots)
+def _completed(spans: list[_UnchangedSpan]) -> list[_UnchangedSpan]:
+    """A part that a description leaves out is taken not to have changed, unless a later one shows that it did."""
+    snapshots = given = [structs.replace(span.snapshot, seen=(span.first, span.last)) for span in spans]
+    for part in "nodes", "partitions", "config":
+        values = [getattr(snapshot, part) for snapshot in snapshots]
+        before, after = _carried_on(values), _carried_on(values[::-1])[::-1]
+        snapshots = [
+            structs.replace(snapshot, **{part: old}) if not new or new == old else snapshot
+            for snapshot, old, new in zip(snapshots, before, after, strict=True)
+        ]
+    if len(snapshots) > 1:
+        snapshots[-1] = snapshots[-1].with_details_of(snapshots[-2])
+    return spans if snapshots == given else _unchanged_spans(snapshots)
+
+
+def _carried_on(values: Sequence[T]) -> list[T]:
+    """Each empty value gives way to the one before."""
+    carried: list[T] = []
+    for value in values:
+        carried.append(carried[-1] if carried and not value else value)
+    return carried
 
 
 def _weight_changes(spans: Sequence[_UnchangedSpan]) -> list[dict[str, datetime]]:

@@ -46,19 +46,20 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
         return json.encode(self, order="deterministic")
 
     def inventory(self) -> Inventory:
-        nodes = {name: group.each for group in self.nodes for name in _unfolded(group.names)}
         partitions = {name: structs.replace(p, nodes=_unfolded(p.nodes)) for name, p in self.partitions.items()}
-        return Inventory(self.cluster, None, nodes, partitions, self.config)
+        return Inventory(self.cluster, None, self._nodes_by_name(), partitions, self.config)
 
-    def completed_by(self, earlier: "Snapshot") -> "Snapshot":
-        """With the parts that it lacks. A hostfile replaces only the nodes for which it has another count of GPUs."""
-        nodes = self.nodes
-        if not any(group.each.cpus for group in nodes):
-            known, listed = earlier.inventory().nodes, self.inventory().nodes
-            news = {name: node for name, node in listed.items() if name not in known or known[name].gpus != node.gpus}
-            nodes = snapshot_of(Inventory(nodes=known | news)).nodes if news else earlier.nodes
-        partitions, config = self.partitions or earlier.partitions, self.config or earlier.config
-        return Snapshot(self.cluster or earlier.cluster, self.seen, nodes, partitions, config)
+    def with_details_of(self, earlier: "Snapshot") -> "Snapshot":
+        """If its nodes are a hostfile's, they replace only those for which it has another count of GPUs."""
+        if not self.nodes or any(group.each.cpus for group in self.nodes):
+            return self
+        known, listed = earlier._nodes_by_name(), self._nodes_by_name()
+        news = {name: node for name, node in listed.items() if name not in known or known[name].gpus != node.gpus}
+        nodes = snapshot_of(Inventory(nodes=known | news)).nodes if news else earlier.nodes
+        return structs.replace(self, cluster=self.cluster or earlier.cluster, nodes=nodes)
+
+    def _nodes_by_name(self) -> dict[str, Node]:
+        return {name: group.each for group in self.nodes for name in _unfolded(group.names)}
 
 
 def snapshot_of(inventory: Inventory) -> Snapshot:
