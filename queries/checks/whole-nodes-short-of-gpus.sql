@@ -7,8 +7,9 @@ why = """
 --exclusive gives a job every GPU of its nodes. It can hold more than it asked for and its steps used, so only the \
 nodes' description shows that the total has left the typed nodes out."""
 exceptions = """
-Only a job on several nodes is judged that has all their CPUs, and exactly the GPUs of those without a type. A \
-description that is newer than the job, or undated, gives a warning."""
+Only a job on several nodes is judged that has all their CPUs, and exactly the GPUs of those without a type. One \
+that has less of a type than its nodes is not, since Flags=explicit in gres.conf does that. A description \
+that is newer than the job, or undated, gives a warning."""
 remedy = "Bill from the ledger. Compare with `scontrol -dd show job` while such a job runs."
 */
 with untyped_capacity as (
@@ -26,4 +27,4 @@ select run_id, 'gres/gpu' as tres, capacity as expected, e.source as expected_fr
         count, caveat) as message
 from short_allocations join placed_runs using (snapshot, node_set, alloc_set) join snapshots e using (snapshot)
 join job_rows using (run)
-where hosts > 1 and run in (from jobs_with_option(['exclusive']))
+where hosts > 1 and run in (from whole_node_runs)

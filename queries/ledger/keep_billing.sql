@@ -1,16 +1,15 @@
--- An undated description is not kept, so its weights may be lacking now. A run's billing then stays as it was weighed,
--- unless something else about the run has changed.
+-- An undated description is not kept, so its weights may be lacking now. While a run's other counts stay the same, its
+-- billing stays as it was weighed, unless the records now prove it or tell what was unknown.
+create or replace macro billing_and_other_counts(corrections_table) as table
+select run_id, max(basis) filter (tres = 'billing') as billing_basis,
+    list_sort(list((tres, recorded_count, corrected_count)) filter (tres <> 'billing')) as other_counts
+from query_table(corrections_table) where tres is not null group by run_id;
+
 create table runs_keeping_billing as
-with counts_before as (
-    select run_id, list_sort(list((tres, recorded_count, corrected_count)) filter (tres <> 'billing')) as counts
-    from stored_counts group by run_id
-), counts_now as (
-    select run_id, list_sort(list((tres, recorded_count, corrected_count)) filter (tres <> 'billing')) as counts,
-        bool_or(tres = 'billing' and basis <> 'unknown') as knows_billing
-    from new_corrections where tres is not null group by run_id
-)
-select run_id from counts_before before left join counts_now now using (run_id)
-where before.counts is not distinct from now.counts and knows_billing is not true;
+select run_id
+from billing_and_other_counts('stored_counts') old left join billing_and_other_counts('new_corrections') new using (run_id)
+where old.other_counts is not distinct from new.other_counts
+    and (new.billing_basis = 'proven' or old.billing_basis = 'unknown' and new.billing_basis = 'estimated') is not true;
 
 delete from new_corrections where tres = 'billing' and run_id in (from runs_keeping_billing);
 insert into new_corrections by name

@@ -589,3 +589,23 @@ def test_billing_stays_as_it_was_weighed_when_a_later_audit_lacks_the_weights(wr
         audited(file, store=tmp_path / "store", scontrol=descriptions)
         held = "select tres, corrected_count from ledger where tres in ('billing', 'gres/gpu') order by tres"
         assert queried(held, store=tmp_path / "store") == [("billing", billing), ("gres/gpu", 2)]
+
+
+def test_a_request_without_the_dear_type_does_not_lower_the_billing_of_more_gpus(write, tmp_path):
+    recorded = "billing=14,cpu=2,gres/gpu:a100=1,gres/gpu=1,node=2"
+    records = HEADER + record(1, recorded, "billing=10,cpu=2,gres/gpu=2,node=2", "g1,old1")
+    billing, store = "select corrected_count from ledger where tres = 'billing'", tmp_path / "store"
+    assert queried(billing, write("jobs", records)) == [(None,)]
+
+    weights = CLUSTER.partition("Configuration")[0].replace("GRES/gpu=10", "GRES/gpu=4,GRES/gpu:a100=8")
+    audited(write("jobs", records), store=store, scontrol=[write("undated", weights)])
+    audited(write("jobs", records + record("1.0", "cpu=2,gres/gpu=2,node=2", nodes="g1,old1")), store=store)
+    assert queried(billing, store=store) == [(18,)]
+
+
+@pytest.mark.parametrize("option", ["--exclusive=topo -n32", "--exclusive"], ids=["its block", "Flags=explicit"])
+def test_a_job_with_all_cpus_and_only_some_gpus_of_a_type_is_not_given_all_gpus(write, option):
+    line, held = f"sbatch -N2 {option} --gres=gpu:1 job.sh", "cpu=32,gres/gpu:a100=1,gres/gpu={},node=2".format
+    records = record(1, held(1), "cpu=2,gres/gpu=2,node=2", "g1,old1", line) + record("1.0", held(2), nodes="g1,old1")
+    gpus_held = "select corrected_count from ledger where tres = 'gres/gpu'"
+    assert queried(gpus_held, write("jobs", HEADER + records), scontrol=[write("cluster", CLUSTER)]) == [(2,)]

@@ -6,15 +6,18 @@ says nothing."""
 with entries as (
     -- Where only types were tracked, no record was billed for the total.
     select run, type, extern, request, coalesce(corrected_tres[tres], 0) as held,
-        job is null and typed > 0 as lacks_total
+        job is null and typed > 0 as lacks_total, held < coalesce(job, 0) as has_fallen
     from rebilled_runs join flagged_counts using (run) where tres <> 'billing'
 ), like_records as (
     select run, bool_and(coalesce(extern, 0) = held and lacks_total is not true) as extern_fits,
-        bool_and(coalesce(request, 0) = held and lacks_total is not true) filter (type is null) as request_fits
+        bool_and(coalesce(request, 0) = held and lacks_total is not true) filter (type is null) as request_fits,
+        bool_or(has_fallen) as has_a_lower_count
     from entries group by run
 ), facts as (
     -- The recorded count bears out only the weights of the entries that it was computed from.
-    select *, fits_record and counts_basis is not null and not (is_doubtful and gains_entries) as confirms_weights
+    select *, fits_record and counts_basis is not null and not (is_doubtful and gains_entries) as confirms_weights,
+        -- A request is not billed for the types that it does not name. More TRES cannot cost less than was recorded.
+        coalesce(request < job, false) and not is_disputed and not has_a_lower_count as is_request_too_cheap
     from rebilled_runs left join reweighed('rebilled_runs') using (run_id) left join like_records using (run)
     left join (from flagged_counts where tres = 'billing') using (run)
 ), claims as (
@@ -26,7 +29,8 @@ with entries as (
             says: if(confirms_weights or not has_weights and counts_basis is not null, weighted, null)},
         {witness: 'the extern step', is_exact: true,
             says: if(extern_fits and extern is distinct from job, extern, null)},
-        {witness: 'ReqTRES', says: if(request_fits or job is null, request, null), is_exact: request_fits}
+        {witness: 'ReqTRES', is_exact: request_fits,
+            says: if(request_fits and not is_request_too_cheap or job is null, request, null)}
     ], recursive := true)
     from facts
 ), all_claims as (

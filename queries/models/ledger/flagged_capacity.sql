@@ -17,5 +17,5 @@ with placed as (
 select run, tres, max(capacity) as capacity, any_value(is_doubtful) as is_doubtful,
     tres_name(tres) = 'gres/gpu'
         and run in (select run from counts where tres = 'cpu' and cpus = capacity)
-        and run in (from jobs_with_option(['exclusive'])) as is_held_whole
+        and run in (from whole_node_runs) as is_held_whole
 from counts group by run, tres
