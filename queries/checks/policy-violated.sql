@@ -3,9 +3,18 @@ summary = "A finished job breaks a rule of the site's policy."
 severity = "warning"
 needs = ["policy", "AllocTRES", "Partition", "partitions", "rules"]
 rechecked = """
-finding.actual is distinct from 'a refused option' or exists (
+-- A refusal rests on the command line, and so can a limit on CPUs or memory.
+exists (
     from policy_submit_lines line join job_rows j using (run)
-    where j.run_id = finding.run_id and line.step = coalesce(finding.step, ''))"""
+    where j.run_id = finding.run_id and line.step = coalesce(finding.step, '')
+) or finding.actual is distinct from 'a refused option' and exists (
+    from policy_subjects join policy_terms using (case_id) join job_rows j using (run)
+    where j.run_id = finding.run_id and case finding.rule
+        when 'cpus' then cpus_per_gpu is not null
+        when 'memory' then coalesce(mem_per_gpu, mem_per_node, mem_per_thread) is not null
+        else true
+    end
+)"""
 why = """
 Users can bypass a client-side filter, and it can break in silence. The job's command line or its TRES show that it \
 got through. The hours at stake are those held beyond the rule."""

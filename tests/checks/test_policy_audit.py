@@ -35,7 +35,7 @@ NodeName=g1 CPUTot=8 RealMemory=1000 ThreadsPerCore=1 Gres=gpu:4
 PartitionName=gpu Nodes=g1 TotalNodes=1
 """
 JOB = """JobID|Cluster|Partition|State|Submit|Start|End|AllocTRES|SubmitLine
-1|lab|gpu|COMPLETED|2025-03-01T07:00:00|2025-03-01T08:00:00|2025-03-01T09:00:00|cpu=1,node=1|sbatch --qos=high a
+1|lab|gpu|COMPLETED|2025-03-01T07:00:00|2025-03-01T08:00:00|2025-03-01T09:00:00|gres/gpu=1,mem=500M|srun --qos=high a
 """
 
 
@@ -53,8 +53,12 @@ def test_a_name_that_the_cluster_lacks_is_noted(write, table, unknown):
     assert [note.rpartition(": ")[2] for note in notes if "policy" in note] == unknown
 
 
-def test_a_refused_option_is_resolved_only_by_its_command_line(write, tmp_path):
-    config = '[store]\nsubmit_lines = false\n[[policy]]\npartitions = ["gpu"]\nrefused_options = ["--qos"]'
+@pytest.mark.parametrize(
+    ("strict", "lenient"),
+    [('refused_options = ["--qos"]', 'refused_options = ["--nice"]'), ("mem_per_gpu = 100", "mem_per_gpu = 900")],
+)
+def test_what_rests_on_a_command_line_is_resolved_only_with_it(write, tmp_path, strict, lenient):
+    config = f'[store]\nsubmit_lines = false\n[[policy]]\npartitions = ["gpu"]\n{strict}'
 
     def audit(records, config=config):
         options = {"config": write("config", config), "scontrol": [write("cluster", CLUSTER)]}
@@ -64,5 +68,5 @@ def test_a_refused_option_is_resolved_only_by_its_command_line(write, tmp_path):
         return summary["new"], summary["resolved"]
 
     assert audit(JOB) == (1, 0)
-    assert audit(JOB.replace("|SubmitLine", "").replace("|sbatch --qos=high a", "")) == (0, 0)
-    assert audit(JOB, config.replace("--qos", "--nice")) == (0, 1)
+    assert audit(JOB.replace("|SubmitLine", "").replace("|srun --qos=high a", "")) == (0, 0)
+    assert audit(JOB, config.replace(strict, lenient)) == (0, 1)

@@ -188,11 +188,13 @@ def test_another_lost_row_on_the_same_line_of_a_file_is_another_finding(write, s
         assert sorted(statuses(store, "unreadable-row")) == wanted
 
 
-def test_a_sites_finding_that_names_a_job_by_its_id_stays_until_that_job_is_read(write, store, tmp_path):
-    check = '/*\nsummary = "Big."\nseverity = "error"\n*/\nselect cluster, job_id from jobs where cpus >= {}'.format
+@pytest.mark.parametrize("job_id", ["job_id", "job_number(job_id)"])
+def test_a_sites_finding_that_names_a_job_by_its_id_stays_until_that_job_is_read(write, store, tmp_path, job_id):
+    check = f'/*\nsummary = "Big."\nseverity = "error"\n*/\nselect cluster, {job_id} as job_id from jobs where cpus >= '
+    task = "7_" + job(1).partition("\n")[0] + "\n"
     config = write("config", f'[checks]\nfolder = "{tmp_path}"')
-    for least, records, status in (1, job(1), "new"), (2, job(3, day=9), "known"), (2, job(1), "resolved"):
-        write("big.sql", check(least))
+    for least, records, status in ("1", task, "new"), ("2", job(3, day=9), "known"), ("2", task, "resolved"):
+        write("big.sql", check + least)
         audited(write("night", HEADER + records), store=store, config=config)
         assert statuses(store, "big") == [status]
 
@@ -208,6 +210,7 @@ def test_accepting_history_does_not_hide_a_later_edit_of_an_old_job(write, store
 def test_accepting_history_does_not_hide_a_job_that_becomes_a_runaway_later(write, store):
     config = write("config", '[[waiver]]\ncheck = "*"\nbefore = 2025-03-03\nreason = "History"')
     running = "{0}|c|RUNNING|2025-03-0{0}T08:00:00|2025-03-0{0}T08:00:00|Unknown|20:00:00\n".format
-    records = write("jobs", "JobID|Cluster|State|Submit|Start|End|Timelimit\n" + running(1) + running(2))
+    endless = running(3).replace("20:00:00", "999999999-00:00:00")
+    records = write("jobs", "JobID|Cluster|State|Submit|Start|End|Timelimit\n" + running(1) + running(2) + endless)
     audited(records, store=store, config=config, as_of="2025-03-20")
     assert statuses(store, "job-open-past-limit") == ["waived", "new"]

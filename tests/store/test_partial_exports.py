@@ -178,3 +178,10 @@ def test_what_a_job_asked_for_while_it_waited_does_not_fill_the_gaps_of_its_run(
         audited(write("jobs", records), store=store)
     assert queried("select nodes, cpus, alloc_tres_text from jobs where job_id = '1'", store=store) == [held]
     assert queried("select check_id from findings union all select tres from corrections", store=store) == []
+
+
+def test_the_partitions_that_a_job_waited_for_are_not_that_of_its_run(write, store):
+    waiting = export("AllocTRES", Partition="a,b", State="PENDING", Start="Unknown", End="Unknown", Elapsed="00:00:00")
+    for records in waiting, export():
+        audited(write("jobs", records), store=store)
+    assert queried('select state, "partition" from jobs', store=store) == [("COMPLETED", None)]

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.checks.catalogue import replaced_checks
+from tresaudit.checks.snapshots import given_snapshots, stored_snapshots
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
@@ -56,9 +57,11 @@ def _of_adjustments(loaded: Loaded) -> list[str]:
 
 
 def _of_policy(loaded: Loaded) -> list[str]:
-    inventories = [each.inventory for each in loaded.described.descriptions]
-    unknown = ", ".join(dict.fromkeys(unknown_names(loaded.request.config.policy, inventories)))
-    return [f"The policy names what the description lacks, and so judges nothing by it: {unknown}."] if unknown else []
+    if not (policies := loaded.request.config.policy):
+        return []
+    snapshots = [*stored_snapshots(loaded.store), *given_snapshots(loaded.described)]
+    unknown = ", ".join(dict.fromkeys(unknown_names(policies, snapshots)))
+    return [f"The policy names what no description has, and so judges nothing by it: {unknown}."] if unknown else []
 
 
 def _of_shared_factors(loaded: Loaded, clusters_read: list[str]) -> list[str]:

@@ -60,7 +60,8 @@ def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datet
         is_read_again = f"from runs where selected and was_read and {resolvable_runs_sql(check)}"
         # Without a condition of its own, a check that names a job by its id alone must have read that job.
         names_job_read = f"""finding.job_id is null or exists (
-            {is_read_again} and job_id = finding.job_id and coalesce(cluster = finding.cluster, true))"""
+            {is_read_again} and finding.job_id in (job_id, job_number(job_id), job_id_raw::varchar)
+            and coalesce(cluster = finding.cluster, true))"""
         try:
             (db.build_for if check.is_built_in else db.build_for_site)(f"select {check.manual.rechecked}\n")
             db.execute(

@@ -62,7 +62,7 @@ def load_stored_findings(loaded: Loaded) -> None:
 
 def _create_unfinished_runs(db: Database, store: Store | None) -> None:
     """A waiver is also held against the findings of runs that this audit has not loaded."""
-    columns = "run_id, to_timestamp(epoch(start_time) + time_limit_s) as limit_reached_at"
+    columns = "run_id, epoch(start_time) + time_limit_s as limit_reached_s"
     runs = f"select {columns} from job_rows where not has_finished(state, end_time)"
     if store:
         runs += f""" union all select {columns} from {store.scan(db, "jobs", store.days_with_unfinished())}

@@ -12,9 +12,9 @@ from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
 
-# Such a finding is dated by its job's start, though the job was sound then.
+# A later edit and a later overrun are dated by their job's start, though the job was sound then.
 _CAME_LATER = """check_id = 'record-changed' and first_seen >= {limit}
-    or doubts = 'end' and run_id in (select run_id from unfinished_runs where limit_reached_at >= {limit})"""
+    or doubts = 'end' and run_id in (select run_id from unfinished_runs where limit_reached_s >= epoch({limit}))"""
 
 
 class Waiver(Selectors, frozen=True, kw_only=True):

@@ -10,9 +10,11 @@ select *, row_number() over (
 ) as recency
 from job_rows semi join repeated_runs using (run);
 
--- While a job waits, its nodes and CPUs are those that it asks for, and it has no allocation and no steps to list.
+-- While a job waits, its nodes, CPUs and partitions are those that it asks for, and it has no allocation and no steps.
 -- None of that may stand in for a column that the readings of its run lack.
-update job_observations set nodes = null, cpus = null, alloc_set = null, steps_listed = false, steps_since = null
+update job_observations
+set nodes = null, cpus = null, "partition" = if(contains("partition", ','), null, "partition"), alloc_set = null,
+    steps_listed = false, steps_since = null
 where state = 'PENDING' and (alloc_set is null or alloc_set in (select set_id from tres_sets where text = ''))
     and run in (
         select run from job_observations

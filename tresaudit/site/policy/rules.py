@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from tresaudit.site.inventory import Inventory
+from tresaudit.site.snapshots import Snapshot
 from tresaudit.site.toml import Settings
 from tresaudit.slurm.gres import parse_count
 from tresaudit.slurm.request.model import parse_mib
@@ -68,14 +68,14 @@ def policy_for(policies: Iterable[Policy], partition: str, cluster: str | None) 
     return None
 
 
-def unknown_names(policies: Iterable[Policy], inventories: Sequence[Inventory]) -> Iterator[str]:
+def unknown_names(policies: Iterable[Policy], snapshots: Sequence[Snapshot]) -> Iterator[str]:
     """The partitions and GRES that a table names and no cluster of its has. A misspelt one would judge nothing."""
     for policy in policies:
-        own = [each for each in inventories if (policy.cluster or "").lower() in ("", (each.cluster or "").lower())]
-        if partitions := [name for each in own for name in each.partitions]:
+        own = [each for each in snapshots if (policy.cluster or "").lower() in ("", each.cluster)]
+        if partitions := {name for each in own for name in each.partitions}:
             unmatched = (glob for glob in policy.partitions if not any(fnmatchcase(name, glob) for name in partitions))
             yield from (f"partition {glob}" for glob in unmatched)
-        if nodes := [node for each in own for node in each.nodes.values() if node.cpus]:
+        if nodes := [group.each for each in own for group in each.nodes if group.each.cpus]:
             named = (*policy.exclusive_gets, *(limit.gres for limit in policy.gres_limits))
             yield from (f"GRES {name}" for name in named if not any(f"gres/{name}" in node.gres for node in nodes))
 
