@@ -126,10 +126,12 @@ def test_a_change_of_billing_is_seen_behind_another_change(see, judge, start, la
     assert judge(jobs([start], billing=2, lasting=4)) == {}
 
 
-def test_a_hostfile_that_agrees_with_the_stored_description_takes_nothing_from_it(write, see, judge):
-    see(description(1))
+def test_what_agrees_with_the_stored_description_takes_nothing_from_it(write, see, judge):
+    see(description(1), description(2).partition("NodeName")[0])
     records = jobs([2], billing=9).replace("cpu=1", "cpu=9")
-    assert judge(records) == judge(records, hostfile=write("hosts", "g1 slots=4")) == {2: "error"}
+    undated = "NodeName" + description(1).partition("NodeName")[2]
+    for given in {}, {"hostfile": write("hosts", "g1 slots=4")}, {"scontrol": [write("undated", undated)]}:
+        assert judge(records, **given) == {2: "error"}
     assert judge(jobs([3], gpus=6), hostfile=write("hosts", "g1 slots=8")) == {}
 
 

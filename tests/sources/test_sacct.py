@@ -123,7 +123,9 @@ def test_private_data_is_found_where_sacctmgr_does_not_show_it(jobs, lab, lab_en
         env = lab_env | {"PATH": f"{sacctmgr.parent}:{lab_env['PATH']}", "LAB_USER": user}
         return bool(answer("audit", "--sacct", env=env)["summary"]["hidden"])
 
+    lab.out("sacctmgr -Qi add coordinator account=root names=dave")
     assert not is_hidden_from("bob")
+    lab.out("sacctmgr -Qi remove coordinator account=root names=dave")
     restart_slurmdbd(lab, "PrivateData=jobs")
     assert (is_hidden_from("bob"), is_hidden_from("carol"), is_hidden_from("")) == (True, True, False)
     lab.out("sacctmgr -Qi add coordinator account=physics names=bob")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 from msgspec import structs
@@ -89,25 +89,23 @@ def periods_of(cluster: str | None, snapshots: Sequence[Snapshot]) -> list[Snaps
 
 def _completed(spans: list[_UnchangedSpan]) -> list[_UnchangedSpan]:
     """A part that a description leaves out is taken not to have changed, unless a later one shows that it did."""
-    snapshots = given = [structs.replace(span.snapshot, seen=(span.first, span.last)) for span in spans]
-    for part in "nodes", "partitions", "config":
-        values = [getattr(snapshot, part) for snapshot in snapshots]
-        before, after = _carried_on(values), _carried_on(values[::-1])[::-1]
-        snapshots = [
-            structs.replace(snapshot, **{part: old}) if not new or new == old else snapshot
-            for snapshot, old, new in zip(snapshots, before, after, strict=True)
-        ]
-    if len(snapshots) > 1:
-        snapshots[-1] = snapshots[-1].with_details_of(snapshots[-2])
+    given = [structs.replace(span.snapshot, seen=(span.first, span.last)) for span in spans]
+    snapshots = list(given)
+    if with_nodes := [snapshot for snapshot in given[:-1] if snapshot.nodes]:
+        snapshots[-1] = given[-1].with_details_of(with_nodes[-1])
+    for part in "cluster", "nodes", "partitions", "config":
+        values = _gaps_filled([getattr(snapshot, part) for snapshot in snapshots])
+        snapshots = [structs.replace(each, **{part: value}) for each, value in zip(snapshots, values, strict=True)]
     return spans if snapshots == given else _unchanged_spans(snapshots)
 
 
-def _carried_on(values: Sequence[T]) -> list[T]:
-    """Each empty value gives way to the one before."""
-    carried: list[T] = []
-    for value in values:
-        carried.append(carried[-1] if carried and not value else value)
-    return carried
+def _gaps_filled(values: list[T]) -> list[T]:
+    """Empty values take the one before them, if the next is the same or there is none."""
+    filled = list(values)
+    for first, following in pairwise([*(place for place, value in enumerate(values) if value), len(values)]):
+        if following == len(values) or values[following] == values[first]:
+            filled[first:following] = [values[first]] * (following - first)
+    return filled
 
 
 def _weight_changes(spans: Sequence[_UnchangedSpan]) -> list[dict[str, datetime]]:

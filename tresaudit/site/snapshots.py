@@ -56,7 +56,7 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
         known, listed = earlier._nodes_by_name(), self._nodes_by_name()
         news = {name: node for name, node in listed.items() if name not in known or known[name].gpus != node.gpus}
         nodes = snapshot_of(Inventory(nodes=known | news)).nodes if news else earlier.nodes
-        return structs.replace(self, cluster=self.cluster or earlier.cluster, nodes=nodes)
+        return structs.replace(self, nodes=nodes)
 
     def _nodes_by_name(self) -> dict[str, Node]:
         return {name: group.each for group in self.nodes for name in _unfolded(group.names)}

@@ -1,16 +1,19 @@
 """Whether slurmdbd's PrivateData keeps jobs from sacct, which then lists the others and still succeeds."""
 
+import getpass
+import os
 import re
+from collections.abc import Iterable
 from functools import partial
 
 from tresaudit.common.programs import answer_or_nothing, ask
 
 _REMEDY = "needs the Operator right: sacctmgr modify user NAME set AdminLevel=Operator"
 _HIDDEN = f"slurmdbd's PrivateData hides other users' jobs from this user, who {_REMEDY}"
-_SEEMS_HIDDEN = f"slurmdbd's PrivateData seems to hide other users' jobs from this user, who sees none and {_REMEDY}"
+_SEEMS_HIDDEN = f"slurmdbd's PrivateData seems to hide other users' jobs from this user, who {_REMEDY}"
 # From this release on, sacctmgr prints the PrivateData of slurm.conf in place of slurmdbd's.
 _FIRST_NOT_TO_TELL = "26.05"
-_LIST_OWNERS = ("sacct", "--allusers", "--allclusters", "--allocations", "-nP", "--format=User,Account")
+_LIST_OWNERS = ("sacct", "--allclusters", "--allocations", "-nP", "--format=User,Account")
 # On a busy cluster the shortest is enough.
 _STARTS = ("now-10minutes", "now-1days", "now-30days")
 
@@ -31,20 +34,29 @@ def is_operator(timeout_s: float) -> bool:
 
 
 def _sees_others_jobs(timeout_s: float) -> bool:
-    """Whether sacct lists more than any one user could see: their own jobs, and those of accounts they coordinate."""
+    """Whether sacct lists a job that is neither the caller's nor of an account that the caller coordinates."""
     said = partial(answer_or_nothing, timeout_s)
     users = _pairs(said("sacctmgr", "-nP", "show", "user", "withcoord", "format=User,Coordinator"))
     coordinated = {user: set(accounts.split(",")) for user, accounts in users if accounts}
+    existing = set(said("sacctmgr", "-nP", "show", "account", "format=Account").lower().split("\n"))
 
-    def could_all_be_seen_by(viewer: str, owners: set[tuple[str, str]]) -> bool:
-        return all(user == viewer or account in coordinated.get(viewer, ()) for user, account in owners)
+    def would_be_hidden(caller: str, user: str, account: str) -> bool:
+        # A coordinator still sees the jobs of a deleted sub-account, which is no longer listed as theirs.
+        own = coordinated.get(caller)
+        return user not in ("", caller) and (not own or (account in existing and account not in own))
 
     for start in _STARTS:
-        owners = {pair for pair in _pairs(said(*_LIST_OWNERS, f"--starttime={start}")) if pair[0]}
-        viewers = {*coordinated, *(user for user, _ in owners)}
-        if owners and not any(could_all_be_seen_by(viewer, owners) for viewer in viewers):
+        listing = (*_LIST_OWNERS, f"--starttime={start}")
+        jobs = _pairs(said(*listing, "--allusers"))
+        callers = {user for user, _ in _pairs(said(*listing))} or _possible_callers(coordinated)
+        if all(any(would_be_hidden(caller, *job) for job in jobs) for caller in callers):
             return True
     return False
+
+
+def _possible_callers(coordinators: Iterable[str]) -> set[str]:
+    """For one without jobs. Root is an operator, so if it has come this far a wrapper runs sacct as someone else."""
+    return {getpass.getuser().lower(), *(() if os.getuid() else coordinators)}
 
 
 def _pairs(listed: str) -> set[tuple[str, str]]:
