@@ -101,3 +101,8 @@ CONSTRAINED = Inventory(config={"TaskPlugin": "task/affinity,task/cgroup", "Cons
 )
 def test_two_tasks_on_each_of_two_gpus(seen, inventory, found):
     assert misplaced_tasks(seen.split(";"), 4, 2, inventory) == found
+
+
+@pytest.mark.parametrize(("release", "spelt"), [("23.02.8", "gres:gpu:1"), ("23.11.0", "gres/gpu=1")])
+def test_tres_per_task_is_spelt_as_the_release_takes_it(release, spelt):
+    assert f"--tres-per-task={spelt} " in lines(target(edit=("26.05.3", release)))["untyped-tres-per-task"]

@@ -230,3 +230,10 @@ def test_any_words_give_an_answer(command, words, directives):
         expected = expect(request)
         assert all(count > 0 for count in expected.job.values())
         assert all(scontrol_fields(request).values())
+
+
+def test_23_02_takes_only_colons_in_tres_per_task():
+    """As a running 23.02.8 answers."""
+    refused = {"gres:gpu:1": False, "gres:gpu:a100:1": False, "gres:gpu=1": True, "gres/gpu:1": True}
+    lines = {value: f"sbatch -n2 --tres-per-task={value} --wrap true" for value in refused}
+    assert {value: bool(parse(line, version=(23, 2)).problems) for value, line in lines.items()} == refused

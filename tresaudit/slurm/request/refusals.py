@@ -37,6 +37,8 @@ def _spellings(request: JobRequest, version: Version) -> Iterator[str]:
             yield f"invalid --gres: {item!r} is not NAME[:TYPE][:COUNT], with the name in lower case"
         elif "=" in item and version < (23, 11):
             yield f"invalid --gres: write {item.replace('=', ':')}"
+    if version < (23, 11) and re.search("(^|,)gres(/|:[^,]*=)", options.get("tres-per-task", "")):
+        yield "invalid --tres-per-task: before 23.11, write gres:NAME[:TYPE]:COUNT"
 
 
 def _conflicts(request: JobRequest, version: Version) -> Iterator[str]:

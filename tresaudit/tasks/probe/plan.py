@@ -133,7 +133,8 @@ def _gpus(target: Target, tres: str) -> Iterator[Trial]:
         ("gpus-per-task", f"-N{nodes} -n{nodes} --gpus-per-task={of}{gpus}", None),
         (
             "tres-per-task",
-            f"-N{nodes} -n{nodes} --tres-per-task={tres}{'=' if target.version >= (23, 11) else ':'}1",
+            f"-N{nodes} -n{nodes} --tres-per-task="
+            + (f"{tres}=1" if target.version >= (23, 11) else f"{tres.replace('/', ':')}:1"),
             "Slurm has --tres-per-task from 23.02" if target.version < (23, 2) else None,
         ),
         ("cpus-per-gpu", f"-N1 --gpus={of}1 --cpus-per-gpu={min(2, cpus)}", None),
