@@ -57,20 +57,25 @@ def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datet
     if pruned_before:
         in_context += f" and finding.occurred_at >= {literal(pruned_before.isoformat())}"
     for check in (check for check in checks if check.id in silent):
-        is_read_again = f"from runs where selected and was_read and {resolvable_runs_sql(check)}"
-        # Without a condition of its own, a check that names a job by its id alone must have read that job.
-        names_job_read = f"""finding.job_id is null or exists (
-            {is_read_again} and finding.job_id in (job_id, job_number(job_id), job_id_raw::varchar)
-            and coalesce(cluster = finding.cluster, true))"""
+        read_again = f"from runs where selected and was_read and {resolvable_runs_sql(check)}"
         try:
             (db.build_for if check.is_built_in else db.build_for_site)(f"select {check.manual.rechecked}\n")
             db.execute(
                 f"""insert into resolvable select finding_id from silent finding
                 where check_id = $id and ({check.manual.rechecked}\n) and (
-                    run_id is null and ({names_job_read if check.manual.rechecked == "true" else "true"})
-                    or run_id in (from adopted_orphans) or run_id in (select run_id {is_read_again}))
+                    run_id is null and ({_names_a_job_read(check, read_again)})
+                    or run_id in (from adopted_orphans) or run_id in (select run_id {read_again}))
                 and {in_context if check.manual.blames_neighbours else "true"}""",
                 id=check.id,
             )
         except duckdb.ProgrammingError as error:
             raise TresauditError(f"{check.path}: rechecked: {first_line(error)}") from error
+
+
+def _names_a_job_read(check: Check, runs: str) -> str:
+    """A site's check can name a job by an id alone. Unless it has its own condition, that job must have been read."""
+    if check.is_built_in or check.manual.rechecked != "true":
+        return "true"
+    ids = f"select cluster, unnest([job_id, job_number(job_id), job_id_raw::varchar]) as id {runs}"
+    names = f"select unnest([id, cluster || ':' || id]) from ({ids})"
+    return f"finding.job_id is null or concat_ws(':', finding.cluster, finding.job_id) in ({names})"

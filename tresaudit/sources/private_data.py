@@ -1,12 +1,12 @@
 """Whether slurmdbd's PrivateData keeps jobs from sacct, which then lists the others and still succeeds."""
 
-import getpass
 import os
 import re
 from collections.abc import Iterable
 from functools import partial
 
 from tresaudit.common.programs import answer_or_nothing, ask
+from tresaudit.sources.slurmdbd.notation import user_name
 
 _REMEDY = "needs the Operator right: sacctmgr modify user NAME set AdminLevel=Operator"
 _HIDDEN = f"slurmdbd's PrivateData hides other users' jobs from this user, who {_REMEDY}"
@@ -56,7 +56,7 @@ def _sees_others_jobs(timeout_s: float) -> bool:
 
 def _possible_callers(coordinators: Iterable[str]) -> set[str]:
     """For one without jobs. Root is an operator, so if it has come this far a wrapper runs sacct as someone else."""
-    return {getpass.getuser().lower(), *(() if os.getuid() else coordinators)}
+    return {user_name(os.getuid()).lower(), *(() if os.getuid() else coordinators)}
 
 
 def _pairs(listed: str) -> set[tuple[str, str]]:
