@@ -5,8 +5,7 @@ charge = "None: the job's own record is right."
 workaround = "Take times from the job's record."
 first_affected = "26.05.0"
 introduced_by = ["fc96c27e5a"]
-reproduced = ["26.05.3"]
-caveat = "The commit is deduced from the source: the row that it stores early keeps its Start of 0."
+caveat = "Seen on a running 26.05.3. The commit is deduced from the source: the row that it stores early keeps a Start of 0."
 exposed = "Clusters on which jobs can have a stepmgr, which `srun --async` needs."
 settings = { PrologFlags = "contain" }
 */

@@ -6,9 +6,10 @@ workaround = "Take the time of the requeue from the controller's log, and give t
 first_affected = "20.11.0"
 maybe_earlier = true
 fixed = ["24.11.0"]
+fixed_by = ["64abf7b60a"]
 caveat = """
-Seen on a running 22.05.8 and 24.05.8, and not on 24.11.7 or 26.05.3. The fix is taken to be that of 24.11.0, since \
-which the controller numbers the records itself."""
+Seen on a running 22.05.8 and 24.05.8, and not on 24.11.7 or 26.05.3. The commit is deduced from the source: \
+since it, the controller numbers the records itself."""
 exposed = "Every cluster on which jobs shrink, with `scontrol update` or under `--no-kill`, and are then requeued."
 cause = "A requeued job's wait and its next run are in the record of its resize"
 explains = [
