@@ -11,7 +11,8 @@ from tresaudit import schema
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.needs import NEEDS
 from tresaudit.cli.app import program
-from tresaudit.outputs.query import PUBLIC_MODELS, named_queries
+from tresaudit.outputs.named_queries import named_queries
+from tresaudit.outputs.query import PUBLIC_MODELS
 from tresaudit.schema.declaring import Privacy
 from tresaudit.site.config import CheckSettings, Config
 from tresaudit.workspace.models import read_model

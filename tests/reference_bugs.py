@@ -2,8 +2,8 @@
 
 from tests.reference import paragraph, table
 from tresaudit.bugs.catalogue import known_bugs
-from tresaudit.bugs.releases import MAJORS, NEWEST_STUDIED, Release
 from tresaudit.bugs.wording import SPOILS, facts_of
+from tresaudit.slurm.releases import MAJORS, NEWEST_STUDIED, Release
 
 EXAMPLES = """```sh
 tresaudit bugs --slurm-version 24.11.7                     # What a release has

@@ -24,8 +24,8 @@ from tresaudit.audit import auditing
 from tresaudit.cli import run_command
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
+from tresaudit.outputs.audit_tables import present_audit
 from tresaudit.outputs.query import querying
-from tresaudit.outputs.tables import present_audit
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests/data"

@@ -10,7 +10,8 @@ from tests.reference_models import relations, supplies
 from tests.support import NEWEST, ROOT, audited, described
 from tresaudit.checks.catalogue import load_catalogue
 from tresaudit.checks.needs import NEEDS
-from tresaudit.outputs.query import PUBLIC_MODELS, named_queries
+from tresaudit.outputs.named_queries import named_queries
+from tresaudit.outputs.query import PUBLIC_MODELS
 from tresaudit.site.config import CheckSettings, Config
 from tresaudit.workspace import Database
 from tresaudit.workspace.models import Model, Models, model_files, read_model

@@ -20,7 +20,7 @@ from tests.support import (
     sreport_accounts,
 )
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.outputs.query import named_queries
+from tresaudit.outputs.named_queries import named_queries
 from tresaudit.site.config import Config
 
 RAW = NEWEST / "sacct-raw.txt.zst"

@@ -17,8 +17,9 @@ from tresaudit.audit import FINDINGS_ORDER, auditing
 from tresaudit.errors import TresauditError, files_named, refuse_database_url
 from tresaudit.loading.inputs import LISTS, Inputs
 from tresaudit.loading.request import Request
+from tresaudit.outputs.audit_tables import present_audit
+from tresaudit.outputs.opening import opened
 from tresaudit.outputs.query import querying
-from tresaudit.outputs.tables import opened, present_audit
 from tresaudit.slurm import tres
 from tresaudit.store import Store
 from tresaudit.workspace import Database

@@ -14,7 +14,7 @@ from tresaudit.billing.pricing import price
 from tresaudit.cli import run_command
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
-from tresaudit.outputs.tables import opened
+from tresaudit.outputs.opening import opened
 from tresaudit.sources.selection import Selection
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import DATA, read_table
 from tresaudit.bugs.catalogue import known_bugs
-from tresaudit.bugs.releases import MAJORS, Release
+from tresaudit.slurm.releases import MAJORS, Release
 
 BUG_OF_FAULT = {
     "untyped-undercount": "untyped-gres-undercount",

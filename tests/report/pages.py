@@ -7,8 +7,9 @@ from pathlib import Path
 from tresaudit.audit import auditing
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
-from tresaudit.outputs.publish import publish, write_store_report
-from tresaudit.outputs.tables import present_audit
+from tresaudit.outputs.audit_tables import present_audit
+from tresaudit.outputs.publish import publish
+from tresaudit.outputs.reports import write_store_report
 from tresaudit.store import Store
 
 HEADER = "JobID|Cluster|User|Account|Partition|State|Submit|Start|End|AllocTRES|JobName\n"

@@ -12,7 +12,7 @@ from tests.support import DATA, audited, queried, refusal, run
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.request import Request
-from tresaudit.outputs.tables import opened
+from tresaudit.outputs.opening import opened
 from tresaudit.store import Store, writing
 
 HISTORY = HEADER + job(1, 1) + job(2, 2, step_gpus=2) + job(3, 2, hours=(10, 11, 12), user="bob") + job(4, 9)

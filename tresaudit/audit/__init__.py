@@ -34,7 +34,7 @@ FINDINGS_ORDER = """order by severity_rank(severity), cause,
 
 
 class Audit(msgspec.Struct, frozen=True):
-    """`outputs.tables.present_audit` makes the public tables of it."""
+    """`outputs.audit_tables.present_audit` makes the public tables of it."""
 
     loaded: Loaded
     summary: Summary

@@ -8,13 +8,12 @@ from itertools import chain
 import pyarrow as pa
 
 from tresaudit.billing.tariff import Tariff, Window
-from tresaudit.common.periods import Period, midnight
+from tresaudit.common.periods import EVER, Period, midnight
 from tresaudit.common.text import counted
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.schema import TIME
 from tresaudit.schema.bills import AMOUNT
-from tresaudit.site.account_tree import EVER
 from tresaudit.site.rates import Credit
 from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Database, Supply

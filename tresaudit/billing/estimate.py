@@ -14,8 +14,8 @@ from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.billing.workings import rated_rows, working
 from tresaudit.checks.evidence.inventory import create_weights_of
+from tresaudit.common.periods import EVER
 from tresaudit.schema.declaring import FLAG, NUMBER, TEXT, TEXTS
-from tresaudit.site.account_tree import EVER
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.rates import Rate
 from tresaudit.slurm.gres import GPU, gres_name

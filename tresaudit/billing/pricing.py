@@ -14,13 +14,13 @@ from tresaudit.billing.books import Books, ClosedPeriod
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.common import resources
-from tresaudit.common.periods import Period
+from tresaudit.common.periods import EVER, Period, spelt_time
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.loading.conditions import billed_sql, filters_sql
 from tresaudit.loading.request import Request
 from tresaudit.schema import TIME
-from tresaudit.site.account_tree import EVER, lineages
+from tresaudit.site.account_tree import lineages
 from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Database, Supply
 from tresaudit.workspace.models import model_files
@@ -162,10 +162,6 @@ def use_tariff(db: Database, tariff: Tariff) -> None:
 
 def spelt_period(period: ClosedPeriod | Window, zone: tzinfo) -> str:
     return " to ".join(spelt_time(edge, zone) for edge in (period.start, period.end))
-
-
-def spelt_time(moment: datetime, zone: tzinfo) -> str:
-    return f"{moment.astimezone(zone):%Y-%m-%dT%H:%M:%S}".removesuffix("T00:00:00")
 
 
 def _closed_within(books: Books, start: datetime, end: datetime, zone: tzinfo) -> list[ClosedPeriod]:

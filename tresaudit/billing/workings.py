@@ -13,10 +13,10 @@ from tresaudit.billing.formula import Term, parse_formula
 from tresaudit.billing.pricing import open_periods, use_tariff
 from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.tariff import Tariff, Window
+from tresaudit.common.periods import EVER
 from tresaudit.common.text import identifier, literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.site.account_tree import EVER
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 

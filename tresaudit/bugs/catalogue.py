@@ -5,9 +5,9 @@ from typing import Literal
 
 import msgspec
 
-from tresaudit.bugs.releases import NEWEST_STUDIED, Release
 from tresaudit.common import resources
 from tresaudit.site.toml import Settings, read_sql_file
+from tresaudit.slurm.releases import NEWEST_STUDIED, Release
 
 Answer = Literal["yes", "no", "maybe"]
 Spoils = Literal["charge", "steps", "request", "usage", "reports"]

@@ -1,8 +1,8 @@
 """The release that a user names, or that a cluster's description shows."""
 
-from tresaudit.bugs.releases import MAJORS, NEWEST_STUDIED, Release
 from tresaudit.errors import TresauditError
 from tresaudit.site.inventory import Inventory
+from tresaudit.slurm.releases import MAJORS, NEWEST_STUDIED, Release
 
 
 def named_release(option: str, text: str) -> Release:

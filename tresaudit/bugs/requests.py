@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from tresaudit.bugs.catalogue import Bug, known_bugs
 from tresaudit.bugs.exposure import Nodes, settings_rule_out, typed_and_untyped, types_of
-from tresaudit.bugs.releases import Release
 from tresaudit.site.inventory import Inventory
 from tresaudit.slurm.gres import GPU
+from tresaudit.slurm.releases import Release
 from tresaudit.slurm.request import JobRequest, expect
 
 

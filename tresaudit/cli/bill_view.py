@@ -5,8 +5,9 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from tresaudit.billing.pricing import Bill, Grouping, spelt_period, spelt_time
+from tresaudit.billing.pricing import Bill, Grouping, spelt_period
 from tresaudit.cli.output import print_table
+from tresaudit.common.periods import spelt_time
 from tresaudit.common.text import printable, shortened
 from tresaudit.report.numbers import billed
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from tresaudit.bugs.catalogue import Bug, known_bugs
 from tresaudit.bugs.wording import SPOILS, facts_of
 from tresaudit.cli.output import Row
-from tresaudit.cli.results import say
+from tresaudit.cli.prose import say
 from tresaudit.common.text import counted
 from tresaudit.tasks.bugs import Survey
 

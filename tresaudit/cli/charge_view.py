@@ -6,11 +6,11 @@ from datetime import tzinfo
 from functools import partial
 from typing import Any
 
-from tresaudit.billing.pricing import spelt_time
 from tresaudit.billing.workings import Charges, figure
-from tresaudit.cli import results
+from tresaudit.cli import prose
+from tresaudit.common.periods import spelt_time
 
-say = partial(results.say, width=80)
+say = partial(prose.say, width=80)
 
 
 def print_charges(charges: Charges | None, zone: tzinfo) -> None:

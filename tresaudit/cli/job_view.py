@@ -5,16 +5,17 @@ from datetime import datetime, tzinfo
 from functools import partial
 from itertools import groupby
 
-from tresaudit.cli import results
+from tresaudit.cli import prose
 from tresaudit.cli.charge_view import print_charges
 from tresaudit.cli.efficiency_view import efficiency_lines
+from tresaudit.cli.spelling import as_duration
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.tasks.show import JOB, REQUESTED, Cell, JobRuns, Row, Run, like_steps
 
 WIDTH = 80
 _RUNS_SHOWN, _STEP_COLUMNS_SHOWN, _FINDINGS_SHOWN, _WIDEST_NAME = 20, 24, 20, 26
 
-say = partial(results.say, width=WIDTH)
+say = partial(prose.say, width=WIDTH)
 
 
 def print_runs(runs: JobRuns, zone: tzinfo) -> None:
@@ -45,7 +46,7 @@ def _print_heading(run: Run, place: str, zone: tzinfo) -> None:
     facts |= {"nodes": job["node_list"], "slurm": _release(run.releases)}
     times = {key: job[f"{key}_time"] for key in ("submit", "start", "end")}
     spelt = {key: _time(time, zone) for key, time in times.items() if time}
-    spelt["elapsed"] = "" if job["elapsed_s"] is None else _duration(job["elapsed_s"])
+    spelt["elapsed"] = "" if job["elapsed_s"] is None else as_duration(job["elapsed_s"])
     for values in facts, spelt, {"command": job["submit_line"]}:
         if shown := [f"{key}={shortened(value, 220)}" for key, value in values.items() if value]:
             say(" ".join(shown), 2)
@@ -57,11 +58,6 @@ def _release(releases: Sequence[Row]) -> str:
 
 def _time(moment: datetime, zone: tzinfo) -> str:
     return moment.astimezone(zone).strftime("%Y-%m-%dT%H:%M:%S")
-
-
-def _duration(seconds: int) -> str:
-    days, rest = divmod(seconds, 86400)
-    return f"{f'{days}-' if days else ''}{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
 
 
 def _print_counts(run: Run) -> None:
@@ -124,7 +120,7 @@ def _print_ledger(run: Run, zone: tzinfo) -> None:
         times = ""
         if row["elapsed_s"] is not None:
             until = f" until {_time(row['end_time'], zone)}" if row["end_time"] else ""
-            times = f"ran {_duration(row['elapsed_s'])}{until}. "
+            times = f"ran {as_duration(row['elapsed_s'])}{until}. "
         subject = f"{row['tres']}={row['corrected_count']}. " if row["tres"] and row["basis"] == "manual" else ""
         say(shortened(times + subject + row["reason"], 400), 2, f"{row['basis'].capitalize()}: ", "bold")
 
@@ -141,7 +137,7 @@ def _print_findings(findings: Sequence[Row]) -> None:
             shortened(first["cause"], 200) + status,
             2,
             f"{first['severity'].upper()} ",
-            results.COLOURS[first["severity"]],
+            prose.COLOURS[first["severity"]],
         )
         for row in rows:
             say(f"{row['check_id']}: {shortened(row['message'], 400)}", 4)

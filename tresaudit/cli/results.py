@@ -1,8 +1,6 @@
 """An audit's results on standard output."""
 
-import shutil
 import sys
-import textwrap
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import groupby
@@ -13,38 +11,18 @@ import msgspec
 from tresaudit import schema
 from tresaudit.cli.options import Format
 from tresaudit.cli.output import print_rows, warn, write_json_list
+from tresaudit.cli.prose import COLOURS, say
 from tresaudit.cli.spelling import to_json
 from tresaudit.common import resources
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.ledger.diagnoses import remedy_of
 from tresaudit.schema.results import CheckResult, Summary
+from tresaudit.store.layout import REPORT
 
 if TYPE_CHECKING:
     from tresaudit.audit import Audit
 
-COLOURS = {"error": "bold red", "warning": "bold yellow", "info": "cyan"}
 _CAUSES_SHOWN, _JOBS_SHOWN_FOR_A_CAUSE = 20, 4
-
-
-def say(text: str = "", indent: int = 0, label: str = "", style: str = "", width: int | None = None) -> None:
-    """Wraps, and never reads the text as markup."""
-    width = width or min(shutil.get_terminal_size().columns, 110)
-    lines = textwrap.wrap(
-        label + printable(text),
-        width,
-        initial_indent=" " * indent,
-        subsequent_indent=" " * (indent + 2),
-        break_on_hyphens=False,
-    )
-    if not sys.stdout.isatty():
-        print("\n".join(lines))
-        return
-    from rich.console import Console
-    from rich.text import Text
-
-    styled = Text("\n".join(lines))
-    styled.stylize(style, indent, indent + len(label))
-    Console().print(styled, soft_wrap=True)
 
 
 def print_audit(audit: "Audit", form: Format, table: str = "findings", show_skipped: bool = False) -> None:
@@ -74,7 +52,7 @@ def print_digest(audit: "Audit", table: str) -> None:
     print_causes(audit, table, most_causes=8, most_jobs=3)
     if audit.loaded.store:
         say()
-        print(printable(f"Report: {audit.loaded.store.path.absolute() / 'report.html'}"))
+        print(printable(f"Report: {audit.loaded.store.path.absolute() / REPORT}"))
 
 
 def print_causes(

@@ -44,6 +44,12 @@ def as_text(value: object) -> str:
     return str(value if isinstance(value, str | int | float) else _plain(value))
 
 
+def as_duration(seconds: float) -> str:
+    """As sacct prints one."""
+    days, rest = divmod(round(seconds), 86400)
+    return f"{f'{days}-' if days else ''}{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
+
+
 def csv_cell(value: object) -> str:
     text = "\n".join(map(printable, as_text(value).split("\n")))
     is_formula = not is_number(value) and text.lstrip().startswith(FORMULA_STARTS)

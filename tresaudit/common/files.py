@@ -1,10 +1,12 @@
-"""Files that are never seen half-written, and never readable by everyone."""
+"""Files. One that is written is never seen half-written, and by default is not readable by everyone."""
 
 import glob
 import os
 import stat
 import tempfile
 from pathlib import Path
+
+from tresaudit.errors import TresauditError
 
 FILE_MODE = 0o640
 _FOLDER_MODE = 0o750
@@ -74,3 +76,10 @@ def make_folder(path: Path, owner: Owner | None = None) -> list[Path]:
         os.chown(path, *owner, follow_symlinks=False)
     path.chmod(_FOLDER_MODE | path.stat().st_mode & stat.S_ISGID)
     return [*above, path]
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise TresauditError(f"{path} is not UTF-8 text; save it as UTF-8") from error

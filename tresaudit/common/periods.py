@@ -5,6 +5,8 @@ from datetime import UTC, date, datetime, time, tzinfo
 
 Period = tuple[datetime, datetime]
 
+EVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+
 
 def joined(periods: Iterable[Period]) -> list[Period]:
     """In order, and with those that touch made one."""
@@ -34,3 +36,7 @@ def midnight(day: date, zone: tzinfo) -> datetime:
 
 def from_and_to(start: datetime, end: datetime, zone: tzinfo) -> str:
     return f"from {start.astimezone(zone):%Y-%m-%dT%H:%M:%S} to {end.astimezone(zone):%Y-%m-%dT%H:%M:%S}"
+
+
+def spelt_time(moment: datetime, zone: tzinfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%dT%H:%M:%S}".removesuffix("T00:00:00")

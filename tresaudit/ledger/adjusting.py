@@ -12,6 +12,7 @@ from tresaudit.loading.descriptions import read_described
 from tresaudit.loading.request import Request
 from tresaudit.site.adjustments import Adjustment
 from tresaudit.site.periods import SnapshotPeriod
+from tresaudit.slurm.job_id import job_number
 from tresaudit.store import Store
 from tresaudit.workspace import Database, Supply
 
@@ -88,7 +89,7 @@ def doubtful_adjustments(db: Database, every_job: str, request: Request) -> Iter
 def stored_jobs_named(db: Database, store: Store, adjustments: Sequence[Adjustment]) -> str:
     """A SELECT of the stored runs, of no more days than can hold one that is adjusted."""
     jobs = [job for adjustment in adjustments for job in adjustment.globs().get("job", ("*",))]
-    numbers = [job.replace("+", "_").partition("_")[0] for job in jobs]
+    numbers = list(map(job_number, jobs))
     days = store.days_with_jobs(list(map(int, numbers))) if all(map(str.isdecimal, numbers)) else None
     return f"from {store.scan(db, 'jobs', days)}"
 

@@ -3,9 +3,9 @@
 from functools import partial
 
 from tresaudit import schema
-from tresaudit.checks.stored_findings import save_changed_days
 from tresaudit.loading.load import Loaded
 from tresaudit.store import Store, Transaction
+from tresaudit.store.changed_days import save_changed_days
 from tresaudit.workspace import Database, Supply
 
 _WEIGHED_RUNS = """select run_id, submit_time from job_rows

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from tresaudit import schema
-from tresaudit.bugs.releases import Release
 from tresaudit.loading.load import Loaded
 from tresaudit.site.periods import EARLIEST_TIME, NO_TIME
+from tresaudit.slurm.releases import Release
 from tresaudit.sources.listing import ReleaseSeen
 from tresaudit.store import UNKNOWN_DAY, Transaction
 

@@ -3,11 +3,11 @@
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.checks.stored_findings import save_changed_days
 from tresaudit.common.text import identifier
 from tresaudit.ledger.adjusting import register_weights, with_adjustments
 from tresaudit.loading.load import Loaded
 from tresaudit.store import Store, Transaction
+from tresaudit.store.changed_days import save_changed_days
 from tresaudit.workspace import Supply
 
 REPAIRS = Supply({"standing_repairs": "A repair of a loaded run whose record has the repaired value."})

@@ -22,6 +22,12 @@ def period_sql(start: datetime | None, end: datetime | None) -> str:
     return " and ".join(conditions)
 
 
+def happened_sql(start: datetime | None, end: datetime | None) -> str:
+    """A condition on a finding. One without a time of its own happened when it was first seen."""
+    bounds = ((test, literal(bound.isoformat())) for test, bound in ((">=", start), ("<", end)) if bound)
+    return " and ".join(f"coalesce(occurred_at, first_seen) {test} {bound}" for test, bound in bounds) or "true"
+
+
 def filters_sql(selection: Selection) -> str:
     """A condition on a row of jobs: all of the selection but its period. Without `qos`, it suits steps too."""
     filters = {

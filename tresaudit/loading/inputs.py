@@ -58,5 +58,9 @@ class Inputs:
         return "@".join(self.include), "@".join(self.exclude)
 
     @property
+    def selects_by_node(self) -> bool:
+        return bool(self.include or self.exclude)
+
+    @property
     def names_source(self) -> bool:
         return bool(self.files or self.sacct or self.names_database)

@@ -16,6 +16,7 @@ from tresaudit.loading.filter_columns import require_columns, warn_of_missing_co
 from tresaudit.loading.gone import find_gone_runs
 from tresaudit.loading.ingest import Ingestion
 from tresaudit.loading.listings import open_listings
+from tresaudit.loading.pruned import apply_pruning
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.loading.turns import with_next_turn
@@ -69,7 +70,7 @@ class Loaded(msgspec.Struct, frozen=True):
 
     @property
     def is_filtered(self) -> bool:
-        return self.selection.is_filtered or bool(self.request.inputs.include or self.request.inputs.exclude)
+        return self.selection.is_filtered or self.request.inputs.selects_by_node
 
     @property
     def windows(self) -> dict[str, tuple[datetime, datetime]]:
@@ -86,49 +87,25 @@ def load(
     """Reads the request's source, unless the listings are given."""
     inputs = request.inputs
     site = descriptions.read_described(request)
-    by_node = bool(inputs.include or inputs.exclude)
     selection = request.selection(request.now)
     if listings is None:
-        if store and not inputs.files:
-            selection = stored.resumed_selection(db, store, selection, request.now, request.look_back)
-            selection = selection if by_node else with_next_turn(db, store, selection)
+        selection = _resumed(db, store, request, selection) if store and not inputs.files else selection
         listings = open_listings(request, selection)
 
     site_tables = SiteTables(db, request, store, listings)
     ingestion = Ingestion(db, request.as_of)
-    suspended_in_files = []
-    for number, listing in enumerate(listings):
-        if store and listing.hidden:
-            raise TresauditError(f"nothing was stored, because {listing.hidden}")
-        ingestion.add(number, listing)
-        if listing.kind == "file":
-            suspended_in_files.append((listing, exports.cut_suspensions(db)))
+    suspended_in_files = _read(db, listings, ingestion, is_stored=store is not None)
     now = request.as_of or db.value("select max(observed_at) from listings") or request.clock
     if inputs.files:
         selection = request.selection(now)
-        require_columns(db, selection, by_node)
-        if len(listings) > 1:
-            warn_of_missing_columns(db, selection, by_node, "job_rows")
-        selecting.require_cluster_names(db)
-        if db.value("select exists (from job_rows where state in ('REVOKED', 'REQUEUED'))"):
-            selecting.require_federations_clusters(db)
-            exports.part_runs_of_repeated_hour(db, listings, request.zone)
-    elif ask_controller or by_node:
-        clusters = [name for listing in listings for name in listing.windows if name not in listing.deleted_clusters]
-        must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))
-        site = descriptions.ask_controllers(site, clusters, request, must_answer)
+        _vet_files(db, request, selection, listings)
+    elif ask_controller or inputs.selects_by_node:
+        site = _with_controllers(site, request, store, listings)
 
     selection = accounts.with_sub_accounts(selection, site_tables)
     accounts.warn_of_unknown_accounts(db, selection, site_tables, "job_rows")
     selecting.mark_selected(db, selection, listings)
-    has_stored_runs = False
-    if store:
-        if not (by_node or selection.is_filtered):
-            find_gone_runs(db, store, selection, listings)
-        has_stored_runs = stored.load_stored(db, store, ingestion, selection, request.zone)
-        db.expect_rows(db.value(_RECORDS))
-    else:
-        db.execute("insert into context_periods values ('-infinity', 'infinity')")
+    has_stored_runs = _add_stored(db, store, request, selection, listings, ingestion)
     with ThreadPoolExecutor(1) as pool:
         parsed = pool.submit(create_sets, db, ingestion.tres.texts)
         _link_records(db, selection, listings, has_stored_runs)
@@ -136,11 +113,11 @@ def load(
             parsed.result()
             working.merge_repeats(db, ingestion.latest_credible, request.zone)
         shown_jobs = descriptions.match_shown_jobs(db, site)
-        if by_node:
+        if inputs.selects_by_node:
             nodes = select_nodes(site.slots, *inputs.node_filters, only_listed=bool(inputs.hostfile))
             selecting.keep_on_nodes(db, nodes, shown_jobs)
         if store:
-            stored.apply_pruning(db, store, site.notes)
+            apply_pruning(db, store, site.notes)
         db.run("load/finish")
         for listing, suspended in suspended_in_files:
             exports.doubt_cut_suspensions(db, listing, suspended)
@@ -155,6 +132,63 @@ def load(
     return Loaded(
         db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now, site_tables
     )
+
+
+def _resumed(db: Database, store: Store, request: Request, selection: Selection) -> Selection:
+    selection = stored.resumed_selection(db, store, selection, request.now, request.look_back)
+    return selection if request.inputs.selects_by_node else with_next_turn(db, store, selection)
+
+
+def _read(
+    db: Database, listings: list[Listing], ingestion: Ingestion, is_stored: bool
+) -> list[tuple[Listing, list[str]]]:
+    """Returns each file with its suspended runs that `sacct -T` may have cut."""
+    suspended_in_files = []
+    for number, listing in enumerate(listings):
+        if is_stored and listing.hidden:
+            raise TresauditError(f"nothing was stored, because {listing.hidden}")
+        ingestion.add(number, listing)
+        if listing.kind == "file":
+            suspended_in_files.append((listing, exports.cut_suspensions(db)))
+    return suspended_in_files
+
+
+def _vet_files(db: Database, request: Request, selection: Selection, listings: list[Listing]) -> None:
+    """Unlike a live source, an export may lack what selects its jobs or tells them apart."""
+    require_columns(db, selection, request.inputs.selects_by_node)
+    if len(listings) > 1:
+        warn_of_missing_columns(db, selection, request.inputs.selects_by_node, "job_rows")
+    selecting.require_cluster_names(db)
+    if db.value("select exists (from job_rows where state in ('REVOKED', 'REQUEUED'))"):
+        selecting.require_federations_clusters(db)
+        exports.part_runs_of_repeated_hour(db, listings, request.zone)
+
+
+def _with_controllers(
+    site: descriptions.Described, request: Request, store: Store | None, listings: list[Listing]
+) -> descriptions.Described:
+    clusters = [name for listing in listings for name in listing.windows if name not in listing.deleted_clusters]
+    must_answer = listings[0].kind == "sacct" or bool(store and store.snapshots() and shutil.which("scontrol"))
+    return descriptions.ask_controllers(site, clusters, request, must_answer)
+
+
+def _add_stored(
+    db: Database,
+    store: Store | None,
+    request: Request,
+    selection: Selection,
+    listings: list[Listing],
+    ingestion: Ingestion,
+) -> bool:
+    """Returns whether the store had any run to add."""
+    if not store:
+        db.execute("insert into context_periods values ('-infinity', 'infinity')")
+        return False
+    if not (request.inputs.selects_by_node or selection.is_filtered):
+        find_gone_runs(db, store, selection, listings)
+    has_stored_runs = stored.load_stored(db, store, ingestion, selection, request.zone)
+    db.expect_rows(db.value(_RECORDS))
+    return has_stored_runs
 
 
 def _link_records(db: Database, selection: Selection, listings: list[Listing], has_stored_runs: bool) -> None:

@@ -12,6 +12,7 @@ from tresaudit.billing.credits import warn_of_stray_credits
 from tresaudit.billing.pricing import Bill, price
 from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.unknown_tres import warn_of_unknown_tres
+from tresaudit.common.periods import EVER
 from tresaudit.common.text import shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
@@ -23,8 +24,8 @@ from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.gone import warn_of_gone_runs, warn_of_runs_left_running
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
-from tresaudit.outputs.tables import opened, present_store
-from tresaudit.site.account_tree import EVER
+from tresaudit.outputs.opening import opened
+from tresaudit.outputs.stored_tables import present_store
 from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
 from tresaudit.store.coverage import covered_periods
@@ -35,7 +36,7 @@ CONFIG_FORGOTTEN = "the last period was closed with rates, credits or adjustment
 
 @contextmanager
 def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
-    if request.inputs.include or request.inputs.exclude:
+    if request.inputs.selects_by_node:
         raise TresauditError("a bill cannot be selected by node")
     dated_rates(request.config.rate, request.config_zone)  # A misspelt rate is reported before anything is read.
     with ExitStack() as stack:
@@ -127,7 +128,7 @@ def _earliest_needed(db: Database, store: Store, selection: Selection) -> dateti
 
 def _selection_of_source(db: Database, request: Request) -> Selection:
     """A file has its own "now", from which a time such as `last-month` was worked out."""
-    start, end = (db.value(f"select getvariable('period_{edge}')") for edge in ("start", "end"))
+    start, end = db.period()
     return replace(request.selection(request.now), start=start, end=end)
 
 

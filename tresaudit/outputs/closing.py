@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tresaudit import schema
 from tresaudit.billing.books import Books, freeze
-from tresaudit.billing.pricing import spelt_period, spelt_time
-from tresaudit.common.periods import from_and_to, outside
+from tresaudit.billing.pricing import spelt_period
+from tresaudit.common.periods import from_and_to, outside, spelt_time
 from tresaudit.common.text import identifier
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.request import Request
@@ -23,7 +23,7 @@ def close_period(request: Request, store: Path | None) -> str:
     start, end = selection.start, selection.end
     if not store or request.inputs.names_source or not start or not end:
         raise TresauditError("--close needs --store, and the period with -S and -E")
-    if selection.is_filtered or selection.clusters or any(request.inputs.node_filters):
+    if selection.is_filtered or selection.clusters or request.inputs.selects_by_node:
         raise TresauditError("--close freezes the period for everyone; leave out the other selections")
     if end > min(request.now, request.clock):
         raise TresauditError(f"the period cannot be closed before it has ended, at {spelt_time(end, zone)}")

@@ -1,10 +1,7 @@
-"""Users' SQL, and the named queries."""
+"""Runs one SELECT over the public tables, with no way to change or leave them."""
 
-import difflib
-import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -12,71 +9,27 @@ import duckdb
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.common import resources
-from tresaudit.common.text import literal, shortened
+from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.loading.coverage import warn_of_unreadable_jobs
 from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.gone import warn_of_gone_runs, warn_of_runs_left_running
 from tresaudit.loading.request import Request
 from tresaudit.outputs import capacity, omissions
-from tresaudit.outputs.tables import opened, set_period
-from tresaudit.site.config import Config
-from tresaudit.site.toml import Settings, read_sql_file
+from tresaudit.outputs.named_queries import Parameter, Query, find_query
+from tresaudit.outputs.opening import opened
+from tresaudit.outputs.tables import set_period
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.store.folder import Store, as_pattern
 from tresaudit.workspace import Database, first_line
 from tresaudit.workspace.models import model_files, with_all_they_read
-from tresaudit.workspace.names import Reads, names_in_own, names_read
+from tresaudit.workspace.names import Reads, names_read
 
 PUBLIC_MODELS = tuple(name for name, path in model_files().items() if path.parent.name == "public")
 VIEWS = (*schema.TABLES, *PUBLIC_MODELS)
 _NEED_THE_CHECKS = {"findings", "corrections", "audits"}
 _ROW_MAKERS = ("unnest", "range", "generate_series")
 _INTERVAL, _DURATION = pa.month_day_nano_interval(), pa.duration("us")
-
-
-class Parameter(Settings, frozen=True):
-    default: str | None = None
-    is_time: bool = False
-    """Spelt as for -S."""
-
-
-class Heading(Settings, frozen=True):
-    summary: str
-    parameters: dict[str, Parameter] = {}
-
-
-@dataclass(frozen=True)
-class Query:
-    heading: Heading
-    sql: str
-    is_built_in: bool = False
-
-    @property
-    def names(self) -> Reads:
-        return names_in_own(self.sql) if self.is_built_in else names_read(self.sql)
-
-
-def named_queries(config: Config) -> dict[str, Query]:
-    """A site's query takes the place of a built-in one of the same name."""
-    own = config.queries.folder
-    if own and not own.is_dir():
-        raise TresauditError(f"queries.folder: {own} is not a folder")
-    built_in = resources.QUERIES / "named"
-    paths = {path.stem: path for folder in filter(None, (built_in, own)) for path in folder.glob("*.sql")}
-    return {name: Query(*read_sql_file(path, Heading), path.parent == built_in) for name, path in sorted(paths.items())}
-
-
-def find_query(text: str, config: Config) -> Query:
-    if not re.fullmatch(r"[\w.-]+", text):
-        return Query(Heading(""), text)
-    queries = named_queries(config)
-    if text not in queries:
-        close = difflib.get_close_matches(text, queries, n=1)
-        hint = f"did you mean {close[0]}?" if close else "`tresaudit query` lists them"
-        raise TresauditError(f"there is no query named {shortened(text)!r}; {hint}")
-    return queries[text]
 
 
 @contextmanager
@@ -139,7 +92,7 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
             copy.connection.register("incoming", db.reader(f"from {table}", {}))
             copy.execute(f"create table {table} as from incoming")
             copy.connection.unregister("incoming")
-        set_period(copy, request.zone, *(db.value(f"select getvariable('period_{edge}')") for edge in ("start", "end")))
+        set_period(copy, request.zone, *db.period())
         yield copy
 
 

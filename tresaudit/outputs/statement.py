@@ -8,7 +8,7 @@ from tresaudit.billing.pricing import Bill
 from tresaudit.common import files, resources
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.outputs.publish import require_writable
+from tresaudit.outputs.destinations import require_writable
 from tresaudit.report import numbers
 from tresaudit.report.templates import environment_for
 

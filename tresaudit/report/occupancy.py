@@ -48,7 +48,7 @@ def _period(db: Database, start: datetime, end: datetime) -> Iterator[None]:
         for edge, bound in zip(("start", "end"), bounds, strict=True):
             db.execute(f"set variable period_{edge} = $bound::timestamptz", bound=bound and bound.isoformat())
 
-    before = [db.value(f"select getvariable('period_{edge}')") for edge in ("start", "end")]
+    before = db.period()
     set_to(start, end)
     try:
         yield

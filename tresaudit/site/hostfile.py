@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tresaudit.common.files import read_text
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.gres import MAX_DEVICES
@@ -13,9 +14,7 @@ _LINE = re.compile(r"(\S+)\s+slots\s*=\s*([0-9]{1,9})(?:\s+max[-_]slots\s*=\s*[0
 
 def read_hostfile(path: Path) -> dict[str, int]:
     try:
-        return parse_hostfile(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise TresauditError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        return parse_hostfile(read_text(path))
     except ValueError as error:
         raise TresauditError(f"{path}: {error}") from error
 

@@ -35,7 +35,6 @@ class Node(Struct, frozen=True, omit_defaults=True):
     threads_per_core: int | None = None
     mem_mib: int | None = None
     no_consume: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()
     address: str | None = None
 
     @property
@@ -154,7 +153,6 @@ def _node(record: Record) -> Node:
         parse_count(fields["ThreadsPerCore"]),
         parse_count(fields["RealMemory"]),
         tuple(entry.tres for entry in gres if entry.no_consume),
-        tuple(filter(None, fields.get("AvailableFeatures", "").split(","))),
         fields.get("NodeAddr"),
     )
 

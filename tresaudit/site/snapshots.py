@@ -63,10 +63,10 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
 
 
 def snapshot_of(inventory: Inventory) -> Snapshot:
-    """Addresses and features are left out: no check uses them, and they change while the hardware does not."""
+    """Addresses are left out: no check uses them, and they change while the hardware does not."""
     alike = defaultdict(list)
     for name, node in inventory.nodes.items():
-        alike[json.encode(structs.replace(node, address=None, features=()), order="deterministic")].append(name)
+        alike[json.encode(structs.replace(node, address=None), order="deterministic")].append(name)
     return Snapshot(
         inventory.cluster and inventory.cluster.lower(),
         (inventory.taken_at,) if inventory.taken_at else (),

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
+from tresaudit.common.files import read_text
 from tresaudit.errors import TresauditError
 
 T = TypeVar("T")
@@ -17,22 +18,15 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 
 def read_toml(path: Path, shape: type[T]) -> T:
-    return _settings(_read(path), path, shape)
+    return _settings(read_text(path), path, shape)
 
 
 def read_sql_file(path: Path, shape: type[T]) -> tuple[T, str]:
     """The TOML in the comment that opens the file, and the SQL after it."""
-    found = re.fullmatch(r"\s*/\*(.*?)^\*/(.*)", _read(path), re.DOTALL | re.MULTILINE)
+    found = re.fullmatch(r"\s*/\*(.*?)^\*/(.*)", read_text(path), re.DOTALL | re.MULTILINE)
     if not found:
         raise TresauditError(f"{path} must open with its settings between /* and a line of */")
     return _settings(found[1], path, shape), found[2].strip()
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise TresauditError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
 def _settings(text: str, path: Path, shape: type[T]) -> T:

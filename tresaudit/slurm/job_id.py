@@ -21,6 +21,11 @@ def parse_selected_job(text: str) -> str:
     return re.sub(r"\d+", lambda number: str(int(number[0])), found[1])
 
 
+def job_number(job_id: str) -> str:
+    """12 for each of 12, 12_4 and 12+1, as the macro of this name gives."""
+    return job_id.replace("+", "_").partition("_")[0]
+
+
 def task_ranges(mask: str) -> str:
     """`0x3A` is `1,3-5`."""
     if not re.fullmatch(r"0x[0-9A-Fa-f]+", mask):

@@ -61,8 +61,6 @@ class ShownStep:
     step: str
     start_time: datetime | None
     tres: dict[str, int] | None
-    per_tres: dict[str, dict[str, int]]
-    fields: dict[str, str]
 
 
 def read_job(record: Record, times: Times) -> ShownJob:
@@ -91,7 +89,7 @@ def read_step(record: Record, times: Times) -> ShownStep:
     job_id, _, step = record.name.partition(".")
     fields = record.fields
     started = times.read(fields.get("StartTime"))
-    return ShownStep(job_id, step.lower(), started, _tres(fields.get("TRES")), _per_tres(fields), fields)
+    return ShownStep(job_id, step.lower(), started, _tres(fields.get("TRES")))
 
 
 def _job_id(raw: str, fields: dict[str, str]) -> str:

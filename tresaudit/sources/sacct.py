@@ -18,6 +18,7 @@ from tresaudit.common import progress
 from tresaudit.common.programs import Unavailable, slurm_environment
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
+from tresaudit.slurm.job_id import job_number
 from tresaudit.slurm.times import EPOCH_FORMAT
 from tresaudit.sources.listing import Listing, Purge
 from tresaudit.sources.sacct_site import ask_site
@@ -199,7 +200,7 @@ def _reaches_past_window(jobs: pa.RecordBatch, start: datetime, end: datetime) -
 
 
 def _reason_to_wait(job: str, rows: list[dict[str, object]]) -> str | None:
-    own = [row for row in rows if job in (row["job_id"], str(row["job_id_raw"]), _number(str(row["job_id"])))]
+    own = [row for row in rows if job in (row["job_id"], str(row["job_id_raw"]), job_number(str(row["job_id"])))]
     if not own:
         return f"job {job} is not in the accounting"
     if any(row["state"] in _UNFINISHED for row in own):
@@ -207,7 +208,3 @@ def _reason_to_wait(job: str, rows: list[dict[str, object]]) -> str | None:
     if any(row["step"] is None and not row["req_tres_text"] for row in own):
         return f"the ReqTRES of job {job} has not arrived"
     return None
-
-
-def _number(job_id: str) -> str:
-    return job_id.replace("+", "_").partition("_")[0]

@@ -9,11 +9,11 @@ from typing import Any, get_args
 from tresaudit.bugs.catalogue import Answer, Bug, Spoils, known_bugs
 from tresaudit.bugs.exposure import exposure
 from tresaudit.bugs.given_release import described_release
-from tresaudit.bugs.releases import Release
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.outputs.tables import opened
+from tresaudit.outputs.opening import opened
 from tresaudit.site.inventory import Inventory
+from tresaudit.slurm.releases import Release
 from tresaudit.tasks.descriptions import described_at, read_descriptions
 from tresaudit.workspace import Database
 

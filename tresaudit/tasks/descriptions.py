@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import DecodeError, structs
+from msgspec import structs
 
+from tresaudit.checks.snapshots import stored_snapshots
 from tresaudit.common.programs import Unavailable
-from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.site.periods import NO_TIME, SnapshotPeriod, periods_of
 from tresaudit.site.scontrol import ask_live, read_saved
-from tresaudit.site.snapshots import Snapshot, read_snapshot, snapshot_of
+from tresaudit.site.snapshots import Snapshot, snapshot_of
 from tresaudit.store import Store
 
 
@@ -20,10 +20,7 @@ def read_descriptions(request: Request, store: Path | None, is_live: bool) -> li
     if request.inputs.scontrol:
         return [snapshot_of(read_saved(request.inputs.scontrol, request.zone, request.inputs.time_format).inventory)]
     if store:
-        try:
-            return [read_snapshot(text) for text in Store(store).snapshots()]
-        except DecodeError as error:
-            raise TresauditError(f"a description in {store} is damaged ({error}); restore it, or remove it") from error
+        return stored_snapshots(Store(store))
     live = ask_live(timeout_s=request.timeout_s) if is_live else None
     return [] if live is None or isinstance(live, Unavailable) else [snapshot_of(live.inventory)]
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from tresaudit.bugs.given_release import described_release
-from tresaudit.bugs.releases import Release
 from tresaudit.bugs.requests import bugs_met
 from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
@@ -18,6 +17,7 @@ from tresaudit.site.policy import Policy, Verdict, judge, plugin_options
 from tresaudit.site.scontrol import ask_live, read_saved
 from tresaudit.slurm.gres import GPU, with_totals
 from tresaudit.slurm.hostlist import expand_hosts
+from tresaudit.slurm.releases import Release
 from tresaudit.slurm.request import NEWEST, Expected, JobRequest, Version, expect, parse_command, scontrol_fields
 from tresaudit.slurm.request.counts import least_nodes
 from tresaudit.slurm.times import time_zone

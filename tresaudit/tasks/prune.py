@@ -18,11 +18,11 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
 from tresaudit.outputs.forfeits import warn_of_forfeits
-from tresaudit.outputs.publish import STORE_REPORT, write_store_report
+from tresaudit.outputs.reports import renew_store_report
 from tresaudit.schema.declaring import Privacy, Table
-from tresaudit.sources.selection import Selection
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
-from tresaudit.store.layout import SET_ASIDE
+from tresaudit.store.layout import REPORT, SET_ASIDE
+from tresaudit.workspace import Database
 
 
 @dataclass
@@ -39,9 +39,10 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
             warn_of_forfeits(transaction.store, request, before)
         pruned = _prune(transaction, request, before, user, commit=not dry_run)
         if not dry_run:
-            (path / STORE_REPORT).unlink(missing_ok=True)
+            (path / REPORT).unlink(missing_ok=True)
             transaction.commit()
-            write_store_report(transaction.store, request, path / STORE_REPORT, Selection())
+            with Database(request.limits) as db:
+                renew_store_report(db, transaction.store, request)
         globs = transaction.store.read("closed_rates", UNKNOWN_DAY)["user_glob"].drop_null().unique().to_pylist()
     for glob in globs:
         if user and user != glob and user in glob and fnmatch.fnmatchcase(user, glob):

@@ -120,6 +120,9 @@ class Database:
         for name, bound in ("period_start", start), ("period_end", end):
             self.set(f"set variable {name} = {literal(bound.isoformat()) if bound else 'null'}::timestamptz")
 
+    def period(self) -> tuple[datetime | None, datetime | None]:
+        return self.value("select getvariable('period_start')"), self.value("select getvariable('period_end')")
+
     def share(self, name: str, rows: pa.Table) -> None:
         """Lets every thread read the Arrow data, without a copy."""
         self._settings.append(lambda connection: connection.register(name, rows))

@@ -61,8 +61,9 @@ def audit(
         opened = pool.submit(Database, request.limits)
         from tresaudit.audit import auditing
         from tresaudit.cli.results import print_audit, print_digest
-        from tresaudit.outputs.publish import publish, require_writable
-        from tresaudit.outputs.tables import present_audit
+        from tresaudit.outputs.audit_tables import present_audit
+        from tresaudit.outputs.destinations import require_writable
+        from tresaudit.outputs.publish import publish
 
     with opened.result() as db, ExitStack() as stack:
         require_writable("--html", html, request, store)

@@ -36,9 +36,9 @@ def bugs(
     """
     from tresaudit.bugs.catalogue import known_bugs
     from tresaudit.bugs.given_release import named_release
-    from tresaudit.bugs.releases import MAJORS, NEWEST_STUDIED
     from tresaudit.cli.bugs_view import print_bug, print_survey
     from tresaudit.loading.request import Request
+    from tresaudit.slurm.releases import MAJORS, NEWEST_STUDIED
     from tresaudit.tasks.bugs import COLUMNS, survey
 
     if bug_id and bug_id not in known_bugs():

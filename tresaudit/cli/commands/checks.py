@@ -21,7 +21,7 @@ def checks(
       tresaudit checks step-exceeds-job
     """
     from tresaudit.checks.catalogue import load_catalogue
-    from tresaudit.cli.results import say
+    from tresaudit.cli.prose import say
     from tresaudit.site.config import load_config
 
     catalogue = load_catalogue(load_config(config).checks)

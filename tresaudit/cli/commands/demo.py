@@ -23,8 +23,9 @@ def demo(
       tresaudit demo
       tresaudit demo --store /tmp/demo
     """
-    from tresaudit.cli.results import print_audit, say
-    from tresaudit.outputs.publish import STORE_REPORT
+    from tresaudit.cli.prose import say
+    from tresaudit.cli.results import print_audit
+    from tresaudit.store.layout import REPORT
     from tresaudit.tasks.demo import SIMULATED_CONFIG, demonstrating, simulate_month
 
     month = store / "simulated"
@@ -32,11 +33,11 @@ def demo(
         print_audit(done, Format.table)
         say()
         say("These records are unedited, from a correctly configured test cluster: Slurm itself made the errors.")
-        print(f"\nReport: {printable(str(store.absolute() / STORE_REPORT))}\n", flush=True)
+        print(f"\nReport: {printable(str(store.absolute() / REPORT))}\n", flush=True)
     jobs = simulate_month(month)
     with reader_may_leave():
         say(f"What such errors cost at a real site's scale, in a simulated month of {jobs:,} made-up jobs:")
-        print(f"\nSimulated report: {printable(str(month.absolute() / STORE_REPORT))}\n\nTry next:")
+        print(f"\nSimulated report: {printable(str(month.absolute() / REPORT))}\n\nTry next:")
         print(f"  tresaudit show {_TWO_GPUS_BOOKED_AS_ONE} --store {_quoted(store)}")
         print(f"  tresaudit query usage-by-account --store {_quoted(month)}")
         print(f"  tresaudit bill --store {_quoted(month)} --config {_quoted(SIMULATED_CONFIG)}")

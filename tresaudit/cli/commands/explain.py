@@ -90,7 +90,7 @@ def _print_answer(answer: dict[str, Any], verbose: bool) -> None:
 
 
 def _warn_of(bug: dict[str, Any]) -> None:
-    from tresaudit.cli.results import COLOURS, say
+    from tresaudit.cli.prose import COLOURS, say
 
     meets = f"the job {'will' if bug['certain'] else 'may'} meet {bug['bug_id']}, a bug of Slurm {bug['release']}."
     say(f"{meets} {bug['symptom']}", label="Warning: ", style=COLOURS["warning"])

@@ -37,7 +37,7 @@ def findings(
     from tresaudit import schema
     from tresaudit.cli.findings_view import print_findings
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.tables import opened
+    from tresaudit.outputs.opening import opened
     from tresaudit.tasks.findings import Wanted, listed_findings, waivers_for
 
     if waiver and (anonymize or form is not Format.table):

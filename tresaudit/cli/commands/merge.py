@@ -26,8 +26,8 @@ def merge(
     from tresaudit.audit import auditing
     from tresaudit.cli.results import print_audit
     from tresaudit.loading.request import Request
+    from tresaudit.outputs.audit_tables import present_audit
     from tresaudit.outputs.publish import publish
-    from tresaudit.outputs.tables import present_audit
     from tresaudit.tasks.slices import read_slices
 
     request = Request.of(inputs)

@@ -78,8 +78,9 @@ def probe(
     """
     from tresaudit.cli.results import print_audit
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.publish import publish, require_writable
-    from tresaudit.outputs.tables import present_audit
+    from tresaudit.outputs.audit_tables import present_audit
+    from tresaudit.outputs.destinations import require_writable
+    from tresaudit.outputs.publish import publish
     from tresaudit.tasks.probe.plan import plan
     from tresaudit.tasks.probe.run import probing
     from tresaudit.tasks.probe.target import Limits, ask_description, ask_reserved_nodes, find_target

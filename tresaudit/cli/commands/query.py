@@ -32,7 +32,8 @@ def query(
       tresaudit query "from findings" --store DIR --anonymize --format parquet > findings.parquet
     """
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.query import named_queries, querying
+    from tresaudit.outputs.named_queries import named_queries
+    from tresaudit.outputs.query import querying
 
     request = Request.of(inputs)
     if form == "parquet" and (text is None or sys.stdout.isatty()):

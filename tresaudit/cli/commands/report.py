@@ -27,15 +27,17 @@ def report(
       tresaudit report --store DIR --anonymize --html vendor.html
     """
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.publish import STORE_REPORT, require_writable, write_store_report
+    from tresaudit.outputs.destinations import require_writable
+    from tresaudit.outputs.reports import write_store_report
     from tresaudit.store import Store
+    from tresaudit.store.layout import REPORT
 
-    request, opened, path = Request.of(inputs), Store(store), html or store / STORE_REPORT
+    request, opened, path = Request.of(inputs), Store(store), html or store / REPORT
     require_writable("--html", path, request)
     write_store_report(opened, request, path, anonymize=anonymize)
     selection = request.selection(request.now)
     is_narrowed = selection.is_filtered or selection.clusters or selection.start or selection.end
-    if (is_narrowed or any(inputs.node_filters)) and path.resolve() == (store / STORE_REPORT).resolve():
+    if (is_narrowed or inputs.selects_by_node) and path.resolve() == (store / REPORT).resolve():
         warn(f"tresaudit: note: {path} shows only this selection until the next audit; --html FILE keeps them apart")
     if path.is_file():
         print(printable(f"Report: {path.absolute()}"))

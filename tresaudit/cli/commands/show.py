@@ -27,7 +27,7 @@ def show(
     """
     from tresaudit.cli.job_view import print_runs
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.tables import opened
+    from tresaudit.outputs.opening import opened
     from tresaudit.tasks.descriptions import read_descriptions
     from tresaudit.tasks.show import JobRuns
 

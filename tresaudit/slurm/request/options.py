@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tresaudit.common.text import shortened
+from tresaudit.slurm.releases import Release
 
 Version = tuple[int, int]
 NEWEST: Version = (26, 5)
@@ -65,8 +66,7 @@ class Option(NamedTuple):
 
 def parse_version(text: str) -> Version:
     """`23.11`, `23.11.4` or `slurm 23.11.4`. Raises ValueError."""
-    found = re.fullmatch(r"(?:slurm[\w-]* )?(\d\d)\.(0?[1-9]|1[012])(?:[.-]\S*)?", text.strip(), re.ASCII)
-    if not found or (version := (int(found[1]), int(found[2]))) < (20, 11):
+    if (version := Release.parse(text).major) < (20, 11):
         raise ValueError(f"{shortened(text)!r} is not a Slurm release from 20.11 on, such as 24.11")
     return version
 

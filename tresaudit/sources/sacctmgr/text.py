@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from tresaudit.common.files import read_text
 from tresaudit.common.programs import Unavailable, ask
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.times import EPOCH_FORMAT, DateOrder, listed_time_in_utc, proven_order
@@ -28,10 +29,8 @@ def read_saved(paths: Sequence[Path], zone: ZoneInfo, time_format: str | None = 
     tables: dict[str, list[Row]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         try:
-            for kind, rows in _listings(path.read_text(encoding="utf-8-sig"), zone, time_format):
+            for kind, rows in _listings(read_text(path), zone, time_format):
                 tables[kind.table.name] += rows
-        except UnicodeDecodeError as error:
-            raise TresauditError(f"{path} is not UTF-8 text; save it as UTF-8") from error
         except (ValueError, csv.Error) as error:
             raise TresauditError(f"{path}: {error}") from error
     return dict(tables)

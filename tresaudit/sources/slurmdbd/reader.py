@@ -1,6 +1,5 @@
 """Lists jobs with all their steps, a page at a time."""
 
-import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tresaudit.common import progress
+from tresaudit.slurm.job_id import job_number
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacctmgr.kind import Kind, Row
 from tresaudit.sources.selection import Selection
@@ -60,7 +60,7 @@ class _Reader:
         name, server = cluster.name.lower(), self._server
         start, end = selection.window(name, self._now)
         if selection.jobs:
-            numbers = [int(re.split("[_+]", job)[0]) for job in selection.jobs]
+            numbers = [int(job_number(job)) for job in selection.jobs]
             keys = keys_of_ids(server, cluster, numbers, ("id_job", "id_array_job", "het_job_id"))
         else:
             keys = keys_in_period(server, cluster, max(int(start.timestamp()), 1), max(int(end.timestamp()), 1))

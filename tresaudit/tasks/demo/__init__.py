@@ -14,8 +14,8 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
 from tresaudit.loading.listings import open_listings
 from tresaudit.loading.request import Request
+from tresaudit.outputs.audit_tables import present_audit
 from tresaudit.outputs.publish import publish
-from tresaudit.outputs.tables import present_audit
 from tresaudit.report.content import SIMULATED
 from tresaudit.site.config import Config, load_config
 from tresaudit.store import Store

@@ -68,7 +68,7 @@ def ask_reserved_nodes(reservation: str, timeout_s: float) -> set[str] | None:
 
 
 def find_target(description: str, inputs: Inputs, limits: Limits, reserved: set[str] | None = None) -> Target:
-    if (limits.num_nodes or limits.num_gpus) and (inputs.include or inputs.exclude):
+    if (limits.num_nodes or limits.num_gpus) and inputs.selects_by_node:
         raise TresauditError("--num-nodes and --num-gpus cannot be combined with --include or --exclude")
     try:
         shown = parse_scontrol(description)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tresaudit.common.text import counted, printable, shortened
 from tresaudit.loading.request import Request
-from tresaudit.outputs.tables import opened
+from tresaudit.outputs.opening import opened
 from tresaudit.tasks.repair.plan import OBSTACLES, Plan, read_plan
 from tresaudit.tasks.repair.rollups import rollup_commands
 from tresaudit.tasks.repair.shell import shell_lines

@@ -7,8 +7,8 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from tresaudit.bugs.releases import Release
 from tresaudit.common.text import printable
+from tresaudit.slurm.releases import Release
 from tresaudit.workspace import Database
 
 Row = dict[str, Any]

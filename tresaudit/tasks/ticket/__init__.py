@@ -12,7 +12,7 @@ from tresaudit.checks.catalogue import Check, only_built_in
 from tresaudit.common.text import printable
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
-from tresaudit.outputs.tables import opened
+from tresaudit.outputs.opening import opened
 from tresaudit.site.inventory import Inventory
 from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.store import Store

@@ -1,0 +1,43 @@
+"""An audit's selected rows as the public tables."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tresaudit import schema
+from tresaudit.ledger.adjusting import with_adjustments
+from tresaudit.loading.conditions import period_sql
+from tresaudit.outputs.capacity import offer_capacity, offer_cluster_runs
+from tresaudit.outputs.tables import create_public_view, offer_closed_tables, offer_site_tables, present
+from tresaudit.workspace.models import Supply
+
+if TYPE_CHECKING:
+    from tresaudit.audit import Audit
+
+
+def present_audit(audit: "Audit", anonymize: bool = False) -> None:
+    from tresaudit.ledger.repairs import SELECTED_REPAIRS
+    from tresaudit.loading.load import records_sql
+
+    sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
+    sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
+    sources["repairs"] = SELECTED_REPAIRS
+    request = audit.loaded.request
+    present(audit.db, sources, request, audit.loaded.selection, audit.loaded.store, anonymize)
+    corrections = Supply({"corrections": schema.STORED["corrections"].row})
+    audit.db.models.register(corrections, partial(_present_corrections, audit, sources["jobs"], anonymize))
+    offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
+    in_period = period_sql(audit.loaded.selection.start, audit.loaded.selection.end)
+    offer_cluster_runs(
+        audit.db, f"job_rows where not is_placeholder and (selected or was_read and {in_period})", "selected"
+    )
+    offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
+    offer_closed_tables(audit.db, audit.loaded.store, audit.loaded.selection, anonymize)
+    create_public_view(audit.db, "every_finding", "findings", "from findings_now", anonymize)
+
+
+def _present_corrections(audit: "Audit", jobs: str, anonymize: bool) -> None:
+    db, request = audit.db, audit.loaded.request
+    rows = db.build_for("from new_corrections where run_id in (select run_id from job_rows where selected)")
+    if request.config.adjust:
+        rows = with_adjustments(db, jobs, rows, request, anonymize)
+    create_public_view(db, "corrections", "corrections", rows, anonymize)

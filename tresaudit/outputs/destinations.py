@@ -1,0 +1,31 @@
+"""Where reports, statements and metrics may be written, and who then owns them."""
+
+import os
+from pathlib import Path
+
+from tresaudit.common import files
+from tresaudit.errors import TresauditError
+from tresaudit.loading.request import Request
+from tresaudit.store import Store
+from tresaudit.store.locking import owner_of
+
+
+def require_writable(option: str, path: Path | None, request: Request, store: Path | None = None) -> None:
+    """Fails before the long work. The store's own folder may be yet to be made."""
+    if path is None:
+        return
+    inputs = request.inputs
+    given = (*inputs.files, *inputs.scontrol, *inputs.sacctmgr, inputs.config, inputs.expect, inputs.hostfile)
+    if path.is_dir():
+        raise TresauditError(f"{option}: {path} is a folder; give a file's name")
+    if path.is_file() and any(other and other.exists() and path.samefile(other) for other in given):
+        raise TresauditError(f"{option}: {path} is also an input; give another name")
+    if not path.parent.is_dir():
+        if not (store and path.parent.resolve() == store.resolve()):
+            raise TresauditError(f"{option}: there is no folder {path.parent}; make it first")
+    elif not os.access(path if path.exists() and not path.is_file() else path.parent, os.W_OK):
+        raise TresauditError(f"{option}: {path.parent} is not writable; give this option a file in another folder")
+
+
+def owner_for(path: Path, store: Store | None) -> files.Owner | None:
+    return owner_of(store.path) if store and path.parent.resolve() == store.path.resolve() else None

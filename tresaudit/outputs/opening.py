@@ -1,0 +1,63 @@
+"""Opens a store or a source for a command that reads it, and warns of what its tables lack."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tresaudit.common.text import counted
+from tresaudit.errors import RowsMissing, TresauditError
+from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
+from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.request import Request
+from tresaudit.outputs.audit_tables import present_audit
+from tresaudit.outputs.stored_tables import present_store
+from tresaudit.store import Store
+from tresaudit.workspace import Database
+
+if TYPE_CHECKING:
+    from tresaudit.audit import Audit
+
+
+@contextmanager
+def opened(
+    request: Request, store: Path | None, anonymize: bool = False, with_findings: bool = True
+) -> Iterator[Database]:
+    """The store's tables; or without one the source's, which are checked only if findings are wanted."""
+    if store and request.inputs.names_source:
+        raise TresauditError("give either --store or a source; `tresaudit audit` puts a source into a store")
+    if store:
+        with Database(request.limits) as db:
+            stored, selection = Store(store), request.selection(request.now)
+            present_store(db, stored, request, selection, anonymize)
+            warn_if_uncovered(stored, selection, request)
+            if with_findings and request.config.adjust:
+                _tell_of_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
+            yield db
+        return
+    from tresaudit.audit import auditing
+
+    with auditing(request, run_the_checks=with_findings) as audit:
+        present_audit(audit, anonymize)
+        _tell_of_missing_rows(audit, anonymize)
+        warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
+        if with_findings and request.config.adjust and request.inputs.files:
+            _tell_of_adjustments(audit.db, "from runs", request)
+        yield audit.db
+
+
+def _tell_of_adjustments(db: Database, every_job: str, request: Request) -> None:
+    for doubt in doubtful_adjustments(db, every_job, request):
+        warnings.warn(doubt, stacklevel=1)
+
+
+def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:
+    if rejected := audit.summary.rows_rejected:
+        (first,) = audit.db.rows("from problems where rejected order by seq limit 1")
+        example = f"line {first['line']}" if anonymize else "{file}, line {line}: {reason}".format(**first)
+        warnings.warn(f"{counted(rejected, 'row')} could not be read, such as {example}", RowsMissing, stacklevel=1)
+    if audit.summary.hidden:
+        warnings.warn(audit.summary.hidden, RowsMissing, stacklevel=1)
+    for doubt in (doubt for listing in audit.loaded.listings for doubt in listing.doubts):
+        warnings.warn(doubt, RowsMissing, stacklevel=1)
