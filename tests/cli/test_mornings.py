@@ -109,3 +109,39 @@ def test_a_query_joins_a_dataframe(store, anonymize):
     assert reader.query(sql, prices=prices, factor=10).cost.tolist() == [60]
     with pytest.raises(tresaudit.TresauditError, match="give the DataFrame another"):
         reader.query("from jobs", jobs=prices)
+
+
+@pytest.mark.parametrize("period", [("-S", "2025-01-01T05:00"), ("-E", "2025-01-01T05:00")])
+def test_a_file_and_its_store_have_the_same_findings_in_a_period(write, store, period):
+    stored, read = (
+        answer("findings", *source, *period) for source in (("--store", store), ("--from", write("sacct", RECORDS)))
+    )
+    assert [row["finding_id"] for row in read] == [row["finding_id"] for row in stored]
+    assert bool(read) == (period[0] == "-E")
+
+
+@pytest.mark.parametrize(("option", "name"), [("-M", "cluster 'lba'"), ("-r", "partition 'lba'")])
+@pytest.mark.parametrize("command", ["findings", "bill"])
+def test_a_misspelt_name_does_not_pass_for_a_quiet_day(write, store, command, option, name):
+    for source in ("--store", store), ("--from", write("sacct", RECORDS)):
+        assert run(command, *source, option, "lba").stderr.count(f"has the {name}") == 1
+        assert "has the" not in run(command, *source, "-M", "LAB", "-r", "gpu").stderr
+
+
+def test_all_clusters_can_be_asked_for_in_capitals(store):
+    assert answer("findings", "--store", store, "-M", "ALL") == answer("findings", "--store", store) != []
+
+
+def test_no_output_is_written_over_the_config_or_into_the_store(write, store):
+    config = write("site.toml", "")
+    assert "also an input" in refusal(
+        "report", "--store", store, "--html", config, env={"TRESAUDIT_CONFIG": str(config)}
+    )
+    for name in "store.json", "jobs/day=unknown/data.parquet", "findings/a.html":
+        assert "a store's own files" in refusal("report", "--store", store, "--html", store / name)
+    assert run("report", "--store", store, "--html", store / "jobs.html").returncode == 0
+    assert run("verify", "--store", store).returncode == 0
+
+
+def test_an_empty_check_id_is_no_check():
+    assert "there is no check" in refusal("checks", "", "--format", "json")

@@ -260,6 +260,19 @@ def test_show_has_the_corrected_count_and_how_billing_comes_about(write):
     assert "Billing: cpu 2 x 1 + gres/gpu 2 x 10 = 22" in text
 
 
+@pytest.mark.parametrize(
+    ("billing", "worked"),
+    [
+        (22, "cpu 2 x 1 + gres/gpu 2 x 10 = 22, if PriorityFlags has no MAX_TRES"),
+        (20, "max(cpu 2 x 1, gres/gpu 2 x 10) = 20, if PriorityFlags has MAX_TRES"),
+    ],
+)
+def test_without_the_config_show_has_the_formula_that_fits_the_record(write, billing, worked):
+    records = write("sacct", HEADER + record(1, gpus(2, f"billing={billing},")))
+    partitions = write("scontrol", CLUSTER.partition("Configuration")[0])
+    assert f"Billing: {worked} " in " ".join(run("show", 1, "--from", records, "--scontrol", partitions).stdout.split())
+
+
 def test_show_expects_nothing_of_a_whole_node():
     (job,) = queried("select job_id from jobs where job_name = 'exclusive-gpu'", NEWEST / "sacct-text.psv")
     (shown,) = answer("show", *job, "--from", NEWEST / "sacct-text.psv")

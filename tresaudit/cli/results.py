@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tresaudit.audit import Audit
 
 _CAUSES_SHOWN, _JOBS_SHOWN_FOR_A_CAUSE = 20, 4
+_NOUNS = {"error": "error", "warning": "warning", "info": "info finding"}
 
 
 def print_audit(audit: "Audit", form: Format, table: str = "findings", show_skipped: bool = False) -> None:
@@ -46,9 +47,10 @@ def print_audit(audit: "Audit", form: Format, table: str = "findings", show_skip
 
 def print_digest(audit: "Audit", table: str) -> None:
     """What cron mails."""
-    counts = audit.db.rows(f"select severity, count(*) as findings from {table} group by severity order by severity")
-    news = " and ".join(counted(row["findings"], f"new {row['severity']}") for row in counts)
-    say(f"tresaudit: {news}" + "".join(f" on {', '.join(audit.summary.clusters)}" for _ in audit.summary.clusters[:1]))
+    counts = audit.db.rows(f"select severity, count(*) as n from {table} group by all order by severity_rank(severity)")
+    news = " and ".join(counted(row["n"], f"new {_NOUNS[row['severity']]}") for row in counts)
+    clusters = ", ".join(audit.summary.clusters)
+    say(f"tresaudit: {news}" + (clusters and f" on {clusters}"))
     print_causes(audit, table, most_causes=8, most_jobs=3)
     if audit.loaded.store:
         say()

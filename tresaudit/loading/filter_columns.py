@@ -1,10 +1,11 @@
-"""A filter on a column that an export lacked selects nothing, which would look like a quiet day."""
+"""A misspelt name, or a column that an export lacked, selects nothing, which would look like a quiet day."""
 
 import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tresaudit.common import resources
-from tresaudit.common.text import counted
+from tresaudit.common.text import counted, shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.sources.selection import Selection
@@ -47,3 +48,16 @@ def warn_of_missing_columns(db: Database, selection: Selection, by_node: bool, j
         if passed_over := db.value(f"with exported_jobs as ({exported}) from ({resources.sql('load/passed_over')})"):
             message = f"{option} passes over {counted(passed_over, 'job')} from an export with no {needs}"
             warnings.warn(message, RowsMissing, stacklevel=1)
+
+
+def warn_of_names_without_jobs(db: Database, selection: Selection, jobs: Callable[[], str], which: str) -> None:
+    """A misspelt name would look like one that ran nothing. `jobs` gives SQL to put after FROM."""
+    tests = {f"cluster {shortened(name)!r}": Selection(clusters=(name,)) for name in selection.clusters}
+    tests |= {f"user {shortened(name)!r}": Selection(users=(name,)) for name in selection.users}
+    tests |= {f"partition {shortened(name)!r}": Selection(partitions=(name,)) for name in selection.partitions}
+    tests |= {f"QOS {shortened(name)!r}": Selection(qos=(name,)) for name in selection.qos}
+    if tests:
+        has_each = ", ".join(f"bool_or({filters_sql(each)})" for each in tests.values())
+        found = db.value(f"select [{has_each}] from {jobs()}")
+        if lacking := [name for name, is_found in zip(tests, found, strict=True) if not is_found]:
+            warnings.warn(f"no job {which} has the {', or the '.join(lacking)}", stacklevel=1)

@@ -90,12 +90,12 @@ class Request:
             raise TresauditError(f"-j: {error}") from error
         if inputs.with_sub_accounts and inputs.accounts is None:
             raise TresauditError("--with-sub-accounts needs the accounts, with -A")
-        clusters = _listed("-M", inputs.clusters)
+        clusters = _listed("-M", inputs.clusters and inputs.clusters.lower())
         return Selection(
             start,
             end,
             jobs,
-            () if "all" in clusters else tuple(map(str.lower, clusters)),
+            () if "all" in clusters else clusters,
             _listed("-u", inputs.user),
             _listed("-A", inputs.accounts),
             _listed("-r", inputs.partition),

@@ -13,13 +13,11 @@ from tresaudit.billing.pricing import Bill, price
 from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.unknown_tres import warn_of_unknown_tres
 from tresaudit.common.periods import EVER
-from tresaudit.common.text import shortened
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
-from tresaudit.loading.conditions import filters_sql
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
-from tresaudit.loading.filter_columns import warn_of_missing_columns
+from tresaudit.loading.filter_columns import warn_of_missing_columns, warn_of_names_without_jobs
 from tresaudit.loading.flaws import warn_of_flaws
 from tresaudit.loading.gone import warn_of_gone_runs, warn_of_runs_left_running
 from tresaudit.loading.request import Request
@@ -49,12 +47,12 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                     warnings.warn(CONFIG_FORGOTTEN, stacklevel=1)
                 for start, end in bill.open_periods:
                     warn_of_poor_exports(bill.db, stored, request, start, end)
+                warn_of_names_without_jobs(bill.db, bill.selection, lambda: "bill_lines", "of this bill")
             else:
                 db, covered = stack.enter_context(opened(request, store)), []
                 bill = price(db, request, _selection_of_source(db, request))
                 warn_of_unknown_tres(db, bill.rates, lambda: "runs")
         warn_of_stray_credits(bill.db, request, bill.selection, covered)
-        _tell_of_names_without_charges(bill)
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)
         yield replace(bill, may_lack_jobs=bool(missing and bill.open_periods))
@@ -102,19 +100,6 @@ def bill_of_store(db: Database, store: Store, request: Request) -> Bill:
             warn_if_uncovered(store, part, request)
         warn_of_gone_runs(db, store, replace(selection, start=start, end=end))
     return bill
-
-
-def _tell_of_names_without_charges(bill: Bill) -> None:
-    """A misspelt name would look like one that ran nothing."""
-    given = bill.selection
-    tests = {f"user {shortened(name)!r}": Selection(users=(name,)) for name in given.users}
-    tests |= {f"partition {shortened(name)!r}": Selection(partitions=(name,)) for name in given.partitions}
-    tests |= {f"QOS {shortened(name)!r}": Selection(qos=(name,)) for name in given.qos}
-    if tests:
-        has_each = ", ".join(f"bool_or({filters_sql(each)})" for each in tests.values())
-        found = bill.db.value(f"select [{has_each}] from bill_lines")
-        if lacking := [name for name, is_found in zip(tests, found, strict=True) if not is_found]:
-            warnings.warn(f"no job of this bill has the {', or the '.join(lacking)}", stacklevel=1)
 
 
 def _earliest_needed(db: Database, store: Store, selection: Selection) -> datetime | None:

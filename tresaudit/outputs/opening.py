@@ -3,16 +3,19 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
+from tresaudit.loading.conditions import happened_sql
 from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.filter_columns import warn_of_names_without_jobs
 from tresaudit.loading.request import Request
 from tresaudit.outputs.audit_tables import present_audit
-from tresaudit.outputs.stored_tables import present_store
+from tresaudit.outputs.stored_tables import days_of, present_store
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 
@@ -32,6 +35,8 @@ def opened(
             stored, selection = Store(store), request.selection(request.now)
             present_store(db, stored, request, selection, anonymize)
             warn_if_uncovered(stored, selection, request)
+            runs = partial(stored.at_one_commit, lambda: stored.scan(db, "jobs", days_of(stored, selection)))
+            warn_of_names_without_jobs(db, selection, runs, "that was read")
             if with_findings and request.config.adjust:
                 _tell_of_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
             yield db
@@ -42,6 +47,7 @@ def opened(
         present_audit(audit, anonymize)
         _tell_of_missing_rows(audit, anonymize)
         warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
+        warn_of_names_without_jobs(audit.db, audit.loaded.selection, lambda: "job_rows", "that was read")
         if with_findings and request.config.adjust and request.inputs.files:
             _tell_of_adjustments(audit.db, "from runs", request)
         yield audit.db
@@ -61,3 +67,13 @@ def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:
         warnings.warn(audit.summary.hidden, RowsMissing, stacklevel=1)
     for doubt in (doubt for listing in audit.loaded.listings for doubt in listing.doubts):
         warnings.warn(doubt, RowsMissing, stacklevel=1)
+
+
+def keep_findings_of_period(db: Database, request: Request) -> None:
+    """For a source, whose audit has the findings of every run that overlaps the period: months would not add up.
+
+    Unlike in a store, one without a time stays, since it is about the very rows that were read.
+    """
+    if request.inputs.starttime or request.inputs.endtime:
+        db.execute("alter view findings rename to findings_of_runs")
+        db.create_view("findings", f"from findings_of_runs where occurred_at is null or {happened_sql(*db.period())}")

@@ -17,7 +17,7 @@ from tresaudit.loading.gone import warn_of_gone_runs, warn_of_runs_left_running
 from tresaudit.loading.request import Request
 from tresaudit.outputs import capacity, omissions
 from tresaudit.outputs.named_queries import Parameter, Query, find_query
-from tresaudit.outputs.opening import opened
+from tresaudit.outputs.opening import keep_findings_of_period, opened
 from tresaudit.outputs.tables import set_period
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.store.folder import Store, as_pattern
@@ -46,8 +46,8 @@ def querying(
     reads = _public_reads(query.names, own_tables)
     with ExitStack() as stack:
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
-        if not store and (request.inputs.starttime or request.inputs.endtime):
-            _keep_findings_of_period(db)
+        if not store:
+            keep_findings_of_period(db, request)
         if "usage" in reads:
             omissions.tell_of_incomplete_jobs(db)
         if query.is_built_in:
@@ -94,17 +94,6 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
             copy.connection.unregister("incoming")
         set_period(copy, request.zone, *db.period())
         yield copy
-
-
-def _keep_findings_of_period(db: Database) -> None:
-    """As a store does. An audit has those of every run that overlaps the period, and months would not add up."""
-    db.execute("alter view findings rename to findings_of_runs")
-    db.create_view(
-        "findings",
-        """from findings_of_runs
-        where coalesce(occurred_at >= getvariable('period_start'), true)
-            and coalesce(occurred_at < getvariable('period_end'), true)""",
-    )
 
 
 def run_query(db: Database, query: Query, request: Request, parameters: Mapping[str, object]) -> pa.RecordBatchReader:

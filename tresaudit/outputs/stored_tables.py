@@ -49,7 +49,7 @@ def present_findings_of_any_time(
 
     def at_one_commit() -> str:
         timeless = with_sub_accounts(replace(selection, start=None, end=None), SiteTables(db, request, store))
-        days = _days_of(store, timeless) if timeless.jobs or _selects_by_run(request, timeless) else set()
+        days = days_of(store, timeless) if timeless.jobs or _selects_by_run(request, timeless) else set()
         jobs = _selected_jobs(db, store.scan(db, "jobs", days), request, timeless)
         return _selected_findings(db, store, request, timeless, jobs)
 
@@ -59,7 +59,7 @@ def present_findings_of_any_time(
 def _stored_rows(
     db: Database, store: Store, request: Request, selection: Selection, site: SiteTables
 ) -> dict[str, str]:
-    days, in_period = _days_of(store, selection), period_sql(selection.start, selection.end)
+    days, in_period = days_of(store, selection), period_sql(selection.start, selection.end)
     runs = store.scan(db, "jobs", days)
     warn_of_unknown_accounts(db, selection, site, runs)
     warn_of_missing_columns(db, selection, request.inputs.selects_by_node, runs)
@@ -91,7 +91,7 @@ def _selected_findings(db: Database, store: Store, request: Request, selection: 
     tests = [happened_sql(selection.start, selection.end)]
     tests += [] if selection.jobs else [filters_sql(replace(selection, qos=()))]
     tests += [f"run_id in (select run_id {jobs})"] if selection.jobs or _selects_by_run(request, selection) else []
-    findings = store.scan(db, "findings", _days_of(store, selection) if selection.jobs else None)
+    findings = store.scan(db, "findings", days_of(store, selection) if selection.jobs else None)
     return f"from {findings} where {' and '.join(tests)}"
 
 
@@ -100,7 +100,7 @@ def _selects_by_run(request: Request, selection: Selection) -> bool:
     return request.inputs.selects_by_node or bool(selection.qos)
 
 
-def _days_of(store: Store, selection: Selection) -> set[str]:
+def days_of(store: Store, selection: Selection) -> set[str]:
     days = store.days_during([(selection.start or EVER[0], selection.end or EVER[1])])
     if selection.jobs:
         days &= store.days_with_jobs([int(job_number(job)) for job in selection.jobs])

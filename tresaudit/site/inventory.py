@@ -97,6 +97,13 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
         """The items of a setting such as PriorityFlags, in upper case."""
         return frozenset(filter(None, self.config.get(key, "").upper().split(",")))
 
+    @property
+    def billing_formulas(self) -> list[str]:
+        """Those that may apply: `sum`, or one of BILLING_FLAGS."""
+        if "PriorityFlags" not in self.config:
+            return ["sum", *BILLING_FLAGS]
+        return [flag for flag in BILLING_FLAGS if flag in self.flags("PriorityFlags")] or ["sum"]
+
     def nodes_of(self, partition: str) -> list[Node]:
         """Those of its nodes that are described."""
         return [self.nodes[name] for name in self.partitions[partition].nodes if name in self.nodes]

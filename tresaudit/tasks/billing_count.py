@@ -7,6 +7,8 @@ from tresaudit.site.snapshots import Snapshot
 from tresaudit.tasks.descriptions import described_at
 
 _BASIC = ("cpu", "mem", "node")
+_RIVALS = {"sum": (), "MAX_TRES": (*_BASIC, "gres/"), "MAX_TRES_GRES": _BASIC}
+"""For each formula, the TRES of which only the largest term counts."""
 
 
 def billing_in_words(
@@ -23,12 +25,18 @@ def billing_in_words(
         return f"the CPUs, {held.get('cpu') or 0}, since the partition has no TRESBillingWeights"
     counts = {tres.lower(): count for tres, count in held.items() if count}
     weights = {tres: weight for tres, weight in partition.billing_weights.items() if tres in counts}
-    flags = inventory.flags("PriorityFlags")
-    rivals = (*_BASIC, "gres/") if "MAX_TRES" in flags else _BASIC if "MAX_TRES_GRES" in flags else ()
     terms = {tres: (f"{tres} {counts[tres]} x {weight:g}", counts[tres] * weight) for tres, weight in weights.items()}
+    worked = {formula: _worked_out(terms, _RIVALS[formula]) for formula in inventory.billing_formulas}
+    formula = min(worked, key=lambda each: int(worked[each][1]) != counts.get("billing", 0))
+    text, total = worked[formula]
+    text += f" = {total:.10g}" + ("" if float(total).is_integer() else ", rounded down")
+    if len({int(total) for _, total in worked.values()}) > 1:
+        text += f", if PriorityFlags has {'no MAX_TRES' if formula == 'sum' else formula}"
+    return text
+
+
+def _worked_out(terms: Mapping[str, tuple[str, float]], rivals: tuple[str, ...]) -> tuple[str, float]:
     parts = [term for tres, term in terms.items() if not tres.startswith(rivals)]
     if largest := [term for tres, term in terms.items() if tres.startswith(rivals)]:
         parts.insert(0, (f"max({', '.join(text for text, _ in largest)})", max(value for _, value in largest)))
-    total = sum(value for _, value in parts)
-    formula = " + ".join(text for text, _ in parts) or "nothing that has a weight"
-    return f"{formula} = {total:.10g}" + ("" if float(total).is_integer() else ", rounded down")
+    return " + ".join(text for text, _ in parts) or "nothing that has a weight", sum(value for _, value in parts)

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.loading.descriptions import Described
-from tresaudit.site.inventory import BILLING_FLAGS, Inventory, Node
+from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.workspace import Database, Supply
@@ -102,10 +102,8 @@ def create_weights(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
 def create_weights_of(db: Database, inventories: Sequence[Inventory]) -> None:
     formulas, weights = [], []
     for snapshot, inventory in enumerate(inventories):
-        flagged = [flag for flag in BILLING_FLAGS if flag in inventory.flags("PriorityFlags")]
-        possible = flagged or ["sum"] if "PriorityFlags" in inventory.config else ["sum", *BILLING_FLAGS]
         for name, partition in inventory.partitions.items():
-            formulas += [(snapshot, name, formula) for formula in possible]
+            formulas += [(snapshot, name, formula) for formula in inventory.billing_formulas]
             weights += [(snapshot, name, *weight) for weight in (partition.billing_weights or {"cpu": 1.0}).items()]
     db.create_from_rows("billing_formulas", _FORMULA, formulas)
     db.create_from_rows("billing_weights", _WEIGHT, weights)

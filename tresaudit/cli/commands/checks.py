@@ -25,7 +25,7 @@ def checks(
     from tresaudit.site.config import load_config
 
     catalogue = load_catalogue(load_config(config).checks)
-    if check_id and check_id not in catalogue:
+    if check_id is not None and check_id not in catalogue:
         close = difflib.get_close_matches(check_id, catalogue, n=1)
         hint = f"did you mean {close[0]}?" if close else "`tresaudit checks` lists them"
         raise TresauditError(f"there is no check {check_id!r}; {hint}")

@@ -37,7 +37,7 @@ def findings(
     from tresaudit import schema
     from tresaudit.cli.findings_view import print_findings
     from tresaudit.loading.request import Request
-    from tresaudit.outputs.opening import opened
+    from tresaudit.outputs.opening import keep_findings_of_period, opened
     from tresaudit.tasks.findings import Wanted, listed_findings, waivers_for
 
     if waiver and (anonymize or form is not Format.table):
@@ -45,6 +45,8 @@ def findings(
     request = Request.of(inputs)
     wanted = Wanted(status or ["new", "known"], severity or (), cause or (), check or ())
     with opened(request, store, anonymize) as db, reader_may_leave():
+        if not store:
+            keep_findings_of_period(db, request)
         wanted.require_known_ids(db, request)
         if waiver:
             print(*waivers_for(db, wanted, request), sep="", end="")
