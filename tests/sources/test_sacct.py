@@ -133,6 +133,16 @@ def test_private_data_is_found_where_sacctmgr_does_not_show_it(jobs, lab, lab_en
     lab.out("sacctmgr -Qi remove coordinator account=physics names=bob")
 
 
+def test_an_outage_of_slurmdbd_is_not_taken_for_private_data(write, tmp_path):
+    """On 26.05 `sacctmgr show config` still answers."""
+    script = '#!/bin/sh\n[ "$*" = "show config" ] && echo SLURM_VERSION=26.05.3 && exit\necho refused >&2; exit 1\n'
+    for program in "sacct", "sacctmgr":
+        write(f"bin/{program}", script).chmod(0o755)
+    said = refusal("audit", "--sacct", "--store", tmp_path / "store", env={"PATH": str(tmp_path / "bin")})
+    assert "failed: refused" in said
+    assert "PrivateData" not in said
+
+
 def test_private_data_is_told_and_never_stored(jobs, lab, lab_env, tmp_path):
     with (lab.dir / "etc/slurmdbd.conf").open("a") as conf:
         conf.write("PrivateData=jobs\n")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import partial
 
-from tresaudit.common.programs import answer_or_nothing, ask
+from tresaudit.common.programs import Unavailable, answer_or_nothing, ask
 from tresaudit.sources.slurmdbd.notation import user_name
 
 _REMEDY = "needs the Operator right: sacctmgr modify user NAME set AdminLevel=Operator"
@@ -22,7 +22,7 @@ def why_jobs_are_hidden(config: str, timeout_s: float) -> str | None:
     """`config` is what `sacctmgr show config` printed."""
     release = re.search(r"^SLURM_VERSION *= *(\d\d\.\d\d)", config, re.M)
     if release and release[1] >= _FIRST_NOT_TO_TELL:
-        return None if is_operator(timeout_s) or _sees_others_jobs(timeout_s) else _SEEMS_HIDDEN
+        return None if is_operator(timeout_s) else _why_others_jobs_are_not_seen(timeout_s)
     # The controller's setting is printed first. It is slurmdbd's own that governs sacct.
     private = re.findall(r"^PrivateData *= *(.*)", config, re.M)
     return _HIDDEN if private and "jobs" in private[-1] and not is_operator(timeout_s) else None
@@ -33,8 +33,8 @@ def is_operator(timeout_s: float) -> bool:
     return isinstance(ask(("sacctmgr", "-nP", "show", "problem", "account=root", "user=root"), timeout_s), str)
 
 
-def _sees_others_jobs(timeout_s: float) -> bool:
-    """Whether sacct lists a job that is neither the caller's nor of an account that the caller coordinates."""
+def _why_others_jobs_are_not_seen(timeout_s: float) -> str | None:
+    """None if sacct lists a job that is neither the caller's nor of an account that the caller coordinates."""
     said = partial(answer_or_nothing, timeout_s)
     users = _pairs(said("sacctmgr", "-nP", "show", "user", "withcoord", "format=User,Coordinator"))
     coordinated = {user: set(accounts.split(",")) for user, accounts in users if accounts}
@@ -47,15 +47,17 @@ def _sees_others_jobs(timeout_s: float) -> bool:
 
     for start in _STARTS:
         listing = (*_LIST_OWNERS, f"--starttime={start}")
-        jobs = _pairs(said(*listing, "--allusers"))
+        if isinstance(listed := ask((*listing, "--allusers"), timeout_s), Unavailable):
+            return f"it could not be checked whose jobs sacct shows: {listed.reason}"
+        jobs = _pairs(listed)
         callers = {user for user, _ in _pairs(said(*listing))} or _possible_callers(coordinated)
         if all(any(would_be_hidden(caller, *job) for job in jobs) for caller in callers):
-            return True
-    return False
+            return None
+    return _SEEMS_HIDDEN
 
 
 def _possible_callers(coordinators: Iterable[str]) -> set[str]:
-    """For one without jobs. Root is an operator, so if it has come this far a wrapper runs sacct as someone else."""
+    """Who sacct may run as, where no job shows it. Root is an operator, so here a wrapper runs sacct as another."""
     return {user_name(os.getuid()).lower(), *(() if os.getuid() else coordinators)}
 
 
