@@ -11,7 +11,9 @@ exceptions = """
 Slurm does not store the weights, so a description that is newer than the job, or undated, gives a warning, and a job \
 that ran through a change is not judged. Without `scontrol show config`, any of the three formulas passes. A job \
 without a count is `billing-missing`."""
-remedy = "If the weights have changed, waive the jobs from before with `before = DATE`. Otherwise bill from the ledger."
+remedy = """
+If the weights have changed since the description, audit these jobs again with a new one. If they changed before it, \
+waive the older jobs with `before = DATE`. Otherwise bill from the ledger."""
 */
 select run_id, 'billing' as tres, weighted as expected, 'TRESBillingWeights in ' || s.source as expected_from,
     billing as actual, s.severity, 'Billing does not follow the weights of partition ' || m."partition" as cause,

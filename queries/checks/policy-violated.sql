@@ -10,8 +10,8 @@ exists (
 ) or finding.actual is distinct from 'a refused option' and exists (
     from policy_subjects join policy_terms using (case_id) join job_rows j using (run)
     where j.run_id = finding.run_id and case finding.rule
-        when 'cpus' then cpus_per_gpu is not null
-        when 'memory' then coalesce(mem_per_gpu, mem_per_node, mem_per_thread) is not null
+        when 'cpus' then cpus_per_gpu is not null or not has_cpu_rule
+        when 'memory' then coalesce(mem_per_gpu, mem_per_node, mem_per_thread) is not null or not has_memory_rule
         else true
     end
 )"""

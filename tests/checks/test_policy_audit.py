@@ -70,3 +70,15 @@ def test_what_rests_on_a_command_line_is_resolved_only_with_it(write, tmp_path, 
     assert audit(JOB) == (1, 0)
     assert audit(JOB.replace("|SubmitLine", "").replace("|srun --qos=high a", "")) == (0, 0)
     assert audit(JOB, config.replace(strict, lenient)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "rule", ["cores_per_gpu = 2\nrefuse_cpu_requests = true", "mem_per_gpu = 100\nrefuse_memory_requests = true"]
+)
+def test_a_rule_that_is_removed_resolves_its_findings_without_a_command_line(write, tmp_path, rule):
+    records = JOB.replace("|SubmitLine", "").replace("mem=500M|srun --qos=high a", "cpu=4,mem=500M")
+    for rules, counts in (rule, (1, 0)), ("", (0, 1)):
+        config = write("config", f'[[policy]]\npartitions = ["gpu"]\nrequire_gpu = true\n{rules}')
+        options = {"config": config, "scontrol": [write("cluster", CLUSTER)], "only": "policy-violated"}
+        summary = audited(write("jobs", records), store=tmp_path / "store", **options)["summary"]
+        assert (summary["new"], summary["resolved"]) == counts

@@ -54,6 +54,8 @@ class Terms(NamedTuple):
     may_ask_all_memory: bool
     mem_per_thread: int | None
     mem_per_node: int | None
+    has_cpu_rule: bool
+    has_memory_rule: bool
 
 
 def rules_for(policies: Sequence[Policy], sides: Sequence[Inventory], partition: str, constraints: str) -> Rules | None:
@@ -100,21 +102,23 @@ def terms_for(rules: Rules, line: JobRequest | None, doubtful: frozenset[str]) -
     per_thread = allowance.mem_per_thread if memory_unasked and not allowance.mem_per_gpu else None
     wants_all = line.mem_per_node == 0 or line.exclusive or rules.whole_nodes
     return Terms(
-        allowance.partition,
-        rules.least_cpus,
-        rules.least_gpus,
-        rules.least_mem_mib,
-        line.exclusive or rules.whole_nodes,
-        policy.require_gpu and rules.sees_gpus and not line.wants_gpus,
-        allowance.alloc_cpus_per_gpu if policy.refuse_cpu_requests or cpus_unasked else None,
-        allowance.req_cpus_per_gpu(line.threads_per_core),
-        line.ntasks,
-        line.ntasks_per_node,
-        line.ntasks_per_gpu,
-        allowance.mem_per_gpu if policy.refuse_memory_requests or memory_unasked else None,
-        line.mem_per_node == 0 or not memory_is_known,
-        None if wants_all else per_thread,
-        per_thread * allowance.node_cpus if per_thread and wants_all else None,
+        judged_as=allowance.partition,
+        least_cpus=rules.least_cpus,
+        least_gpus=rules.least_gpus,
+        least_mem_mib=rules.least_mem_mib,
+        is_exclusive=line.exclusive or rules.whole_nodes,
+        needs_gpu=policy.require_gpu and rules.sees_gpus and not line.wants_gpus,
+        cpus_per_gpu=allowance.alloc_cpus_per_gpu if policy.refuse_cpu_requests or cpus_unasked else None,
+        req_cpus_per_gpu=allowance.req_cpus_per_gpu(line.threads_per_core),
+        tasks=line.ntasks,
+        tasks_per_node=line.ntasks_per_node,
+        tasks_per_gpu=line.ntasks_per_gpu,
+        mem_per_gpu=allowance.mem_per_gpu if policy.refuse_memory_requests or memory_unasked else None,
+        may_ask_all_memory=line.mem_per_node == 0 or not memory_is_known,
+        mem_per_thread=None if wants_all else per_thread,
+        mem_per_node=per_thread * allowance.node_cpus if per_thread and wants_all else None,
+        has_cpu_rule=allowance.alloc_cpus_per_gpu is not None,
+        has_memory_rule=bool(allowance.mem_per_gpu or allowance.mem_per_thread),
     )
 
 

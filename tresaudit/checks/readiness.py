@@ -25,6 +25,12 @@ class Readiness:
         self._groups = db.rows(sql)
         self.reasons = {check.id: self._reason_to_skip(check) for check in checks}
         """Why each check is skipped; None for one that runs."""
+        self.resolving = [
+            check
+            for check in possible
+            if not self.reasons[check.id] or any(need.superseded for need in _of_runs(check).values())
+        ]
+        """Those that run, and those whose evidence may have been superseded for every job."""
 
     def jobs_checked(self, check: Check) -> int | None:
         return self._jobs(names) if (names := list(_of_runs(check))) else None

@@ -41,9 +41,9 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: Controlle
         for done, _ in enumerate(db.side_by_side(partial(_run, db), others), 1):
             report(done)
     db.run("findings/repaired")
-    status.decide_statuses(loaded, ready)
+    status.decide_statuses(loaded, readiness.resolving)
     if sum(_run(db, check) for check in of_waivers):
-        status.decide_statuses(loaded, ready)
+        status.decide_statuses(loaded, readiness.resolving)
     counts = db.rows(
         """select check_id, count(*) as findings, bool_or(severity <> 'info' and status <> 'waived') as has_failed
         from all_findings where in_this_audit group by check_id"""

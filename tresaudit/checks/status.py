@@ -15,15 +15,19 @@ from tresaudit.loading.load import Loaded
 from tresaudit.workspace import Database, Supply, first_line
 
 FINDINGS = Supply({"all_findings": "A finding of this audit, or a stored one of a day that it can change."})
+# A runaway whose End has arrived needs none, if it ended before the job that it seemed to overlap.
+_NEIGHBOURS_ARE_KNOWN = """(has_every_run_at(finding.occurred_at) or finding.doubts = 'end' and exists (
+    from job_rows j where j.run_id = finding.run_id and j.end_time <= finding.occurred_at))"""
 
 
 def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
-    """`checks` are those that ran."""
+    """`checks` are those that can resolve a finding."""
     db, request = loaded.db, loaded.request
     neighbourly = [check.id for check in checks if check.manual.blames_neighbours]
     db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
-    _find_resolvable(db, checks, loaded.store.manifest.pruned_before if loaded.store else None)
-    db.run("findings/compare", now=request.now)
+    _create_context_macro(db, loaded.store.manifest.pruned_before if loaded.store else None)
+    _find_resolvable(db, checks)
+    db.run("findings/compare", now=request.now, blaming_neighbours=neighbourly)
     db.run("findings/kept_waivers", erased=schema.ERASED, has_config=has_the_waivers_config(loaded))
     for check_id, severity in request.config.checks.severity.items():
         db.execute(
@@ -45,7 +49,15 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
     db.run("findings/status", audit=(loaded.store.manifest.audits if loaded.store else 0) + 1)
 
 
-def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datetime | None) -> None:
+def _create_context_macro(db: Database, pruned_before: datetime | None) -> None:
+    first = literal(pruned_before.isoformat() if pruned_before else "-infinity")
+    db.execute(
+        f"""create or replace macro has_every_run_at(moment) as moment >= {first}::timestamptz
+        and exists (from context_periods where moment between period_start and period_end)"""
+    )
+
+
+def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
     """Missing evidence never resolves a finding: its own record must have been checked again, by its own check."""
     db.execute(
         """create or replace table resolvable (finding_id varchar);
@@ -53,9 +65,6 @@ def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datet
         from stored_findings anti join current_findings using (finding_id) where status <> 'resolved'"""
     )
     silent = set(db.column("select distinct check_id from silent"))
-    in_context = "exists (from context_periods where finding.occurred_at between period_start and period_end)"
-    if pruned_before:
-        in_context += f" and finding.occurred_at >= {literal(pruned_before.isoformat())}"
     for check in (check for check in checks if check.id in silent):
         read_again = f"from runs where selected and was_read and {resolvable_runs_sql(check)}"
         try:
@@ -65,7 +74,7 @@ def _find_resolvable(db: Database, checks: Sequence[Check], pruned_before: datet
                 where check_id = $id and ({check.manual.rechecked}\n) and (
                     run_id is null and ({_names_a_job_read(check, read_again)})
                     or run_id in (from adopted_orphans) or run_id in (select run_id {read_again}))
-                and {in_context if check.manual.blames_neighbours else "true"}""",
+                and {_NEIGHBOURS_ARE_KNOWN if check.manual.blames_neighbours else "true"}""",
                 id=check.id,
             )
         except duckdb.ProgrammingError as error:

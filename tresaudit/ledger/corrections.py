@@ -9,9 +9,9 @@ from tresaudit.store.changed_days import save_changed_days
 from tresaudit.workspace import Database, Supply
 
 _WEIGHED_RUNS = """select run_id, submit_time from job_rows
-    where selected or not was_read and run_id in (select run_id from all_findings where in_this_audit)"""
-"""A stored run that this audit has not read can still be blamed by one that it has."""
-
+    where selected or not was_read
+        and run_id in (select run_id from all_findings where in_this_audit union all from rediagnosed_runs)"""
+"""A stored run that this audit has not read can still be blamed, or explained, by one that it has."""
 
 WEIGHED = Supply({"new_corrections": "A row of `corrections` for a run that this audit has weighed."})
 
@@ -23,11 +23,8 @@ def offer_corrections(loaded: Loaded) -> None:
 
 def _create_corrections(db: Database, store: Store | None) -> None:
     db.create_empty("new_corrections", schema.CORRECTIONS)
-    if db.value(
-        """select exists (from open_findings where doubts is not null)
-        or exists (from all_findings where check_id = 'gres-not-tracked' and tres = 'gres/gpu'
-            and resolved_at is null)"""
-    ):
+    db.build("rediagnosed_runs")
+    if db.value("select exists (from open_findings where doubts is not null)") or _may_lack_gpus(db):
         db.build("audit_corrections")
         db.execute(
             f"""insert into new_corrections by name from audit_corrections c semi join ({_WEIGHED_RUNS}) using (run_id)
@@ -36,6 +33,12 @@ def _create_corrections(db: Database, store: Store | None) -> None:
         if store:
             _keep_stored_billing(db, store)
             _keep_stored_counts(db, store)
+
+
+def _may_lack_gpus(db: Database) -> bool:
+    if not db.value(db.build_for("select exists (from snapshot_rows)")):
+        return False
+    return bool(db.value(db.build_for("select exists (from untracked_gpu_runs)")))
 
 
 def _keep_stored_billing(db: Database, store: Store) -> None:

@@ -20,8 +20,8 @@ with counts as (
     left join audited_corrections a using (run_id, tres)
     where c.tres <> 'billing' group by run_id
 )
-select distinct on (run_id) run_id, cluster, "partition", start_time, alloc_tres as recorded_tres,
-    with_counts(alloc_tres, counts) as corrected_tres, is_as_recorded, is_as_audited, reason
+select distinct on (run_id) run_id, cluster, "partition", start_time, coalesce(end_time, observed_at) as held_until,
+    alloc_tres as recorded_tres, with_counts(alloc_tres, counts) as corrected_tres, is_as_recorded, is_as_audited, reason
 from adjusted_runs join new_counts using (run_id) join compared using (run_id)
 where tres is not null and run_id not in (select run_id from adjusted_counts where tres = 'billing')
 order by run_id, adjustment

@@ -6,4 +6,5 @@ select finding_id, check_id, run, run_id, step, lower(tres) as tres, tres_name(l
     cause, cause_id, bug_id, doubts, witness, witness_count, witness_time,
     severity <> 'info' or doubts is not null as is_alarm
 from all_findings join (select run, run_id from job_rows) using (run_id)
-where resolved_at is null
+-- One that is left from a store of format 1 has no evidence, and must stay undiagnosed until it is found again.
+where resolved_at is null and cause_id is not null

@@ -1,15 +1,17 @@
 /*
 row = """
 The billing count for a run's `corrected_tres`, of a table that also has `run_id`, `cluster`, `partition`, \
-`start_time` and `recorded_tres`. `fits_record` if the same weights give the recorded count from the recorded \
+`start_time`, `held_until` and `recorded_tres`. `fits_record` if the same weights give the recorded count from the recorded \
 TRES. Without a description, a billing count that equals the CPUs is taken to follow them."""
 kind = "macro"
 parameters = ["allocations_table"]
 */
 with described as (
-    select a.*, snapshot, doubt is not null as is_doubtful
+    select a.*, snapshot, doubt is not null as is_doubtful,
+        coalesce(held_until > changes_after, false) as outlasts_weights
     from query_table(allocations_table) a asof join snapshot_rows s
         on coalesce(a.cluster, '') = coalesce(s.cluster, '') and coalesce(start_time, 'infinity') >= since
+    left join weight_changes using (snapshot, "partition")
 ), entries as (
     select snapshot, "partition", {run_id: run_id, side: side} as allocation,
         unnest(map_entries(if(side = 'recorded', recorded_tres, corrected_tres))) as entry
@@ -28,7 +30,10 @@ with described as (
         bool_or(fits_record) as fits_record
     from by_formula group by run_id
 ), with_defaults as (
-    select run_id, weighted, fits_record, true as has_weights, is_doubtful from weighed join described using (run_id)
+    -- A run that went through a change of the weights can have been billed by the new ones.
+    select run_id, if(outlasts_weights and not fits_record, null, weighted) as weighted, fits_record,
+        true as has_weights, is_doubtful
+    from weighed join described using (run_id)
     union all
     select run_id, corrected_tres['cpu'], true, false, true
     from query_table(allocations_table) anti join weighed using (run_id)

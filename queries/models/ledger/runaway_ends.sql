@@ -2,9 +2,9 @@
 row = "The latest moment at which a runaway, or a run whose End is too late, can have ended, with the witness that bounds it."
 */
 with doubted_ends as (
-    -- A runaway's finding stays open until the controller has been asked again, though its End may have arrived.
+    -- A runaway's finding stays open until its check has run again, though its End may have arrived.
     select run, check_id, witness, witness_time from open_findings join flagged_runs using (run)
-    where doubts = 'end' and not (end_time is not null and check_id in ('runaway-job', 'node-over-capacity'))
+    where doubts = 'end' and (end_time is null or check_id in ('requeued-after-end', 'record-changed'))
 ), open_runs as (
     from flagged_runs semi join doubted_ends using (run) where start_time is not null
 ), bounds as (
@@ -21,7 +21,7 @@ with doubted_ends as (
     select run, arg_min(witness, (ended_by, witness)) as witness, min(ended_by) as ended_by
     from bounds join open_runs using (run) where ended_by between start_time and observed_at group by run
 ), ends_once_recorded as (
-    -- Such an End stands, though a job can outrun its limit, and the steps of a suspended job end after it.
+    -- An End that was once recorded is trusted, even if it is after the time limit or before a step's end.
     select run, arg_min(witness, witness_time) as witness, min(witness_time) as ended_by
     from doubted_ends semi join open_runs using (run) where check_id = 'record-changed' group by run
 )

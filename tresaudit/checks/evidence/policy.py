@@ -24,7 +24,7 @@ TERMS = Supply(
 )
 _KEYS = {"case_id": "int32"}
 _TYPES = {"judged_as": "string", "cpus_per_gpu": "float64"}
-_TYPES |= dict.fromkeys(("is_exclusive", "needs_gpu", "may_ask_all_memory"), "bool")
+_TYPES |= dict.fromkeys(("is_exclusive", "needs_gpu", "may_ask_all_memory", "has_cpu_rule", "has_memory_rule"), "bool")
 _TERMS = pa.schema(_KEYS | {name: _TYPES.get(name, "int64") for name in Terms._fields})
 _LIMIT = pa.schema(_KEYS | {"tres": "string", "most": "int64"})
 _REFUSAL = pa.schema(_KEYS | {"judged_as": "string", "rule": "string", "reason": "string"})
