@@ -5,7 +5,9 @@ charge = "Too high or too low, where the later run has another partition, other 
 workaround = "Charge the later run from its other TRES, with its partition's TRESBillingWeights or else its CPUs."
 first_affected = "20.11.0"
 maybe_earlier = true
-caveat = "Seen on a running 22.05.8, and read in the source of 20.11, 23.11 and 26.05."
+caveat = """
+Seen on a running 22.05.8 and 26.05.3, and read in the source of 20.11 and 23.11. It is diagnosed and corrected only \
+where the earlier run is read too, or is in the store."""
 exposed = "Clusters that requeue jobs, and whose nodes or partitions differ."
 cause = "A requeued job is billed as its first run was"
 explains = ["billing-differs-from-weights"]

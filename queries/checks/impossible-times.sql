@@ -9,15 +9,20 @@ after a resize, a node failure or a suspension. Batch and extern steps start bef
 up. Under stepmgr a step is stamped by another clock than its job, and in a federation so is a job's start, so up to \
 5 minutes is `info` there. Local times in the hour of a clock change are not judged, nor those that `sacct -T` \
 has cut. Times that are off by just the hour that Elapsed contradicts, or ahead by no more than a time zone can be, \
-are `info`: give --timezone. A runaway that sacctmgr has closed is `runaway-closed`."""
+are `info`: give --timezone. A runaway that sacctmgr has closed is `runaway-closed`. An expedited requeue can \
+start a second before its Submit, which Slurm moves on to tell it from the run before."""
 remedy = "Check the clocks of the controller and the nodes."
 */
-with jobs_out_of_order as (
+with restarted_at_once as (
+    select later.run from (from job_rows where seconds_between(start_time, submit_time) between 1 and rounding_s()) later
+    join job_rows earlier on earlier.job_id = later.job_id and earlier.cluster is not distinct from later.cluster
+        and earlier.state <> 'RESIZING' and earlier.submit_time < later.submit_time and earlier.end_time = later.start_time
+), jobs_out_of_order as (
     select run, run_id, null as step, start_time, end_time, elapsed_s, suspended_s,
         is_federated(job_id) or state = 'REVOKED' as may_have_two_clocks,
         unnest([
             {rule: 'start', event: 'starts', time: start_time, bound: submit_time, other: 'before it was submitted',
-                is_wrong: start_time < submit_time},
+                is_wrong: start_time < submit_time and run not in (from restarted_at_once)},
             {rule: 'end', event: 'ends', time: end_time, bound: coalesce(start_time, submit_time),
                 other: if(start_time is null, 'before it was submitted', 'before it starts'),
                 is_wrong: end_time < coalesce(start_time, submit_time)}

@@ -273,6 +273,26 @@ def test_without_the_config_show_has_the_formula_that_fits_the_record(write, bil
     assert f"Billing: {worked} " in " ".join(run("show", 1, "--from", records, "--scontrol", partitions).stdout.split())
 
 
+def test_a_component_that_is_billed_for_its_request_is_billed_for_what_it_held(write):
+    whole = record("1+0", "billing=11,cpu=16,gres/gpu=4,node=1", "billing=11,cpu=1,gres/gpu=1,node=1")
+    source = "--from", write("sacct", HEADER + whole), "--scontrol", write("scontrol", CLUSTER)
+    assert amounts(*source) == {"1+0": (16 + 4 * 10) * 10}
+    assert [found["bug_id"] for found in answer("findings", *source)] == ["het-job-not-billed"]
+
+
+def test_a_bill_says_that_a_disputed_charge_is_an_estimate_though_it_is_left_as_recorded(write):
+    source = (
+        "--from",
+        write("sacct", HEADER + record(1, gpus(1, "billing=5,"))),
+        "--scontrol",
+        write("scontrol", CLUSTER),
+    )
+    (row,) = answer("bill", "--by", "job", *source)
+    assert (row["amount"], row["reason"]) == (50, "billing=5 by AllocTRES, against the weights (12).")
+    assert "Estimated: the counts or times of 1 run." in run("bill", *source).stdout
+    assert "Estimated" not in run("bill", *source[:2]).stdout
+
+
 def test_show_expects_nothing_of_a_whole_node():
     (job,) = queried("select job_id from jobs where job_name = 'exclusive-gpu'", NEWEST / "sacct-text.psv")
     (shown,) = answer("show", *job, "--from", NEWEST / "sacct-text.psv")

@@ -37,6 +37,8 @@ _NO_BOOKS = Books()
 _HAS_CHARGES_WITHOUT_ACCOUNT = "select count(account_path) not in (0, count(*)) from bill_sums"
 _ERASED_RUNS = """select count(distinct run_id) from bill_lines
     where period_start is null and run_id in (select run_id from jobs where erased)"""
+_ESTIMATED_RUNS = """select count(distinct run_id) from bill_lines
+    where period_start is null and run_id in (select run_id from changed_jobs where basis = 'estimated')"""
 _RUNS_NAMED = 5
 
 
@@ -68,6 +70,12 @@ class Bill:
     def unpriced(self) -> int:
         """The lines whose amount is unknown, or that no rate matches."""
         return int(self.db.value(self.db.build_for("select coalesce(sum(unpriced), 0) from bill_sums")))
+
+    def estimated(self) -> int:
+        """The runs of open periods whose counts or times the ledger only estimates."""
+        if not self.open_periods:
+            return 0
+        return int(self.db.value(self.db.build_for(_ESTIMATED_RUNS)))
 
     def accounts_left_out(self) -> list[str]:
         """Those below the selected ones that stood under no parent when their lines were closed."""

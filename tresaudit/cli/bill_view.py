@@ -8,7 +8,7 @@ from typing import Any
 from tresaudit.billing.pricing import Bill, Grouping, spelt_period
 from tresaudit.cli.output import print_table
 from tresaudit.common.periods import spelt_time
-from tresaudit.common.text import printable, shortened
+from tresaudit.common.text import counted, printable, shortened
 from tresaudit.report.numbers import billed
 
 Row = dict[str, Any]
@@ -25,6 +25,8 @@ def print_bill(bill: Bill, by: Grouping) -> None:
     last = [dict.fromkeys(columns) | total | {columns[0]: "Total"} for total in totals if total["unit"]]
     rows = chain(_labelled(bill, by), [dict.fromkeys(columns)] if last else [], last)
     print_table(columns, rows, _shown)
+    if estimated := bill.estimated():
+        print(f"Estimated: the counts or times of {counted(estimated, 'run')}. `--by job` has the reasons.")
     for period in bill.closed:
         print(f"Closed: {spelt_period(period, bill.zone)}")
 

@@ -58,8 +58,7 @@ def remedy_of(cause_id: str | None, of_the_check: str | None) -> str | None:
 
 def diagnose(db: Database) -> None:
     """Gives the findings in `all_findings` their causes."""
-    db.build("open_findings")
-    if not (fired := set(db.column("select distinct check_id from open_findings where is_alarm"))):
+    if not (fired := set(db.column(db.build_for("select distinct check_id from findings_to_diagnose")))):
         return
     db.run("ledger/diagnoses")
     for diagnosis in diagnoses().values():
@@ -79,7 +78,7 @@ def _apply(db: Database, diagnosis: Diagnosis) -> None:
         f"""create or replace table explained as
         from (from no_explanation union all by name from ({db.build_for(diagnosis.sql)}\n))
         where finding_id not in (from diagnosed)
-            and finding_id in (select finding_id from open_findings where list_contains($checks, check_id))""",
+            and finding_id in (select finding_id from findings_to_diagnose where list_contains($checks, check_id))""",
         checks=list(diagnosis.heading.explains),
     )
     if not db.value("select count(*) from explained"):

@@ -36,7 +36,7 @@ def _sightings(loaded: Loaded) -> Iterator[ReleaseSeen]:
         yield ReleaseSeen(inventory.cluster, inventory.config["SLURM_VERSION"], since, inventory.taken_at or NO_TIME)
     for listing in loaded.listings:
         yield from listing.releases
-        # sacct's own release need not be the controller's, so it counts only for want of that.
+        # sacct's release can differ from the controller's, so it counts only if that is unknown.
         if not described and not listing.releases:
             for cluster in listing.windows or loaded.db.column("select distinct cluster from job_rows where was_read"):
                 yield ReleaseSeen(cluster, listing.slurm_version, loaded.now, loaded.now)

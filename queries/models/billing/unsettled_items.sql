@@ -13,7 +13,7 @@ with balances as (
     -- Without its user, a run may match another rate or adjustment than it did.
     select run_id from frozen_lines where run_id in (select run_id from jobs where erased)
 )
--- A run that has been pruned is not thereby free.
+-- Pruned runs are skipped: a missing record is no refund.
 select item, was_billed, has_other_rate, if(is_unknown, null, difference)::decimal(18, 6) as difference
 from balances anti join erased_and_billed using (run_id)
 where run_id is null or run_id in (select run_id from jobs)

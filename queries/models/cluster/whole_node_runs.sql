@@ -1,13 +1,26 @@
 /*
-row = "A run on described nodes whose command line asks for them whole, and that was not kept from any type of GPU."
+row = "A run on described nodes that asked for them whole, and that was not kept from any type of GPU."
 kind = "view"
 */
-with kept_from_a_type as (
+with by_their_records as (
+    -- --exclusive can be in a script. These have every CPU, and more GPUs than their request or their total explains.
+    select run from mixed_runs m join job_rows j using (run)
+    join list_capacity cpus on cpus.snapshot = m.snapshot and cpus.node_set = m.node_set and cpus.tres = 'cpu'
+    join tres_sets alloc on alloc.set_id = m.alloc_set join tres_sets req on req.set_id = req_set
+    left join (select run, gpus from step_rows join tres_sets on set_id = alloc_set
+        where step = 'batch' and run in (select run from mixed_runs)) batch using (run)
+    where name = 'gres/gpu' and may_undercount and total = untyped and alloc.cpus = cpus.capacity and (
+        total > ceil(req.gpus / req.nodes) * hosts or typed >= total or batch.gpus >= total and total >= req.gpus)
+), kept_from_a_type as (
     -- With Flags=explicit in gres.conf, a job gets only those that it asks for. No description shows that flag.
     select run from placed_runs p join snapshot_rows using (snapshot) join list_capacity own using (snapshot, node_set)
     left join tres_entries e on e.set_id = alloc_set and e.tres = own.tres
     left join tracked_tres tracked on tracked.snapshot = p.snapshot and tracked.tres = own.tres
     -- A missing entry tells only if the type is known to have been tracked then.
     where starts_with(own.tres, 'gres/gpu:') and coalesce(e.count < capacity, is_recorded and doubt is null)
+), on_changed_nodes as (
+    -- No release of Slurm would have recorded this total, so the nodes had other GPUs than a later description shows.
+    select run from mixed_runs where name = 'gres/gpu' and severity = 'warning' and total not in (untyped, capacity)
 )
-select run from jobs_with_option(['exclusive']) semi join placed_runs using (run) anti join kept_from_a_type using (run)
+select run from (from jobs_with_option(['exclusive']) union from by_their_records) semi join placed_runs using (run)
+anti join kept_from_a_type using (run) anti join on_changed_nodes using (run)

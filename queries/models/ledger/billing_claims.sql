@@ -36,9 +36,10 @@ with entries as (
 ), all_claims as (
     from claims
     where not (witness = 'AllocTRES' and (run, 'billing') in (select (run, tres) from bug_claims where discredits_job))
-        -- Both can still be those of the job's first run.
-        and not (witness in ('AllocTRES', 'ReqTRES')
-            and run in (select run from open_findings where bug_id = 'requeue-keeps-billing'))
+        -- With these bugs, both are counts from before the allocation.
+        and not (witness in ('AllocTRES', 'ReqTRES') and run in (
+            select run from open_findings
+            where check_id = 'billing-differs-from-weights' and bug_id in ('requeue-keeps-billing', 'het-job-not-billed')))
     union all by name
     select run, witness, says, is_exact from bug_claims where tres = 'billing'
     union all by name

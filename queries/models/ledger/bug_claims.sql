@@ -10,6 +10,10 @@ with diagnosed as (
         job + typed as at_least, not rests_on_a_step and run not in (from jobs_with_option(['exclusive'])) as is_exact
     from undercounted_totals join diagnosed using (run)
     where bug_id = 'untyped-gres-undercount' and typed > 0
+), undercounts_without_types as (
+    select run, tres, 'the typed nodes' as witness, true as discredits_job, job + 1 as at_least, false as is_exact
+    from undercounted_totals join diagnosed using (run) join flagged_capacity using (run, tres)
+    where bug_id = 'untyped-gres-undercount' and coalesce(typed, 0) = 0 and is_held_whole and not is_doubtful
 ), extern_nodes as (
     select run, extern as extern_nodes from flagged_counts where tres = 'node'
 ), before_shrinking as (
@@ -49,5 +53,6 @@ with diagnosed as (
     where tres in ('cpu', 'mem') and extern > job
         and run in (select run from flagged_counts where tres = 'node' and job is null and extern > 0)
 )
-from undercounts union all by name from before_shrinking union all by name from after_shrinking
+from undercounts union all by name from undercounts_without_types
+union all by name from before_shrinking union all by name from after_shrinking
 union all by name from before_giving_up_memory union all by name from written_again

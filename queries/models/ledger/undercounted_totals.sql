@@ -27,7 +27,7 @@ select run, tres, job, typed, not is_described and typed <= job and job + typed 
 from totals
 where case
     when is_described then job <= untyped and (
-        job < greatest(request, steps) or typed > 0 and job <> coalesce(request, 0)
+        job < greatest(request, steps) or typed >= job or typed > 0 and job <> coalesce(request, 0)
         or run in (select run from flagged_capacity where is_held_whole))
     when (run, name) in (select (run, name) from typed_throughout) then false
     when got_its_request then job + typed = request
