@@ -71,7 +71,7 @@ class Books:
 
     @property
     def comparable(self) -> list[ClosedPeriod]:
-        """Those after the last that is not whole, which may have held changes to any earlier one."""
+        """The closed periods after the last damaged one, which may have held changes to any earlier one."""
         lost = [period.start for period in self.periods if not period.is_whole]
         return [period for period in self.periods if not lost or period.start > max(lost)]
 

@@ -11,7 +11,7 @@ from tresaudit.errors import TresauditError
 
 
 def refuse_nan(option: CallbackParam, value: float | None) -> float | None:
-    """It passes `min` and `max`."""
+    """NaN gets past Typer's `min` and `max`."""
     if value is not None and math.isnan(value):
         raise TresauditError(f"{option.opts[0]}: nan is not a number")
     return value

@@ -117,7 +117,7 @@ def covered_by(loaded: "Loaded") -> Coverage:
 
 
 def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
-    """A store believes -S and -E, and that a file is whole for each of its clusters. Only this audit can tell."""
+    """Of the times that the store will count as read, though the file has no records in them."""
     extents = _extent_of_files(loaded) if loaded.store else {}
     for cluster, periods in covered_by(loaded).items() if extents else ():
         retired_at = _retired_at(cluster.lower(), loaded.request)

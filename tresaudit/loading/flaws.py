@@ -27,9 +27,9 @@ _EXTENTS = """select unnest(clusters) as cluster, if(first_end < latest, first_e
 
 
 def remember_flaws(loaded: "Loaded", covered: Coverage, manifest: Manifest) -> None:
-    """What this audit has `covered` is as sound as its own exports."""
+    """Replaces the stored flaws of the `covered` periods with those of this audit's exports."""
     for flaw in _WARNINGS:
-        # That a file shows no loss of runs proves nothing.
+        # Only a file that has a requeued job's earlier run proves that -D was used.
         needs_proof = flaw == RUNS_LEFT_OUT and flaw in manifest.flawed_exports and not loaded.windows
         judged = {} if needs_proof and not loaded.db.value(resources.sql("load/has_earlier_runs")) else covered
         left = {

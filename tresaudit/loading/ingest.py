@@ -67,6 +67,8 @@ class Ingestion:
             observed_at=listing.observed_at,
             latest_credible=self.latest_credible,
         )
+        self._db.run("load/truncation", listing=number)
+        self._db.run("load/observed", listing=number)
         if listing.purges:
             self._db.insert("purged_periods", pa.Table.from_pylist([purge._asdict() for purge in listing.purges]))
         if listing.read_later:

@@ -59,7 +59,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
 
 
 def warn_of_poor_exports(db: Database, store: Store, request: Request, start: datetime, end: datetime) -> None:
-    """These are only inferred, and what a sound export changes will be carried. So they stop no closing."""
+    """These stop no closing: the flaws are only inferred, and a later correction is carried forward."""
     part = replace(request.selection(request.now), start=start, end=end)
     warn_of_flaws(store.manifest, part, request.zone)
     warn_of_runs_left_running(db, store, part, request)

@@ -40,4 +40,4 @@ class Scope:
     has_history: bool = False
     is_of_store: bool = False
     is_recent: bool = False
-    """Whether nobody asked for `start`, which then is only a limit."""
+    """Whether `start` is the default of 30 days, and not the user's -S."""

@@ -45,7 +45,7 @@ def gather_findings(db: Database) -> None:
 
 
 def read_stakes(db: Database) -> Row:
-    """Like all below, it needs `gather_findings` and `usage.gather_runs`."""
+    """Call `gather_findings` and `usage.gather_runs` before this and the next two."""
     return {"stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)}}
 
 
@@ -61,7 +61,7 @@ def gather_faults(db: Database) -> None:
 
 
 def read_tally(db: Database) -> Row:
-    """Like all below, it needs `gather_faults`."""
+    """Call `gather_faults` before this and the other readers of faults and causes."""
     (tally,) = db.rows(resources.sql("report/tally"))
     (causes,) = db.rows("select count(*) as causes, count(*) filter (new > 0) as new_causes from report_causes")
     return {
@@ -84,7 +84,7 @@ def read_faults(db: Database, scope: Scope, share: float) -> Row:
 
 
 def read_causes(db: Database, scope: Scope, share: float) -> Row:
-    """Likewise, with the counts of the faults that are left out."""
+    """The causes that are on the page, and the counts of the faults that are left out."""
     most, most_causes = round(_MOST_FAULTS * share), round(_MOST_CAUSES * share)
     most_groups = round(_MOST_GROUPS_LEFT_OUT * share)
     left_out = db.rows(resources.sql("report/left_out"), most=most, most_causes=most_causes, most_groups=most_groups)

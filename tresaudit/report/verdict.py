@@ -11,7 +11,7 @@ class Verdict(NamedTuple):
 
 
 def verdict_of(scope: Scope, jobs: int, tally: Row, outside: Row) -> Verdict:
-    """Clean takes jobs in the period, none hidden, and no open error or warning at any time."""
+    """It is clean only if the period has jobs, none is hidden, and no error or warning of any time is open."""
     skipped = sum(check.status == "skipped" for check in scope.checks)
     if tally["errors"]:
         return Verdict("error", "Some of this accounting is wrong")

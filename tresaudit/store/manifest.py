@@ -47,7 +47,7 @@ class Day(msgspec.Struct, frozen=True):
         return cls(counts, pc.max(ends).as_py(), ends.null_count, ids["min"], ids["max"])
 
     def holds_as_much_as(self, other: "Day") -> bool:
-        """Another cluster's jobs do not, nor an older export in which some were still running."""
+        """Whether it has at least the other's jobs of each cluster, and as many finished ones."""
         has_each_cluster = all(self.jobs.get(name, 0) >= runs for name, runs in other.jobs.items() if name)
         finished, others_finished = (sum(day.jobs.values()) - day.unfinished for day in (self, other))
         return has_each_cluster and finished >= others_finished

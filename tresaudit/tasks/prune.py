@@ -86,7 +86,7 @@ def _prune(
         raise TresauditError(f"the store has no job of {user!r}; check the name with `tresaudit query usage-by-user`")
     latest = max([now, *(time for time in manifest.latest.values() if time <= latest_credible(now))])
     if before:
-        # A date that is yet to come must not go on dropping each night's records.
+        # A date in the future is capped, or every later audit would drop its records.
         before = min(before, latest + timedelta(seconds=1))
         manifest.pruned_before = max(before, manifest.pruned_before or before)
         manifest.forget_losses(before)

@@ -135,7 +135,7 @@ def _remarks(store: Store) -> _Remarks:
 
 
 def _records(stores: Sequence[Store], limits: Limits, listing: Listing) -> Iterator[pa.RecordBatch]:
-    # No record stands above an unreadable row, which would take the steps below it from that record.
+    # Records are numbered after the unreadable rows, so that none of those falls between a job and its steps.
     lines = max((problem.line for problem in listing.problems), default=0)
     with Database(limits) as db:
         for store in stores:
