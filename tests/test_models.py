@@ -143,7 +143,7 @@ def test_nothing_is_built_for_a_skipped_check(created, write):
     results = audited(EXPORT)["checks"]
     ran = [CHECKS[result["check_id"]] for result in results if result["status"] != "skipped"]
     needed = with_all_they_read(name for check in ran for name in reads_of(check))
-    needed.add("whole_node_runs")  # The diagnoses of this export's findings read it too.
+    needed |= {"whole_node_runs", "runs_kept_from_a_type"}  # The diagnoses of this export's findings read them too.
     needed |= {name for _, supply in supplies() if needed & set(supply.rows) for name in supply.rows}
     only_for_skipped = (
         with_all_they_read(n for check in CHECKS.values() for n in reads_of(check)) - needed - of_the_load

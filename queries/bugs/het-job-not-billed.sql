@@ -17,7 +17,14 @@ settings = { AccountingStorageEnforce = "limits|safe|all" }
 cause = "Heterogeneous jobs are not billed"
 explains = ["billing-differs-from-weights", "billing-missing", "expectation-unmet", "probe-count-differs"]
 */
-select finding_id, if(r.billing is null, null, 'Heterogeneous jobs are billed for their request') as cause
-from open_findings join flagged_runs r using (run) left join tres_sets req on req.set_id = req_set
-where tres = 'billing' and contains(job_id, '+') and (
-    r.billing is null or r.billing = req.billing and (r.cpus > req.cpus or r.gpus > req.gpus or r.mem_mib > req.mem_mib))
+with components as (
+    select finding_id, run, billing, req_set from open_findings join flagged_runs using (run)
+    where tres = 'billing' and contains(job_id, '+')
+), request_counts as (
+    select run as allocation, snapshot, "partition", tres, count, rounding
+    from (select distinct run, req_set from components) join weighted_runs using (run)
+    join tres_entries on set_id = req_set
+)
+select finding_id, if(billing is null, null, 'Heterogeneous jobs are billed for their request') as cause from components
+where billing is null
+    or exists (from billing_of('request_counts') where allocation = run and billing between low and high)

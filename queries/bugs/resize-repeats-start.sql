@@ -10,13 +10,9 @@ fixed_by = ["16e01212cb"]
 reproduced = ["20.11-healthy", "21.08-healthy", "22.05-healthy", "23.02-healthy"]
 caveat = """
 No change log names it. 23.02.8 has it and 23.11.11 does not; the fix is the commit between them that stops a resize \
-from sending the job's start a second time."""
+from sending the job's start a second time. It leaves resize-to-nodelist-repeats-start."""
 exposed = "Every cluster on which running jobs are shrunk with `scontrol update`."
 cause = "The time before a resize is counted twice"
 explains = ["impossible-times", "node-over-capacity", "runs-overlap"]
 */
-select finding_id
-from open_findings f join flagged_runs using (run)
-where step is null and start_time < submit_time and (check_id <> 'impossible-times' or rule = 'start')
-    and (run in (select run from perhaps_resized_runs where has_earlier_record)
-        or run in (select run from flagged_counts where tres in ('cpu', 'node') and job < request))
+from repeated_starts

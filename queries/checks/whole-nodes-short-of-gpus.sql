@@ -6,7 +6,8 @@ needs = ["AllocTRES", "NodeList", "scontrol nodes"]
 rechecked = """
 finding.run_id in (
     select run_id from job_rows left join (from mixed_runs where name = 'gres/gpu') using (run)
-    where submit_line is not null or total is distinct from untyped)"""
+    where submit_line is not null or total is distinct from untyped or not may_undercount
+        or run in (from runs_kept_from_a_type))"""
 why = """
 --exclusive gives a job every GPU of its nodes. It can hold more than it asked for and its steps used, so only the \
 nodes' description shows that the total has left the typed nodes out."""

@@ -193,7 +193,8 @@ def test_one_empty_field_is_no_missing_column(site):
 
 def test_an_erased_user_is_no_missing_column(site):
     run("prune", "--store", site.store, "--user", "alice")
-    assert run("query", "usage-by-user", "--store", site.store, "-u", "bob").stderr == ""
+    said = run("query", "usage-by-user", "--store", site.store, "-u", "bob").stderr
+    assert said == "tresaudit: warning: no job that was read has the user 'bob'\n"
 
 
 @pytest.mark.parametrize("command", [["findings"], ["bill"], ["query", "usage-by-user"], ["report"]])

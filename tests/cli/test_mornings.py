@@ -128,6 +128,10 @@ def test_a_misspelt_name_does_not_pass_for_a_quiet_day(write, store, command, op
         assert "has the" not in run(command, *source, "-M", "LAB", "-r", "gpu").stderr
 
 
+def test_a_job_that_is_missing_is_not_blamed_on_its_cluster(store):
+    assert "cluster" not in refusal("show", 99, "--store", store, "-M", "lab")
+
+
 def test_all_clusters_can_be_asked_for_in_capitals(store):
     assert answer("findings", "--store", store, "-M", "ALL") == answer("findings", "--store", store) != []
 

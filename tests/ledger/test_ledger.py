@@ -280,6 +280,37 @@ def test_a_component_that_is_billed_for_its_request_is_billed_for_what_it_held(w
     assert [found["bug_id"] for found in answer("findings", *source)] == ["het-job-not-billed"]
 
 
+@pytest.mark.parametrize(("ordinary_billing", "charged"), [(12, 560), (7, 160)])
+def test_before_26_05_a_component_is_rebilled_only_if_other_jobs_bear_the_weights_out(write, ordinary_billing, charged):
+    whole = record("1+0", "billing=16,cpu=16,gres/gpu=4,node=1", "billing=1,cpu=1,node=1")
+    records = write("sacct", HEADER + whole + record(3, gpus(1, f"billing={ordinary_billing},"), nodes="g1"))
+    later = write("scontrol", CLUSTER.replace("2024-12-01", "2025-02-01") + "SLURM_VERSION = 24.11.7\n")
+    assert amounts("--from", records, "--scontrol", later)["1+0"] == charged
+
+
+RESIZED = "JobID|Cluster|State|Submit|Start|End|NodeList|ReqTRES|AllocTRES\n"
+RESIZED += "1|lab|RESIZING|2025-01-01T00:00:00|2025-01-01T01:00:00|2025-01-01T02:00:00|g1,old1|{0},node=2|{1},node=1\n"
+RESIZED += "1|lab|COMPLETED|2025-01-01T02:00:00|2025-01-01T01:00:00|2025-01-01T03:00:00|old1|{0},node=2|{1},node=1\n"
+
+
+@pytest.mark.parametrize(("asked", "held"), [("cpu=2,gres/gpu=5", 5), ("cpu=2", 6)])
+def test_without_steps_an_overwritten_allocation_is_at_most_its_request_or_its_nodes(write, asked, held):
+    records = write("sacct", RESIZED.format(asked, "cpu=16,gres/gpu=4"))
+    scontrol = [write("scontrol", CLUSTER + "SLURM_VERSION = 26.05.3\n")]
+    gpu_hours = "select corrected_count, corrected_s / 3600 from ledger where tres = 'gres/gpu' order by run_id"
+    assert queried(gpu_hours, records, scontrol=scontrol) == [(held, 1), (4, 1)]
+    bugs = queried("select bug_id from findings where check_id = 'runs-overlap'", records, scontrol=scontrol)
+    assert bugs == [("resize-to-nodelist-repeats-start",)]
+
+
+def test_a_sites_check_can_end_a_finished_run_earlier(write):
+    heading = 'summary = "Its node failed."\nseverity = "error"\ndoubts = "end"\nwhy = "-"\nremedy = "-"'
+    select = "select run_id, 'the log' as witness, start_time + interval 2 hours as witness_time from jobs"
+    write("checks/node-failed.sql", f"/*\n{heading}\n*/\n{select}")
+    options = "--from", write("sacct", HEADER + record(1, gpus(1, "billing=12,")))
+    assert amounts(*options, "--config", write("config", 'checks.folder = "checks"')) == {"1": 24}
+
+
 def test_a_bill_says_that_a_disputed_charge_is_an_estimate_though_it_is_left_as_recorded(write):
     source = (
         "--from",

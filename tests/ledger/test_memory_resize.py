@@ -35,8 +35,14 @@ def without(*steps):
 )
 def test_the_time_before_the_resize_gets_its_memory_back(write, left_out, basis):
     file = write("jobs", without(*left_out))
-    assert {finding["bug_id"] for finding in alarms(audited(file)["findings"])} == {"resize-overwrites-allocation"}
-    assert queried(MEMORY, file) == [("171", 32768, basis), ("172", 32768, basis)]
+    bugs = {finding["bug_id"] for finding in alarms(audited(file)["findings"])}
+    assert bugs == {"resize-overwrites-allocation", "memory-resize-charges-wait"}
+    assert queried(MEMORY, file) == [("171", 32768, basis), ("172", 32768, "estimated")]
+
+
+def test_the_wait_that_slurm_has_added_is_taken_off(write):
+    seconds = "select recorded_s, corrected_s from ledger where tres = 'cpu' and job_id = '172' and state = 'RESIZING'"
+    assert queried(seconds, write("jobs", ROWS)) == [(13, 5)]
 
 
 @pytest.mark.parametrize(("stored", "bug"), [("32G", "resize-overwrites-allocation"), ("4G", None)])

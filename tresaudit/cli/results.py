@@ -47,7 +47,7 @@ def print_audit(audit: "Audit", form: Format, table: str = "findings", show_skip
 
 def print_digest(audit: "Audit", table: str) -> None:
     """What cron mails."""
-    counts = audit.db.rows(f"select severity, count(*) as n from {table} group by all order by severity_rank(severity)")
+    counts = audit.db.rows(f"select severity, count(*) as n from {table} group by 1 order by severity_rank(severity)")
     news = " and ".join(counted(row["n"], f"new {_NOUNS[row['severity']]}") for row in counts)
     clusters = ", ".join(audit.summary.clusters)
     say(f"tresaudit: {news}" + (clusters and f" on {clusters}"))

@@ -47,12 +47,12 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                     warnings.warn(CONFIG_FORGOTTEN, stacklevel=1)
                 for start, end in bill.open_periods:
                     warn_of_poor_exports(bill.db, stored, request, start, end)
-                warn_of_names_without_jobs(bill.db, bill.selection, lambda: "bill_lines", "of this bill")
             else:
-                db, covered = stack.enter_context(opened(request, store)), []
+                db, covered = stack.enter_context(opened(request, store, tells_of_names=False)), []
                 bill = price(db, request, _selection_of_source(db, request))
                 warn_of_unknown_tres(db, bill.rates, lambda: "runs")
         warn_of_stray_credits(bill.db, request, bill.selection, covered)
+        warn_of_names_without_jobs(bill.db, bill.selection, lambda: "bill_lines", "of this bill")
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)
         yield replace(bill, may_lack_jobs=bool(missing and bill.open_periods))

@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 
 @contextmanager
 def opened(
-    request: Request, store: Path | None, anonymize: bool = False, with_findings: bool = True
+    request: Request,
+    store: Path | None,
+    anonymize: bool = False,
+    with_findings: bool = True,
+    tells_of_names: bool = True,
 ) -> Iterator[Database]:
     """The store's tables; or without one the source's, which are checked only if findings are wanted."""
     if store and request.inputs.names_source:
@@ -36,7 +40,8 @@ def opened(
             present_store(db, stored, request, selection, anonymize)
             warn_if_uncovered(stored, selection, request)
             runs = partial(stored.at_one_commit, lambda: stored.scan(db, "jobs", days_of(stored, selection)))
-            warn_of_names_without_jobs(db, selection, runs, "that was read")
+            if tells_of_names and not request.inputs.jobs:
+                warn_of_names_without_jobs(db, selection, runs, "that was read")
             if with_findings and request.config.adjust:
                 _tell_of_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
             yield db
@@ -47,7 +52,8 @@ def opened(
         present_audit(audit, anonymize)
         _tell_of_missing_rows(audit, anonymize)
         warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
-        warn_of_names_without_jobs(audit.db, audit.loaded.selection, lambda: "job_rows", "that was read")
+        if tells_of_names and not request.inputs.jobs:
+            warn_of_names_without_jobs(audit.db, audit.loaded.selection, lambda: "job_rows", "that was read")
         if with_findings and request.config.adjust and request.inputs.files:
             _tell_of_adjustments(audit.db, "from runs", request)
         yield audit.db

@@ -10,17 +10,12 @@ with by_their_records as (
     left join (select run, gpus from step_rows join tres_sets on set_id = alloc_set
         where step = 'batch' and run in (select run from mixed_runs)) batch using (run)
     where name = 'gres/gpu' and may_undercount and total = untyped and alloc.cpus = cpus.capacity and (
-        total > ceil(req.gpus / req.nodes) * hosts or typed >= total or batch.gpus >= total and total >= req.gpus)
-), kept_from_a_type as (
-    -- With Flags=explicit in gres.conf, a job gets only those that it asks for. No description shows that flag.
-    select run from placed_runs p join snapshot_rows using (snapshot) join list_capacity own using (snapshot, node_set)
-    left join tres_entries e on e.set_id = alloc_set and e.tres = own.tres
-    left join tracked_tres tracked on tracked.snapshot = p.snapshot and tracked.tres = own.tres
-    -- A missing entry tells only if the type is known to have been tracked then.
-    where starts_with(own.tres, 'gres/gpu:') and coalesce(e.count < capacity, is_recorded and doubt is null)
+        total > ceil(req.gpus / req.nodes) * hosts
+        or typed >= total and typed = m.capacity - untyped
+        or batch.gpus >= total and total >= req.gpus and batch.gpus > ceil(req.gpus / req.nodes))
 ), on_changed_nodes as (
     -- No release of Slurm would have recorded this total, so the nodes had other GPUs than a later description shows.
     select run from mixed_runs where name = 'gres/gpu' and severity = 'warning' and total not in (untyped, capacity)
 )
 select run from (from jobs_with_option(['exclusive']) union from by_their_records) semi join placed_runs using (run)
-anti join kept_from_a_type using (run) anti join on_changed_nodes using (run)
+anti join runs_kept_from_a_type using (run) anti join on_changed_nodes using (run)

@@ -39,7 +39,8 @@ with entries as (
         -- With these bugs, both are counts from before the allocation.
         and not (witness in ('AllocTRES', 'ReqTRES') and run in (
             select run from open_findings
-            where check_id = 'billing-differs-from-weights' and bug_id in ('requeue-keeps-billing', 'het-job-not-billed')))
+            where check_id = 'billing-differs-from-weights'
+                and bug_id in ('requeue-keeps-billing', 'het-job-not-billed', 'het-job-weighed-early')))
     union all by name
     select run, witness, says, is_exact from bug_claims where tres = 'billing'
     union all by name

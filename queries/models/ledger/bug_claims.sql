@@ -10,12 +10,25 @@ with diagnosed as (
         job + typed as at_least, not rests_on_a_step and run not in (from jobs_with_option(['exclusive'])) as is_exact
     from undercounted_totals join diagnosed using (run)
     where bug_id = 'untyped-gres-undercount' and typed > 0
+), lacking_a_tracked_type as (
+    -- Such a job may have been kept from the typed GPUs, as by Flags=explicit.
+    select run from placed_runs semi join flagged_runs using (run) join list_capacity using (snapshot, node_set)
+    semi join tracked_tres using (snapshot, tres) where starts_with(tres, 'gres/gpu:')
 ), undercounts_without_types as (
-    select run, tres, 'the typed nodes' as witness, true as discredits_job, job + 1 as at_least, false as is_exact
+    -- ReqTRES is for the fewest nodes. A total that reaches it with only some nodes counted was asked for on each.
+    select run, tres, true as discredits_job, false as is_exact, job + 1 as at_least,
+        job >= request and req.nodes < node_count and not is_held_whole as was_asked_by_node,
+        if(was_asked_by_node, request // req.nodes * node_count, null) as says,
+        if(was_asked_by_node, 'the request for each node', 'the typed nodes') as witness
     from undercounted_totals join diagnosed using (run) join flagged_capacity using (run, tres)
-    where bug_id = 'untyped-gres-undercount' and coalesce(typed, 0) = 0 and is_held_whole and not is_doubtful
+    join flagged_runs using (run) left join tres_sets req on req.set_id = req_set
+    where bug_id = 'untyped-gres-undercount' and is_described and coalesce(typed, 0) = 0
+        and not (is_held_whole and run in (from lacking_a_tracked_type))
 ), extern_nodes as (
     select run, extern as extern_nodes from flagged_counts where tres = 'node'
+), capacity_before_shrinking as (
+    select run, tres, capacity::bigint as capacity from described_runs semi join shrunk_records using (run)
+    semi join described_lists using (snapshot, node_set) join list_capacity using (snapshot, node_set)
 ), before_shrinking as (
     select run, tres, true as discredits_job,
         coalesce(extern is not null and extern_nodes = node_count, false) or tres = 'node' as is_exact,
@@ -23,9 +36,11 @@ with diagnosed as (
         case
             when tres = 'node' then node_count
             when is_exact then extern
-            else job * node_count // recorded_nodes
+            -- The nodes that it kept can have had more than their share.
+            else least(job * node_count // recorded_nodes, capacity, if(request > job and tres <> 'billing', request, null))
         end as says
     from flagged_counts join shrunk_records using (run) join diagnosed using (run) left join extern_nodes using (run)
+    left join capacity_before_shrinking using (run, tres)
     where coalesce(job, extern) is not null and not starts_with(tres, 'license/') and (
         bug_id = 'resize-overwrites-allocation'
         or bug_id = 'resize-mixes-allocations' and tres in ('cpu', 'mem', 'node'))
@@ -53,6 +68,6 @@ with diagnosed as (
     where tres in ('cpu', 'mem') and extern > job
         and run in (select run from flagged_counts where tres = 'node' and job is null and extern > 0)
 )
-from undercounts union all by name from undercounts_without_types
+from undercounts union all by name select * exclude (was_asked_by_node) from undercounts_without_types
 union all by name from before_shrinking union all by name from after_shrinking
 union all by name from before_giving_up_memory union all by name from written_again

@@ -4,7 +4,8 @@ row = "The latest moment at which a runaway, or a run whose End is too late, can
 with doubted_ends as (
     -- A runaway's finding stays open until its check has run again, though its End may have arrived.
     select run, check_id, witness, witness_time from open_findings join flagged_runs using (run)
-    where doubts = 'end' and (end_time is null or check_id in ('requeued-after-end', 'record-changed'))
+    where doubts = 'end' and (end_time is null or check_id not in (
+        'job-open-past-limit', 'node-over-capacity', 'runaway-job', 'runs-overlap', 'time-missing'))
 ), open_runs as (
     from flagged_runs semi join doubted_ends using (run) where start_time is not null
 ), bounds as (

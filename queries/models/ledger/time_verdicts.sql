@@ -23,7 +23,7 @@ with late_starts as (
     from runaway_ends join flagged_runs using (run)
     union all by name
     select run, 3 as precedence, started_at, if(is_proven, 'proven', 'estimated') as basis,
-        'This record''s time begins with ' || witness || '; the time before that is another''s.' as reason
+        'This record''s time begins with ' || witness || '; the run held nothing of its own before that.' as reason
     from late_starts
     union all by name
     select run, 4 as precedence, started_at, if(started_at is null, 'unknown', 'estimated') as basis,

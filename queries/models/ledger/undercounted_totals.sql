@@ -22,12 +22,12 @@ with untyped_capacity as (
     where starts_with(tres, 'gres/') and type is null and node_count > 1 and job > 0 and coalesce(extern = job, true)
         and coalesce(state <> 'RESIZING', true)
 )
-select run, tres, job, typed, not is_described and typed <= job and job + typed is distinct from request
+select run, tres, job, typed, request, is_described, not is_described and typed <= job and job + typed is distinct from request
     as rests_on_a_step
 from totals
 where case
     when is_described then job <= untyped and (
-        job < greatest(request, steps) or typed >= job or typed > 0 and job <> coalesce(request, 0)
+        job < greatest(request, steps) or greatest(typed, batch) >= job or typed > 0 and job <> coalesce(request, 0)
         or run in (select run from flagged_capacity where is_held_whole))
     when (run, name) in (select (run, name) from typed_throughout) then false
     when got_its_request then job + typed = request
