@@ -17,9 +17,12 @@ exposed = "Clusters with TRESBillingWeights, on which users submit heterogeneous
 cause = "Heterogeneous jobs are billed for other TRES than they hold"
 explains = ["billing-differs-from-weights"]
 */
-with ordinary_runs as (
+with ordinary_jobs as (
+    -- Requeues and resizes have billing bugs of their own.
+    select any_value(run) as run from job_rows where not contains(job_id, '+') group by cluster, job_id having count(*) = 1
+), ordinary_runs as (
     select snapshot, "partition", bool_or(run in (select run from misbilled_runs)) as some_are_misbilled
-    from weighted_runs semi join (from job_rows where not contains(job_id, '+')) using (run) group by all
+    from weighted_runs semi join ordinary_jobs using (run) group by all
 )
 select finding_id from open_findings join flagged_runs using (run)
 join (select run, snapshot from misbilled_runs) using (run) join snapshot_rows using (snapshot)

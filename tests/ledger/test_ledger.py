@@ -283,7 +283,10 @@ def test_a_component_that_is_billed_for_its_request_is_billed_for_what_it_held(w
 @pytest.mark.parametrize(("ordinary_billing", "charged"), [(12, 560), (7, 160)])
 def test_before_26_05_a_component_is_rebilled_only_if_other_jobs_bear_the_weights_out(write, ordinary_billing, charged):
     whole = record("1+0", "billing=16,cpu=16,gres/gpu=4,node=1", "billing=1,cpu=1,node=1")
-    records = write("sacct", HEADER + whole + record(3, gpus(1, f"billing={ordinary_billing},"), nodes="g1"))
+    ordinary = record(3, gpus(1, f"billing={ordinary_billing},"), nodes="g1")
+    misbilled = record(4, gpus(1, "billing=5,"), start="02T00", end="02T01", state="REQUEUED")
+    requeued = misbilled + misbilled.replace("2024-12-31", "2025-01-02").replace("02T0", "03T0")
+    records = write("sacct", HEADER + whole + ordinary + requeued)
     later = write("scontrol", CLUSTER.replace("2024-12-01", "2025-02-01") + "SLURM_VERSION = 24.11.7\n")
     assert amounts("--from", records, "--scontrol", later)["1+0"] == charged
 
