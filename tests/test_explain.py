@@ -67,6 +67,7 @@ def test_the_nodes_description_settles_whole_nodes_and_what_cannot_fit():
         (None, "sbatch -p all -N2", {}),
         (None, "sbatch -p a100 -N2 --gres=gpu:1", {}),
         (None, "sbatch -p a100 -G1 : -p cpu -n2", {"het-job-not-billed": True}),
+        ("25.11", "sbatch -p gpu -G1 : -p cpu -n2", {"het-job-weighed-early": False}),
         ("25.11", "sbatch -p a100 -G1 : -p cpu -n2", {}),
         (None, "sbatch -p cpu -N2 --no-kill", {"resize-overwrites-allocation": False}),
         ("20.11.9", "sbatch -p cpu -n4 --threads-per-core=1 --mem-per-cpu=2G", {"step-memory-doubled": True}),

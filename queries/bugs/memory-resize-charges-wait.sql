@@ -9,7 +9,7 @@ reproduced = ["26.05-lab"]
 caveat = """
 The commit is deduced from the source: the job is marked as resizing before its start is sent again, and slurmdbd then \
 takes Eligible for the time of a resize. Only the steps show it, so an export made with -X does not."""
-exposed = "Every cluster on which running jobs give up memory by `scontrol update`."
+exposed = "Every cluster on which jobs that have waited give up memory by `scontrol update`."
 cause = "A job that gave up memory is charged for its wait"
 explains = ["node-over-capacity", "wait-charged"]
 */

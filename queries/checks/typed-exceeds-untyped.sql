@@ -6,7 +6,8 @@ needs = ["AllocTRES"]
 why = "`gres/gpu` is the total and each `gres/gpu:TYPE` a part of it. Reports by type and in total will disagree."
 exceptions = """
 The parts can be less than the total, and the total can be absent. `scontrol update` adds a new type to the request \
-of a waiting job and keeps the old one; while such a job has no allocation, that is `info`."""
+of a waiting job and keeps the old one; while such a job has no allocation, that is `info`. An extern step that \
+keeps its total from before a repair."""
 remedy = "The ledger weighs the job's records against each other; `tresaudit show` gives its verdict."
 */
 with never_started as (
@@ -19,3 +20,5 @@ select run_id, step, field as rule, name as tres, typed as expected, 'the typed 
     format('{} of {} has {}={}, but its typed entries add up to {}', field, record_name(step), name, untyped,
         typed) as message
 from tres_fields join gres_sums using (set_id) where typed > untyped + rounding
+    and not (step is not distinct from 'extern' and (run_id, name) in (
+        select (run_id, tres) from outdated_externs join job_rows using (run)))

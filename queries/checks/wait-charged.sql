@@ -8,7 +8,7 @@ exceptions = "A wait of a few seconds. A resize that gave up nodes. Times that `
 remedy = "The ledger starts the run with its first step."
 */
 with resized as materialized (
-    from runs where state = 'RESIZING' and times_exact and start_time = coalesce(eligible_time, submit_time)
+    from runs where state = 'RESIZING' and times_exact and start_time = coalesce(eligible_time, start_time)
 ), kept_their_nodes as (
     from resized first semi join job_rows later
         on later.job_id = first.job_id and later.cluster is not distinct from first.cluster

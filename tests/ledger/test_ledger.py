@@ -296,7 +296,7 @@ RESIZED += "1|lab|RESIZING|2025-01-01T00:00:00|2025-01-01T01:00:00|2025-01-01T02
 RESIZED += "1|lab|COMPLETED|2025-01-01T02:00:00|2025-01-01T01:00:00|2025-01-01T03:00:00|old1|{0},node=2|{1},node=1\n"
 
 
-@pytest.mark.parametrize(("asked", "held"), [("cpu=2,gres/gpu=5", 5), ("cpu=2", 6)])
+@pytest.mark.parametrize(("asked", "held"), [("cpu=2,gres/gpu=5", 5), ("cpu=2,gres/gpu=2", 6), ("cpu=2", 6)])
 def test_without_steps_an_overwritten_allocation_is_at_most_its_request_or_its_nodes(write, asked, held):
     records = write("sacct", RESIZED.format(asked, "cpu=16,gres/gpu=4"))
     scontrol = [write("scontrol", CLUSTER + "SLURM_VERSION = 26.05.3\n")]
@@ -304,6 +304,33 @@ def test_without_steps_an_overwritten_allocation_is_at_most_its_request_or_its_n
     assert queried(gpu_hours, records, scontrol=scontrol) == [(held, 1), (4, 1)]
     bugs = queried("select bug_id from findings where check_id = 'runs-overlap'", records, scontrol=scontrol)
     assert bugs == [("resize-to-nodelist-repeats-start",)]
+    assert "JobId=$SLURM_JOB_ID NodeList=" in run("ticket", 1, "--from", records, "--scontrol", *scontrol).stdout
+
+
+def test_the_extern_step_of_a_job_that_shrank_on_typed_and_untyped_nodes_proves_nothing(write):
+    extern = "1.extern|lab|COMPLETED|2025-01-01T01:00:00|2025-01-01T01:00:00|2025-01-01T03:00:00|g1,old1||{},node=2\n"
+    first, later = RESIZED.format("cpu=2,gres/gpu=2", "cpu=1,gres/gpu=1").rsplit("1|lab", 1)
+    records = write("sacct", first + extern.format("cpu=2,gres/gpu=2") + "1|lab" + later)
+    bases = "select tres, basis from ledger where state = 'RESIZING' and tres in ('cpu', 'gres/gpu')"
+    assert dict(queried(bases, records, scontrol=[write("scontrol", CLUSTER)])) == {
+        "cpu": "proven",
+        "gres/gpu": "estimated",
+    }
+
+
+def test_a_closed_bill_and_a_statement_count_the_estimated_runs_too(write, tmp_path):
+    store, period = ("--store", tmp_path / "store"), ("-S", "2025-01-01", "-E", "2025-02-01")
+    run(
+        "audit",
+        write("sacct", HEADER + record(1, gpus(1, "billing=5,"))),
+        "--scontrol",
+        write("scontrol", CLUSTER),
+        *store,
+        *period,
+    )
+    assert "Estimated: the counts or times of 1 run." in run("bill", *store, *period, "--close").stdout
+    run("bill", *store, *period, "-A", "physics", "--html", tmp_path / "physics.html")
+    assert "of 1 run are estimated" in (tmp_path / "physics.html").read_text()
 
 
 def test_a_sites_check_can_end_a_finished_run_earlier(write):

@@ -112,3 +112,9 @@ def test_a_correction_stays_when_the_job_that_showed_the_untyped_node_is_not_rea
 def test_a_record_from_before_types_were_tracked_shows_no_untyped_node(write):
     records = write("sacct", HEADER + ON_AN_UNTYPED_NODE + record(1, *HALF, "g1,old1", start="02T00", end="02T10"))
     assert queried(COUNTS + " and job_id = '1'", records)[0][3] == 2
+
+
+def test_a_request_for_fewer_nodes_does_not_outvote_the_typed_entries(write):
+    job = record(1, "cpu=3,gres/gpu:a100=2,gres/gpu=2,node=2", "cpu=3,gres/gpu=2,node=1", "g1,old1")
+    records = write("sacct", HEADER + job + record("1.batch", "cpu=2,gres/gpu:a100=2,gres/gpu=2,node=1", nodes="g1"))
+    assert queried(COUNTS, records, scontrol=[write("scontrol", CLUSTER.replace("PartitionName", "#"))])[0][3] == 4

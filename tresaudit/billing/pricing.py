@@ -38,7 +38,7 @@ _HAS_CHARGES_WITHOUT_ACCOUNT = "select count(account_path) not in (0, count(*)) 
 _ERASED_RUNS = """select count(distinct run_id) from bill_lines
     where period_start is null and run_id in (select run_id from jobs where erased)"""
 _ESTIMATED_RUNS = """select count(distinct run_id) from bill_lines
-    where period_start is null and run_id in (select run_id from changed_jobs where basis = 'estimated')"""
+    where run_id in (select run_id from changed_jobs where basis = 'estimated')"""
 _RUNS_NAMED = 5
 
 
@@ -72,9 +72,7 @@ class Bill:
         return int(self.db.value(self.db.build_for("select coalesce(sum(unpriced), 0) from bill_sums")))
 
     def estimated(self) -> int:
-        """The runs of open periods whose counts or times the ledger only estimates."""
-        if not self.open_periods:
-            return 0
+        """The runs whose counts or times today's ledger only estimates."""
         return int(self.db.value(self.db.build_for(_ESTIMATED_RUNS)))
 
     def accounts_left_out(self) -> list[str]:

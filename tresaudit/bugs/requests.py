@@ -22,11 +22,19 @@ def bugs_met(components: Sequence[tuple[JobRequest, Nodes]], release: Release, i
     triggered = [each for request, nodes in components for each in _triggered(request, nodes)]
     if len(components) > 1 and not components[0][0].is_step:
         triggered.append(("het-job-not-billed", True))
+        has_weights = any(_may_be_weighed(request, inventory) for request, _ in components)
+        if has_weights and known_bugs()["het-job-not-billed"].affects(release) == "no":
+            triggered.append(("het-job-weighed-early", False))
     return [
         Encounter(bug, (bug.id, True) in triggered and bug.affects(release) == "yes")
         for bug in map(known_bugs().__getitem__, dict(triggered))
         if bug.affects(release) != "no" and not settings_rule_out(bug, inventory)
     ]
+
+
+def _may_be_weighed(request: JobRequest, inventory: Inventory) -> bool:
+    named = request.options.get("partition", "").split(",")
+    return any(each.billing_weights for name, each in inventory.partitions.items() if name in named or not any(named))
 
 
 def _triggered(request: JobRequest, nodes: Nodes) -> Iterator[tuple[str, bool]]:

@@ -61,6 +61,7 @@ def write_statement(bill: Bill, request: Request, path: Path) -> None:
             order by unit, amount desc, run_id"""
         ),
         rates=db.rows(resources.sql("billing/rates_used")),
+        estimated=bill.estimated(),
         left_out=bill.accounts_left_out(),
         lacks_factors=db.value("select bool_or(lacks_factor) from bill_lines"),
         written_at=request.clock,

@@ -14,7 +14,8 @@ with unchanged as (
         if(why_unknown is null, coalesce(sum(share) filter (side = 'corrected'), 0), null)::decimal(18, 6) as amount
     from part_charges where is_changed group by run_id, since_s, unit, closed_period
 ), explained as (
-    select changed.*, nullif(concat_ws(': ', why_unknown, if(recorded = amount and basis <> 'estimated', null, reason)), '') as why
+    select changed.*,
+        nullif(concat_ws(': ', why_unknown, if(recorded = amount and basis <> 'estimated', null, reason)), '') as why
     from changed join (select run_id, basis, reason from corrected_jobs where basis <> 'recorded') using (run_id)
 )
 select closed_period, run_id, cluster, job_id, job_id_raw, job_name, "user", lower(account) as account, "partition", qos,

@@ -6,7 +6,8 @@ job's own count."""
 with diagnosed as (
     select distinct run, bug_id from open_findings where bug_id is not null
 ), undercounts as (
-    select run, tres, 'the typed and untyped counts together' as witness, job + typed as says, false as discredits_job,
+    select run, tres, 'the typed and untyped counts together' as witness, job + typed as says,
+        is_described and typed >= job as discredits_job,
         job + typed as at_least, not rests_on_a_step and run not in (from jobs_with_option(['exclusive'])) as is_exact
     from undercounted_totals join diagnosed using (run)
     where bug_id = 'untyped-gres-undercount' and typed > 0
@@ -29,6 +30,11 @@ with diagnosed as (
 ), capacity_before_shrinking as (
     select run, tres, capacity::bigint as capacity from described_runs semi join shrunk_records using (run)
     semi join described_lists using (snapshot, node_set) join list_capacity using (snapshot, node_set)
+), asked_in_all as (
+    -- GPUs that do not divide among the nodes were asked for with --gpus.
+    select run, tres, request as gpus_in_all from flagged_counts join shrunk_records using (run)
+    where tres_name(tres) = 'gres/gpu' and request > job and request % node_count <> 0
+        and (run, node_count) in (select (run, request) from flagged_counts where tres = 'node')
 ), before_shrinking as (
     select run, tres, true as discredits_job,
         coalesce(extern is not null and extern_nodes = node_count, false) or tres = 'node' as is_exact,
@@ -37,10 +43,10 @@ with diagnosed as (
             when tres = 'node' then node_count
             when is_exact then extern
             -- The nodes that it kept can have had more than their share.
-            else least(job * node_count // recorded_nodes, capacity, if(request > job and tres <> 'billing', request, null))
+            else least(job * node_count // recorded_nodes, capacity, gpus_in_all)
         end as says
     from flagged_counts join shrunk_records using (run) join diagnosed using (run) left join extern_nodes using (run)
-    left join capacity_before_shrinking using (run, tres)
+    left join capacity_before_shrinking using (run, tres) left join asked_in_all using (run, tres)
     where coalesce(job, extern) is not null and not starts_with(tres, 'license/') and (
         bug_id = 'resize-overwrites-allocation'
         or bug_id = 'resize-mixes-allocations' and tres in ('cpu', 'mem', 'node'))

@@ -22,8 +22,8 @@ with untyped_capacity as (
     where starts_with(tres, 'gres/') and type is null and node_count > 1 and job > 0 and coalesce(extern = job, true)
         and coalesce(state <> 'RESIZING', true)
 )
-select run, tres, job, typed, request, is_described, not is_described and typed <= job and job + typed is distinct from request
-    as rests_on_a_step
+select run, tres, job, typed, request, is_described,
+    not is_described and typed <= job and job + typed is distinct from request as rests_on_a_step
 from totals
 where case
     when is_described then job <= untyped and (

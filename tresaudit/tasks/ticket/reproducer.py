@@ -17,6 +17,7 @@ _RESOURCE_OPTIONS = """nodes ntasks ntasks-per-node ntasks-per-socket ntasks-per
 # SubmitLine has lost its quotes, so a value that does not look like a count may be the user's text.
 _PLAIN_VALUE = re.compile(r"([\w.+*:=,-]|(?<=gres)/)*", re.ASCII)
 _MOST_STEPS = 3
+_BUG_OF_NODE_LISTS = "resize-to-nodelist-repeats-start"
 
 
 def reproducer(runs: Sequence[Run], names: Names) -> str:
@@ -33,7 +34,11 @@ def reproducer(runs: Sequence[Run], names: Names) -> str:
     components = [_job_options(typed.get(n), by_offset.get(n), names) for n in sorted({*typed, *by_offset})]
     script = [*_steps(runs)] or ["srun true"]
     if resized and own[-1] is not resized and own[-1]["nodes"]:
-        script += ["sleep 5", f"scontrol update JobId=$SLURM_JOB_ID {_shrinking(resized, own[-1])}", "sleep 5"]
+        by_list = own[-1]["node_list"] and any(
+            found["bug_id"] == _BUG_OF_NODE_LISTS for run in runs for found in run.findings
+        )
+        size = f"NodeList={names.hosts(own[-1]['node_list'])}" if by_list else _shrinking(resized, own[-1])
+        script += ["sleep 5", f"scontrol update JobId=$SLURM_JOB_ID {size}", "sleep 5"]
         command = "sbatch"
     text = "; ".join(script)
     ending = {"sbatch": ["--wrap", text], "salloc": ["sh", "-c", text], "srun": ["true"]}[command]
