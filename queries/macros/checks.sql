@@ -76,6 +76,9 @@ create macro may_differ_by_specialized(fewer, more) as (more - fewer) * 4::hugei
 create macro may_be_threads_of(cores, fewest, most) as
     cores * 2::hugeint between fewest and most or cores * 4::hugeint between fewest and most;
 
+-- Over the entries of one GRES: what its total has beyond its types.
+create macro untyped_part(tres, count) as sum(if(tres_type(tres) is null, count, -count));
+
 -- A job's hours are put in GPUs if it has any, and else in CPUs.
 create macro main_tres(gpus) as if(gpus > 0, 'gres/gpu', 'cpu');
 create macro main_hours(gpus, cpus, seconds) as if(gpus > 0, gpus, cpus) * (seconds / 3600);

@@ -4,7 +4,7 @@ A GRES total of a job on several nodes that looks like the count of its untyped 
 typed entries. It `rests_on_a_step` if nothing else suggests that some of those nodes are untyped."""
 */
 with untyped_capacity as (
-    select run, tres_name(tres) as name, sum(if(tres_type(tres) is null, capacity, -capacity)) as untyped,
+    select run, tres_name(tres) as name, untyped_part(tres, capacity) as untyped,
         count(tres_type(tres)) > 0 as has_types
     from flagged_capacity where starts_with(tres, 'gres/') group by all
 ), typed_throughout as (

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.bugs.catalogue import known_bugs
 from tresaudit.loading.descriptions import Described
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.site.snapshots import Snapshot
+from tresaudit.slurm.releases import Release
 from tresaudit.workspace import Database, Supply
 
 SNAPSHOTS = Supply(
@@ -66,7 +68,7 @@ _WEIGHT = pa.schema({"snapshot": "int32", "partition": "string", "tres": "string
 _TRACKED = pa.schema({"snapshot": "int32", "tres": "string", "is_recorded": "bool"})
 _SETTINGS = pa.schema(
     {"snapshot": "int32", "slurm_version": "string", "overtime_s": "int64"}
-    | dict.fromkeys(("reserves_for_steps", "stores_steps"), "bool")
+    | dict.fromkeys(("reserves_for_steps", "stores_steps", "may_undercount"), "bool")
 )
 _OVERTIME = pa.schema({"snapshot": "int32", "partition": "string", "overtime_s": "int64"})
 _UNTRACKED = pa.schema({"cluster": "string", "tres": "string", "nodes": "int64"})
@@ -117,7 +119,8 @@ def create_settings(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
         records_types = (version or "21") >= "21"
         tracked += [(snapshot, tres, records_types or ":" not in tres) for tres in inventory.tracked_tres or ()]
         stores_steps = "NOSTEPS" not in inventory.flags("AccountingStorageEnforce")
-        settings.append((snapshot, version, inventory.overtime_s, inventory.reserves_for_steps, stores_steps))
+        allowed = inventory.overtime_s, inventory.reserves_for_steps, stores_steps
+        settings.append((snapshot, version, *allowed, _may_undercount(version)))
         overtimes += [(snapshot, name, each.overtime_s) for name, each in inventory.partitions.items()]
     db.create_from_rows("tracked_tres", _TRACKED, tracked)
     db.create_from_rows("snapshot_settings", _SETTINGS, settings)
@@ -145,6 +148,13 @@ def create_problems(db: Database, described: Described) -> None:
 def _in_use(db: Database, periods: Sequence[SnapshotPeriod]) -> dict[int, Inventory]:
     """Spelling out the nodes of a large cluster takes time, so only the snapshots that judge a run are."""
     return {number: periods[number].inventory for number in db.column("select distinct snapshot from described_runs")}
+
+
+def _may_undercount(version: str | None) -> bool:
+    try:
+        return known_bugs()["untyped-gres-undercount"].affects(Release.parse(version or "")) != "no"
+    except ValueError:
+        return True
 
 
 def _capacity(node: Node) -> Iterator[tuple[str, int]]:
