@@ -2,9 +2,11 @@
 
 from datetime import datetime, timedelta
 
+import pyarrow as pa
 import pytest
 
-from tresaudit.sources.retention import Retention
+from tresaudit.schema import TIME
+from tresaudit.sources.retention import JobsLeft, Retention
 
 
 def at(time):
@@ -42,4 +44,23 @@ MARCH = daily("03-01T03", 31)
 )
 def test_the_periods_that_are_purged(retention, start, last_submits, purged):
     now = at("06-15T12:34")
-    assert retention.purged(now, (at(start), now), last_submits) == [(at(a), at(b)) for a, b in purged]
+    assert retention.purged(now, (at(start), now), JobsLeft(last_submits)) == [(at(a), at(b)) for a, b in purged]
+
+
+@pytest.mark.parametrize(
+    ("retention", "start", "runs", "purged"),
+    [
+        pytest.param(MONTH, "04-01", [("05-01T01", "05-01T03")], [("04-01", "05-02")], id="with the purged month"),
+        pytest.param(MONTH, "05-01", [("05-01T01", "05-01T03")], [("05-01", "05-02")], id="only the month after"),
+        pytest.param(MONTH, "05-03", [("05-02T01", "05-03T03")], [], id="later days"),
+        pytest.param(MONTH, "05-01", [("05-01T01", "05-01T03"), ("04-29", "05-01T03")], [], id="an archive is loaded"),
+        pytest.param(MONTH, "05-01", [("05-09T01", "05-09T03")], [], id="a cluster that began later"),
+        pytest.param(Retention(2, "days"), "06-13", [("06-13T01", "06-13T03")], [], id="a night's own time"),
+    ],
+)
+def test_a_purge_by_submit_leaves_the_next_day_short(retention, start, runs, purged):
+    now, left = at("06-15T12:34"), JobsLeft()
+    submits, ends = (pa.array(map(at, times), TIME) for times in zip(*runs, strict=True))
+    times = {"submit_time": submits, "start_time": submits, "end_time": ends}
+    left.add(pa.record_batch(times | {"step": pa.nulls(len(runs), pa.string())}))
+    assert retention.purged(now, (at(start), now), left, by_submit=True) == [(at(a), at(b)) for a, b in purged]

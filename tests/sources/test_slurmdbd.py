@@ -291,6 +291,22 @@ def test_a_period_whose_jobs_were_purged_is_not_closed_as_empty(dump, tmp_path, 
     assert (done.returncode == 2, "does not cover" in done.stderr) == (is_purged, is_purged)
 
 
+@pytest.mark.parametrize(("release", "is_short"), [("22.05", True), ("26.05", False)])
+def test_the_period_after_a_purge_by_submit_is_not_closed(mariadb, tmp_path, release, is_short):
+    dump = mariadb.load(DATA / f"{release}-healthy")
+    cut = dump.taken // 86400 * 86400 - 30 * 86400
+    dump.sql(
+        f"""set sql_mode = ''; {RUNAWAY.format(cut + 60)};
+        update lab_job_table set state = 3, time_end = {cut + 600} where id_job = 9999;
+        insert into lab_usage_hour_table (id_tres, time_start, count, alloc_secs)
+        values (1, {cut - 3600}, 8, 7200), (5, {cut - 3600}, 8, 7200)"""
+    )
+    store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}", "-S", moment(cut)]
+    assert ("purged jobs" in run("audit", "--db", dump.url, *store).stdout) == is_short
+    done = run("bill", *store, "-E", moment(cut + 5 * 86400), "--close")
+    assert (done.returncode == 2, "does not cover" in done.stderr) == (is_short, is_short)
+
+
 @pytest.mark.parametrize(
     ("first_job", "is_purged"),
     [

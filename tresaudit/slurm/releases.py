@@ -29,5 +29,10 @@ class Release(NamedTuple):
         return "{}.{:02}".format(*self.major) + ("" if self.patch is None else f".{self.patch}")
 
 
+def purges_by_submit(release: str | None) -> bool:
+    """Later releases purge by End."""
+    return (release or "23") < "23"
+
+
 NEWEST_STUDIED = Release((26, 5), 3)
 """A later release may have fixed what is unfixed here, and may have bugs of its own."""

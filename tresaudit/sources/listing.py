@@ -12,6 +12,8 @@ from tresaudit.sources.sacctmgr import kind as sacctmgr
 
 LONGEST_QUIET = timedelta(days=7)
 """A longer time in which no job ended may have been purged."""
+SHORT_AFTER_A_PURGE = timedelta(days=1)
+"""A purge by Submit also takes the jobs that ran on past its cut. They are missed most in this time."""
 
 
 class Problem(NamedTuple):

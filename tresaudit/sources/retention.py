@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from tresaudit.common.periods import Period, joined
-from tresaudit.sources.listing import LONGEST_QUIET
+from tresaudit.sources.listing import LONGEST_QUIET, SHORT_AFTER_A_PURGE
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 # The last purge may be yet to run, and slurmdbd may be in another zone.
@@ -17,19 +19,44 @@ LastSubmits = Mapping[datetime, datetime]
 """For each hour in which jobs ended, the latest of their submit times."""
 
 
+class JobsLeft(msgspec.Struct):
+    """Of the jobs that took some time: a runaway outlasts a purge, and is then closed at its start."""
+
+    last_submits: dict[datetime, datetime] = {}
+    first_submit: datetime | None = None
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        has_run = pc.and_(batch["step"].is_null(), pc.less(batch["start_time"], batch["end_time"]))
+        jobs = pa.table({"hour": pc.floor_temporal(batch["end_time"], unit="hour"), "submit": batch["submit_time"]})
+        by_hour = jobs.filter(has_run).drop_null().group_by("hour").aggregate([("submit", "min"), ("submit", "max")])
+        for row in by_hour.to_pylist():
+            first, last = row["submit_min"], row["submit_max"]
+            self.last_submits[row["hour"]] = max(last, self.last_submits.get(row["hour"], last))
+            self.first_submit = min(first, self.first_submit or first)
+
+    def begin_anew_at(self, cut: datetime) -> bool:
+        """Whether jobs ended just after it, and yet none is older."""
+        is_busy = any(hour < cut + SHORT_AFTER_A_PURGE for hour in self.last_submits)
+        return is_busy and (self.first_submit or cut) >= cut
+
+
 class Retention(msgspec.Struct, frozen=True):
     count: int
     unit: str
     """hours, days or months."""
 
-    def purged(self, now: datetime, window: Period, last_submits: LastSubmits) -> list[Period]:
+    def purged(self, now: datetime, window: Period, left: JobsLeft, by_submit: bool = False) -> list[Period]:
         """Older jobs are left where the setting is new, or an archive was loaded."""
         limit = self.limit(now)
         start, end = window[0], min(window[1], limit)
         if self.unit == "months":
-            periods = _months_without_jobs(start, end, last_submits)
+            periods = list(_months_without_jobs(start, end, left.last_submits))
         else:
-            periods = _quiet_stretches(start, end, limit, sorted(h for h in last_submits if start - _HOUR < h < limit))
+            hours = sorted(hour for hour in left.last_submits if start - _HOUR < hour < limit)
+            periods = list(_quiet_stretches(start, end, limit, hours))
+        # A cut that is nearer would keep the nights from covering their time.
+        if by_submit and now - limit > LONGEST_QUIET and left.begin_anew_at(limit):
+            periods.append((max(start, limit), min(window[1], limit + SHORT_AFTER_A_PURGE)))
         return joined((since, until) for since, until in periods if since < until)
 
     def limit(self, now: datetime) -> datetime:

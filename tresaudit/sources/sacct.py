@@ -19,8 +19,10 @@ from tresaudit.common.programs import Unavailable, slurm_environment
 from tresaudit.common.text import shortened
 from tresaudit.errors import TresauditError
 from tresaudit.slurm.job_id import job_number
+from tresaudit.slurm.releases import purges_by_submit
 from tresaudit.slurm.times import EPOCH_FORMAT
 from tresaudit.sources.listing import Listing, Purge
+from tresaudit.sources.retention import JobsLeft
 from tresaudit.sources.sacct_site import ask_site
 from tresaudit.sources.sacctmgr.events import EVENT
 from tresaudit.sources.sacctmgr.kind import Kind, Row, Windows
@@ -78,7 +80,7 @@ class Sacct:
     def _batches(self, listing: Listing, selection: Selection) -> Iterator[pa.RecordBatch]:
         seen: set[str] = set()
         retention = None if selection.jobs else self._site.retention
-        last_submits: dict[str, dict[datetime, datetime]] = defaultdict(dict)
+        left: dict[str, JobsLeft] = defaultdict(JobsLeft)
         for cluster, (start, end) in list(listing.windows.items()):
             scope = [f"--clusters={cluster}" if cluster else "--allclusters", *_filters(selection)]
             names = [cluster] if cluster else {*selection.unfinished, *selection.revisited}
@@ -91,13 +93,14 @@ class Sacct:
             for batch in batches:
                 seen.update(pc.unique(batch["cluster"]).drop_null().to_pylist())
                 if retention:
-                    _add_last_submits(last_submits[cluster], batch)
+                    left[cluster].add(batch)
                 yield batch
         if window := listing.windows.pop("", None):
             listing.windows = dict.fromkeys(seen | set(selection.resume_at), window)
         if retention:
+            by_submit = purges_by_submit(self._site.version)
             for cluster, window in listing.windows.items():
-                for period in retention.purged(datetime.now(UTC), window, last_submits[cluster] or last_submits[""]):
+                for period in retention.purged(datetime.now(UTC), window, left.get(cluster, left[""]), by_submit):
                     listing.note_purge(Purge(cluster, *period))
 
     def _window(
@@ -182,14 +185,6 @@ def _filters(selection: Selection) -> list[str]:
 
 def _moment(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S")
-
-
-def _add_last_submits(last_submits: dict[datetime, datetime], batch: pa.RecordBatch) -> None:
-    """Of the jobs that took some time: a runaway outlasts a purge, and is then closed at its start."""
-    has_run = pc.and_(batch["step"].is_null(), pc.less(batch["start_time"], batch["end_time"]))
-    jobs = pa.table({"hour": pc.floor_temporal(batch["end_time"], unit="hour"), "submit": batch["submit_time"]})
-    for row in jobs.filter(has_run).drop_null().group_by("hour").aggregate([("submit", "max")]).to_pylist():
-        last_submits[row["hour"]] = max(row["submit_max"], last_submits.get(row["hour"], row["submit_max"]))
 
 
 def _reaches_past_window(jobs: pa.RecordBatch, start: datetime, end: datetime) -> pa.Array:
