@@ -37,8 +37,7 @@ _NO_BOOKS = Books()
 _HAS_CHARGES_WITHOUT_ACCOUNT = "select count(account_path) not in (0, count(*)) from bill_sums"
 _ERASED_RUNS = """select count(distinct run_id) from bill_lines
     where period_start is null and run_id in (select run_id from jobs where erased)"""
-_ESTIMATED_RUNS = """select count(distinct run_id) from bill_lines
-    where run_id in (select run_id from changed_jobs where basis = 'estimated')"""
+_ESTIMATES = "select run_id from changed_jobs where basis = 'estimated'"
 _RUNS_NAMED = 5
 
 
@@ -73,7 +72,9 @@ class Bill:
 
     def estimated(self) -> int:
         """The runs whose counts or times today's ledger only estimates."""
-        return int(self.db.value(self.db.build_for(_ESTIMATED_RUNS)))
+        if not self.db.value(self.db.build_for(f"select exists ({_ESTIMATES})")):
+            return 0  # Reading the lines prices every run again.
+        return int(self.db.value(f"select count(distinct run_id) from bill_lines where run_id in ({_ESTIMATES})"))
 
     def accounts_left_out(self) -> list[str]:
         """Those below the selected ones that stood under no parent when their lines were closed."""
