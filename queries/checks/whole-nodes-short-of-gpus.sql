@@ -12,10 +12,10 @@ why = """
 --exclusive gives a job every GPU of its nodes. It can hold more than it asked for and its steps used, so only the \
 nodes' description shows that the total has left the typed nodes out."""
 exceptions = """
-Only a job on several nodes is judged that has all their CPUs, and exactly the GPUs of those without a type. Its \
-command line must ask for whole nodes, or its records show more GPUs than it asked for. One that has less of a type \
-than its nodes is passed, since Flags=explicit in gres.conf does that. A description that is newer than the job, or \
-undated, gives a warning, also for a job that lacks a type altogether."""
+Only a job on several nodes is judged that has all their usable CPUs, and exactly the GPUs of those without a type. \
+Its command line or its partition must ask for whole nodes, or its records show more GPUs than it asked for. One that \
+has less of a type than its nodes is passed, since Flags=explicit in gres.conf does that. A description that is newer \
+than the job, or undated, gives a warning, also for a job that lacks a type altogether."""
 remedy = "Bill from the ledger. Compare with `scontrol -dd show job` while such a job runs."
 */
 select run_id, m.name as tres, m.capacity as expected, e.source as expected_from, total as actual, e.severity,
@@ -23,5 +23,5 @@ select run_id, m.name as tres, m.capacity as expected, e.source as expected_from
         total, caveat) as message
 from mixed_runs m join placed_counts cpus using (snapshot, node_set, alloc_set)
 join snapshots e using (snapshot) join job_rows using (run)
-where m.name = 'gres/gpu' and total = untyped and cpus.tres = 'cpu' and cpus.count = cpus.capacity
-    and run in (from whole_node_runs)
+where m.name = 'gres/gpu' and total = untyped and cpus.tres = 'cpu'
+    and cpus.count between cpus.usable and cpus.capacity and run in (from whole_node_runs)

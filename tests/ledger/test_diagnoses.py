@@ -92,6 +92,35 @@ def test_the_store_follows_an_upgrade(write, tmp_path):
     assert "Slurm 22.05.8" in run("ticket", 1, "--store", store).stdout
 
 
+def across_an_upgrade(write, tmp_path, releases, records):
+    """The upgrade is at the start of 2025-01-02."""
+    store, (old, new) = tmp_path / "store", releases
+    before, after = write("before", config(old, taken="2025-01-02")), write("after", config(new, "2025-01-02"))
+    audited(write("jobs", HEADER + records), store=store, scontrol=[before])
+    audited(write("jobs", HEADER + records), store=store, scontrol=[after])
+    return store
+
+
+@pytest.mark.parametrize("resized_at", ["01T12", "02T12"])
+def test_the_release_at_a_jobs_end_can_overwrite_its_first_record(write, tmp_path, resized_at):
+    small = "cpu=1,gres/gpu=2,node=1"
+    first = record(1, small, "cpu=2,gres/gpu=4,node=2", "g[1-2]", state="RESIZING", end=resized_at)
+    later = record(1, small, small, "g1", start=resized_at, end="03T00")
+    later = later.replace("2024-12-31T23:59:59", f"2025-01-{resized_at}:00:00")
+    store = across_an_upgrade(write, tmp_path, ("25.11.7", "26.05.3"), first + later)
+    assert queried(CAUSE, store=store) == [("resize-overwrites-allocation", "resize-overwrites-allocation", True)]
+    held = "select corrected_count from ledger where tres = 'gres/gpu' and state = 'RESIZING'"
+    assert queried(held, store=store) == [(4,)]
+
+
+def test_a_repeated_start_does_not_date_a_record_before_its_resize(write, tmp_path):
+    first = record(1, "cpu=2,node=2", "cpu=2,node=2", "g[1-2]", state="RESIZING", end="02T12")
+    later = record(1, "cpu=1,node=1", "cpu=1,node=1", "g1", end="03T00")
+    later = later.replace("2024-12-31T23:59:59", "2025-01-02T12:00:00")
+    store = across_an_upgrade(write, tmp_path, ("23.02.8", "24.05.8"), first + later)
+    assert queried(CAUSE, store=store) == [(*["resize-to-nodelist-repeats-start"] * 2, False)]
+
+
 @pytest.mark.parametrize(
     ("records", "cause_id"),
     [(job_with(job=1), "job-count-wrong"), (job_with(batch=3), "step-count-wrong")],

@@ -41,6 +41,14 @@ def test_a_repair_resolves_the_edit_that_it_takes_back(night, store):
     ]
 
 
+def test_a_repair_resolves_what_only_the_controller_showed(night, store, write):
+    shown = "JobId=1 JobName=a\n   JobState=COMPLETED SubmitTime=2024-12-31T23:59:59 StartTime=2025-01-01T00:00:00\n"
+    shown += f"   AllocTRES={gpus(1)}\n   TresPerNode=gres/gpu:2\n"
+    audited(write("jobs", HEADER + job_with(job=1)), store=store, scontrol=[write("shown", shown)])
+    assert "tres-per-differs" in night(job_with(job=1))
+    assert night(job_with()) == []
+
+
 def test_a_change_to_another_count_is_no_repair(night, store):
     night(job_with(job=1))
     assert "record-changed" in night(job_with(job=3))

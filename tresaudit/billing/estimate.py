@@ -53,14 +53,18 @@ def least_counts(request: JobRequest, expected: Expected, inventory: Inventory, 
 
     counts: Counts = {"node": expected.nodes, **expected.job}
     counts |= {name: None for tres in request.gres for name in (tres, gres_name(tres)) if name not in counts}
-    cpus = max(expected.min_cpus or 0, _times(default("DefCpuPerGPU"), counts.get(GPU)) or 0) or expected.nodes
+    cpus_per_gpu = None if request.cpus_per_task or request.cpus_per_gpu else default("DefCpuPerGPU")
+    cpus = max(expected.min_cpus or 0, _times(cpus_per_gpu, counts.get(GPU)) or 0) or expected.nodes
+    if request.exclusive or inventory.is_linear:
+        cpus = whole({node.usable_cpus for node in nodes})
     if request.exclusive:
-        cpus = whole({node.cpus for node in nodes})
         counts |= {} if nodes and all(node.gres == nodes[0].gres for node in nodes) else {GPU: None}
     if request.options.keys() & {"core-spec", "thread-spec"}:  # The job gets whole nodes, less these.
         cpus = None
     memory = expected.mem_mib or _times(request.mem_per_cpu, cpus)
-    if request.mem_per_node == 0:
+    if not inventory.allocates_memory:
+        memory = 0
+    elif request.mem_per_node == 0:
         memory = whole({node.mem_mib for node in nodes})
     elif not (request.mem_per_node or request.mem_per_cpu or request.mem_per_gpu):
         per = {"DefMemPerGPU": counts.get(GPU), "DefMemPerNode": expected.nodes, "DefMemPerCPU": cpus}

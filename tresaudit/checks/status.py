@@ -19,6 +19,10 @@ FINDINGS = Supply({"all_findings": "A finding of this audit, or a stored one of 
 _NEIGHBOURS_ARE_KNOWN = """(has_every_run_at(finding.occurred_at) or finding.doubts = 'end' and exists (
     from job_rows j where j.run_id = finding.run_id and j.end_time <= finding.occurred_at))"""
 
+_REPAIRED = (
+    "select finding_id from silent f semi join standing_repairs r on f.run_id = r.run_id and is_settled_by(f, r)"
+)
+
 
 def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
     """`checks` are those that can resolve a finding."""
@@ -58,13 +62,15 @@ def _create_context_macro(db: Database, pruned_before: datetime | None) -> None:
 
 
 def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
-    """Missing evidence never resolves a finding: its own record must have been checked again, by its own check."""
+    """Missing evidence never resolves a finding: its own check must have seen its record again, or that is repaired."""
     db.execute(
         """create or replace table resolvable (finding_id varchar);
         create or replace table silent as
         from stored_findings anti join current_findings using (finding_id) where status <> 'resolved'"""
     )
     silent = set(db.column("select distinct check_id from silent"))
+    if silent and checks:  # The controller has forgotten a job by the time that it is repaired.
+        db.execute(f"insert into resolvable {_REPAIRED}")
     for check in (check for check in checks if check.id in silent):
         read_again = f"from runs where selected and was_read and {resolvable_runs_sql(check)}"
         try:

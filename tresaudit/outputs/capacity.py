@@ -46,7 +46,8 @@ def _totals(snapshot: "Snapshot") -> dict[str, int]:
     totals: Counter[str] = Counter()
     for group in snapshot.nodes:
         size = group.size
-        totals.update({tres: count * size for tres, count in {"cpu": group.each.cpus or 0, **group.each.gres}.items()})
+        counts = {"cpu": group.each.usable_cpus or 0, **group.each.gres}
+        totals.update({tres: count * size for tres, count in counts.items()})
     # A hostfile tells of a node's GPUs alone.
     if not all(group.each.cpus for group in snapshot.nodes):
         return {"gres/gpu": totals["gres/gpu"]}

@@ -36,6 +36,13 @@ class Node(Struct, frozen=True, omit_defaults=True):
     mem_mib: int | None = None
     no_consume: tuple[str, ...] = ()
     address: str | None = None
+    specialized_cpus: int = 0
+    """Those of `cpus` that are kept for the system."""
+
+    @property
+    def usable_cpus(self) -> int | None:
+        """What a job gets that holds the node whole."""
+        return self.cpus and self.cpus - self.specialized_cpus
 
     @property
     def gpus(self) -> int:
@@ -82,6 +89,16 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
     def has_filters(self) -> bool:
         """Whether a plugin can rewrite or refuse a request."""
         return bool(self.flags("JobSubmitPlugins") | self.flags("CliFilterPlugins"))
+
+    @property
+    def is_linear(self) -> bool:
+        """select/linear gives only whole nodes, and books GRES unreliably."""
+        return self.config.get("SelectType") == "select/linear"
+
+    @property
+    def allocates_memory(self) -> bool:
+        """True unless the config shows otherwise."""
+        return "MEMORY" in self.config.get("SelectTypeParameters", "MEMORY").upper()
 
     @property
     def overtime_s(self) -> int | None:
@@ -161,7 +178,15 @@ def _node(record: Record) -> Node:
         parse_count(fields["RealMemory"]),
         tuple(entry.tres for entry in gres if entry.no_consume),
         fields.get("NodeAddr"),
+        _specialized_cpus(fields),
     )
+
+
+def _specialized_cpus(fields: Mapping[str, str]) -> int:
+    """CPUEfctv is shown from 22.05."""
+    cpus = parse_count(fields["CPUTot"])
+    usable = parse_count(fields.get("CPUEfctv", "0"))
+    return cpus - usable if 0 < usable < cpus else 0
 
 
 def _partition(record: Record) -> Partition:

@@ -174,10 +174,13 @@ def _node(old: Node, new: Node) -> Node | None:
     if old == new:
         return new
     if old.gres == new.gres and old.cpus and new.cpus:
-        return structs.replace(new, cpus=max(old.cpus, new.cpus), mem_mib=max(old.mem_mib or 0, new.mem_mib or 0))
+        larger = max(new, old, key=lambda node: node.cpus or 0)
+        memory = max(old.mem_mib or 0, new.mem_mib or 0)
+        return structs.replace(new, cpus=larger.cpus, specialized_cpus=larger.specialized_cpus, mem_mib=memory)
     gpus = max(old.gpus, new.gpus)
     return Node({"gres/gpu": gpus} if gpus else {})
 
 
 def _partition(old: Partition, new: Partition) -> Partition | None:
-    return new if old.billing_weights == new.billing_weights else None
+    agreed = structs.replace(new, whole_nodes=old.whole_nodes and new.whole_nodes)
+    return agreed if old.billing_weights == new.billing_weights else None

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from tresaudit.bugs.given_release import described_release
 from tresaudit.bugs.requests import bugs_met
 from tresaudit.common.programs import Unavailable
@@ -138,6 +140,11 @@ def _component(
     alike = nodes and all(node.gres == nodes[0].gres for node in nodes)
     consumed = {k: n for k, n in nodes[0].gres.items() if k not in nodes[0].no_consume} if alike else None
     expected = expect(request, consumed)
+    if not request.exclusive and any(
+        inventory.partitions[name].whole_nodes for name in _partitions(request, inventory)
+    ):
+        unsure = expect(replace(request, exclusive=True))
+        expected = structs.replace(expected, job=unsure.job, batch=unsure.batch, step=unsure.step)
     figures = {
         "nodes": expected.nodes,
         "tasks": expected.tasks,

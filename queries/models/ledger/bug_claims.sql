@@ -67,6 +67,9 @@ with diagnosed as (
     join flagged_counts c on c.run = later.run
     where bug_id = 'resize-mixes-allocations' and job > 0 and (starts_with(tres, 'gres/') or tres = 'billing')
     group by later.run, tres, job, later.node_count
+), short_of_cpus as (
+    select run, tres, witness, witness_count as says, true as discredits_job, true as is_exact
+    from open_findings where bug_id = 'resize-loses-specialized-cpus' and check_id = 'resize-short-of-cpus'
 ), written_again as (
     -- A controller that starts while slurmdbd is down can write a finished job again, at its last size and without `node`.
     select run, tres, 'the extern step' as witness, extern as says, true as discredits_job, true as is_exact
@@ -75,5 +78,5 @@ with diagnosed as (
         and run in (select run from flagged_counts where tres = 'node' and job is null and extern > 0)
 )
 from undercounts union all by name select * exclude (was_asked_by_node) from undercounts_without_types
-union all by name from before_shrinking union all by name from after_shrinking
+union all by name from before_shrinking union all by name from after_shrinking union all by name from short_of_cpus
 union all by name from before_giving_up_memory union all by name from written_again

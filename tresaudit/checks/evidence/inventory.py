@@ -22,7 +22,7 @@ SNAPSHOTS = Supply(
 NODES = Supply(
     {
         "snapshot_nodes": "A described node. Nodes with equal hardware have one `kind`.",
-        "kind_capacity": "What each node of a kind has of one TRES.",
+        "kind_capacity": "What each node of a kind has of one TRES, and how much of it is `usable` by jobs.",
     },
     reads=("described_runs",),
 )
@@ -37,7 +37,7 @@ SETTINGS = Supply(
     {
         "tracked_tres": "An entry of AccountingStorageTRES.",
         "snapshot_settings": "What a snapshot's slurm.conf allows that would otherwise be a fault.",
-        "partition_overtime": "The seconds by which a partition's own OverTimeLimit lets jobs overrun.",
+        "partition_settings": "A partition's own OverTimeLimit in seconds, and whether it gives only `whole_nodes`.",
     },
     reads=("described_runs",),
 )
@@ -62,15 +62,15 @@ _SNAPSHOT = pa.schema(
 )
 _WEIGHT_CHANGE = pa.schema({"snapshot": "int32", "partition": "string", "changes_after": schema.TIME})
 _NODE = pa.schema({"snapshot": "int32", "node": "string", "kind": "int32", "is_detailed": "bool"})
-_CAPACITY = pa.schema({"kind": "int32", "tres": "string", "count": "int64"})
+_CAPACITY = pa.schema({"kind": "int32", "tres": "string", "count": "int64", "usable": "int64"})
 _FORMULA = pa.schema({"snapshot": "int32", "partition": "string", "formula": "string"})
 _WEIGHT = pa.schema({"snapshot": "int32", "partition": "string", "tres": "string", "weight": "float64"})
 _TRACKED = pa.schema({"snapshot": "int32", "tres": "string", "is_recorded": "bool"})
 _SETTINGS = pa.schema(
     {"snapshot": "int32", "slurm_version": "string", "overtime_s": "int64"}
-    | dict.fromkeys(("reserves_for_steps", "stores_steps", "may_undercount"), "bool")
+    | dict.fromkeys(("reserves_for_steps", "stores_steps", "may_undercount", "is_linear"), "bool")
 )
-_OVERTIME = pa.schema({"snapshot": "int32", "partition": "string", "overtime_s": "int64"})
+_PARTITION = pa.schema({"snapshot": "int32", "partition": "string", "overtime_s": "int64", "whole_nodes": "bool"})
 _UNTRACKED = pa.schema({"cluster": "string", "tres": "string", "nodes": "int64"})
 _PROBLEM = pa.schema(dict.fromkeys(("cluster", "part", "reason"), "string"))
 
@@ -86,7 +86,7 @@ def create_snapshots(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
 
 
 def create_nodes(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
-    kinds: dict[tuple[tuple[str, int], ...], int] = {}
+    kinds: dict[tuple[tuple[str, int, int], ...], int] = {}
     nodes = [
         (snapshot, name, kinds.setdefault(tuple(_capacity(node)), len(kinds)), node.cpus is not None)
         for snapshot, inventory in _in_use(db, periods).items()
@@ -112,7 +112,7 @@ def create_weights_of(db: Database, inventories: Sequence[Inventory]) -> None:
 
 
 def create_settings(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
-    tracked, settings, overtimes = [], [], []
+    tracked, settings, partitions = [], [], []
     for snapshot, inventory in _in_use(db, periods).items():
         version = inventory.config.get("SLURM_VERSION")
         # Before 21.08 a job has a typed entry only if it asked for the type.
@@ -120,11 +120,11 @@ def create_settings(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
         tracked += [(snapshot, tres, records_types or ":" not in tres) for tres in inventory.tracked_tres or ()]
         stores_steps = "NOSTEPS" not in inventory.flags("AccountingStorageEnforce")
         allowed = inventory.overtime_s, inventory.reserves_for_steps, stores_steps
-        settings.append((snapshot, version, *allowed, _may_undercount(version)))
-        overtimes += [(snapshot, name, each.overtime_s) for name, each in inventory.partitions.items()]
+        settings.append((snapshot, version, *allowed, _may_undercount(version), inventory.is_linear))
+        partitions += [(snapshot, name, p.overtime_s, p.whole_nodes) for name, p in inventory.partitions.items()]
     db.create_from_rows("tracked_tres", _TRACKED, tracked)
     db.create_from_rows("snapshot_settings", _SETTINGS, settings)
-    db.create_from_rows("partition_overtime", _OVERTIME, overtimes)
+    db.create_from_rows("partition_settings", _PARTITION, partitions)
 
 
 def create_untracked(db: Database, snapshots: Sequence[Snapshot]) -> None:
@@ -157,6 +157,6 @@ def _may_undercount(version: str | None) -> bool:
         return True
 
 
-def _capacity(node: Node) -> Iterator[tuple[str, int]]:
-    counts = {"cpu": node.cpus, "mem": node.mem_mib, **node.gres}
-    return ((tres, count) for tres, count in counts.items() if count)
+def _capacity(node: Node) -> Iterator[tuple[str, int, int]]:
+    counts, kept = {"cpu": node.cpus, "mem": node.mem_mib, **node.gres}, {"cpu": node.specialized_cpus}
+    return ((tres, count, count - kept.get(tres, 0)) for tres, count in counts.items() if count)

@@ -61,10 +61,13 @@ def _generation(job: ShownJob) -> tuple[str, float]:
 
 
 def _facts(job: ShownJob) -> tuple[bool, bool, bool, bool]:
-    sharing = job.fields.get("Exclusive") or ("NO" if job.fields.get("OverSubscribe") in ("OK", "YES") else "NODE")
+    # A partition with OverSubscribe=FORCE shows YES, and no Exclusive, even for a job that has whole nodes.
+    oversubscribe = job.fields.get("OverSubscribe")
+    sharing = job.fields.get("Exclusive") or ("NO" if oversubscribe == "OK" else "NODE")
+    may_be_whole = oversubscribe == "YES" or sharing not in ("NO", "USER", "MCS")
     has_shares = any(share.gres for share in job.shares)
     has_node_memory = job.fields.get("MinMemoryNode", "0") != "0"
-    return job.has_earlier_runs, sharing not in ("NO", "USER", "MCS"), has_shares, has_node_memory
+    return job.has_earlier_runs, may_be_whole, has_shares, has_node_memory
 
 
 def _counts(job: ShownJob) -> Iterator[tuple[str, Mapping[str, int]]]:

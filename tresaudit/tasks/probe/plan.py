@@ -112,7 +112,7 @@ def _gpus(target: Target, tres: str) -> Iterator[Trial]:
     kind = tres.partition(":")[2]
     of = f"{kind}:" if kind else ""
     nodes, gpus, pool = _nodes(target, tres), target.fewest(tres), target.holding(tres).values()
-    cpus = min(node.cpus or 1 for node in pool)
+    cpus = min(node.usable_cpus or 1 for node in pool)
     few_cpus = f"a node has fewer CPUs than its {gpus} GPUs" if cpus < gpus else None
     is_uneven = len({node.sockets for node in pool}) > 1 or any(node.gres[tres] % (node.sockets or 1) for node in pool)
     each_socket = max(1, gpus // max(node.sockets or 1 for node in pool))
@@ -147,7 +147,7 @@ def _gpus(target: Target, tres: str) -> Iterator[Trial]:
 
 
 def _tasks_per_gpu(target: Target) -> Iterator[Trial]:
-    cpus = min((node.cpus or 1) // (node.threads_per_core or 1) for node in target.holding(GPU).values())
+    cpus = min((node.usable_cpus or 1) // (node.threads_per_core or 1) for node in target.holding(GPU).values())
     gpus, each = min(2, target.fewest(GPU), cpus // TASKS_PER_GPU), str(TASKS_PER_GPU)
     lacking = None if gpus else f"a node has fewer than {each} cores"
     for name, line, variable in (

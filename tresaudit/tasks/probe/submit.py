@@ -126,7 +126,8 @@ def _start(outcome: Outcome) -> None:
     run_task = ["/bin/sh", str(outcome.file("task.sh"))]
     own = [f"--job-name={outcome.job_name}"]
     if trial.command[0] == "sbatch":
-        script = shlex.join(["srun", *run_task]) if trial.has_step else _SAVE_JOB
+        # CR_Pack_Nodes would put the step on fewer nodes than its job has.
+        script = shlex.join(["srun", "--distribution=*,NoPack", *run_task]) if trial.has_step else _SAVE_JOB
         outcome.file("sh").write_text(header + script + (_SHRINK if trial.shrinks else ""))
         own += ["--parsable", "--no-requeue", "--export=ALL", f"--output={outcome.file('out').name}"]
     # Each component of a heterogeneous job needs them.

@@ -51,7 +51,8 @@ def _hardware(node: Node) -> str:
         if count
     ]
     sizes = {"CPUs": node.cpus, "Sockets": node.sockets, "ThreadsPerCore": node.threads_per_core}
-    return _joined({**sizes, "RealMemory": node.mem_mib, "Gres": ",".join(gres)})
+    kept = {"CpuSpecList": node.specialized_cpus and f"0-{node.specialized_cpus - 1}"}
+    return _joined({**sizes, **kept, "RealMemory": node.mem_mib, "Gres": ",".join(gres)})
 
 
 def _joined(fields: dict[str, object]) -> str:
