@@ -13,7 +13,8 @@ A job or extern step that has changed to what the ledger said: that is a repair.
 rounded by --units, cut by -T, in the hour of a clock change, or repaired by sacct."""
 remedy = """
 Look for the edit in `sacctmgr show transactions`. Once it is explained, waive the finding. The store has the later \
-value, and a file counts as read at the latest time in it: for a fresh export of old jobs, give `--as-of now`."""
+value, but keeps a time that Slurm has lost. A file counts as read at the latest time in it: for a fresh export of old \
+jobs, give `--as-of now`."""
 */
 with other_than_repairs as (
     from changes c where not exists (

@@ -17,6 +17,8 @@ from tresaudit.site.policy import unknown_names
 from tresaudit.version import __version__
 
 _GPU_HOURS_AT_STAKE = "select coalesce(sum(hours), 0) from stakes_of('audit_findings') where tres = 'gres/gpu'"
+_ON_UNDESCRIBED_NODES = """select count(*) from described_runs anti join described_lists using (snapshot, node_set)
+    where node_set is not null"""
 
 
 def summarize(loaded: Loaded) -> Summary:
@@ -24,7 +26,7 @@ def summarize(loaded: Loaded) -> Summary:
     has_alarms = figures["errors"] or figures["warnings"]
     figures["gpu_hours_at_stake"] = loaded.db.value(loaded.db.build_for(_GPU_HOURS_AT_STAKE)) if has_alarms else 0.0
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
-    notes += [*_of_adjustments(loaded), *_of_policy(loaded), *notes_on_short_exports(loaded)]
+    notes += [*_of_adjustments(loaded), *_of_policy(loaded), *_of_hidden_nodes(loaded), *notes_on_short_exports(loaded)]
     if replaced := replaced_checks(loaded.request.config.checks):
         notes.append(f"Your own {', '.join(replaced)} ran in place of the built-in check; rename the file to run both.")
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:
@@ -62,6 +64,17 @@ def _of_policy(loaded: Loaded) -> list[str]:
     snapshots = [*stored_snapshots(loaded.store), *given_snapshots(loaded.described)]
     unknown = ", ".join(dict.fromkeys(unknown_names(policies, snapshots)))
     return [f"The policy names what no description has, and so judges nothing by it: {unknown}."] if unknown else []
+
+
+def _of_hidden_nodes(loaded: Loaded) -> list[str]:
+    if not any(snapshot.hides_nodes for snapshot in given_snapshots(loaded.described)):
+        return []
+    if not (runs := loaded.db.value(loaded.db.build_for(_ON_UNDESCRIBED_NODES))):
+        return []
+    return [
+        f"The description lacks nodes of {counted(runs, 'run')}, which no check of nodes has seen. "
+        "Up to 22.05 scontrol hides cloud nodes that are powered down, unless PrivateData has `cloud`."
+    ]
 
 
 def _of_shared_factors(loaded: Loaded, clusters_read: list[str]) -> list[str]:

@@ -44,6 +44,8 @@ def offer_capacity(db: Database, store: Store | None, described: Callable[[], "D
 
 def _totals(snapshot: "Snapshot") -> dict[str, int]:
     totals: Counter[str] = Counter()
+    if snapshot.hides_nodes:
+        return {}
     for group in snapshot.nodes:
         size = group.size
         counts = {"cpu": group.each.usable_cpus or 0, **group.each.gres}

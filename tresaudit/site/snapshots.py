@@ -42,6 +42,14 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
         """Equal for equal descriptions, whenever they were seen."""
         return sha256(structs.replace(self, seen=()).to_json()).hexdigest()[:16]
 
+    @property
+    def hides_nodes(self) -> bool:
+        """Whether a partition has nodes that scontrol did not show with the others."""
+        shown = self._nodes_by_name() if any(group.each.cpus for group in self.nodes) else None
+        return bool(
+            shown and {name for each in self.partitions.values() for name in _unfolded(each.nodes)} - set(shown)
+        )
+
     def to_json(self) -> bytes:
         return json.encode(self, order="deterministic")
 

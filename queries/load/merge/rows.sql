@@ -15,6 +15,21 @@ create macro as_array_range(job_ids) as format(
     array_to_string(list_sort(list_distinct([try_cast(split_part(id, '_', 2) as bigint) for id in job_ids])), ',')
 );
 
+-- Slurm can write a finished job again without its Start or its End. That reading's Elapsed is not of the kept times.
+create table lost_times as
+select run, recency, observed_at, if(o.start_time is null, 'Start', 'End') as field,
+    if(o.start_time is null, m.start_time, m.end_time) as lost_time
+from job_observations o join (from merged where step is null) m using (run)
+where has_finished(state, o.end_time) and m.start_time < m.end_time and (
+    o.start_time is null and o.end_time = m.end_time and elapsed_s = 0
+    or o.end_time is null and elapsed_s > seconds_between(m.start_time, m.end_time));
+
+insert into changes by name
+select run, field, lost_time as old_value, 'none' as new_value, observed_at as new_observed_at
+from lost_times where (run, recency) in (select (run, max(recency)) from job_observations group by run);
+
+update job_observations set elapsed_s = null where (run, recency) in (select (run, recency) from lost_times);
+
 delete from job_rows where run in (from repeated_runs);
 delete from step_rows where run in (from repeated_runs);
 
@@ -86,6 +101,7 @@ drop table step_observations;
 drop table observations;
 drop table observed_times;
 drop table first_and_latest_tres;
+drop table lost_times;
 drop table merged_times;
 drop table merged_tres;
 drop table merged;

@@ -43,7 +43,7 @@ SETTINGS = Supply(
 )
 UNTRACKED = Supply(
     {
-        "compared_clusters": "A cluster of which this audit was given the nodes and the config.",
+        "compared_clusters": "A cluster of which this audit was given the nodes and the config, with what it tracks.",
         "untracked_gres": "A GRES on a group of its nodes that AccountingStorageTRES lacks.",
     }
 )
@@ -71,6 +71,7 @@ _SETTINGS = pa.schema(
     | dict.fromkeys(("reserves_for_steps", "stores_steps", "may_undercount", "is_linear"), "bool")
 )
 _PARTITION = pa.schema({"snapshot": "int32", "partition": "string", "overtime_s": "int64", "whole_nodes": "bool"})
+_COMPARED = pa.schema({"cluster": pa.string(), "tracked": pa.list_(pa.string()), "hides_nodes": pa.bool_()})
 _UNTRACKED = pa.schema({"cluster": "string", "tres": "string", "nodes": "int64"})
 _PROBLEM = pa.schema(dict.fromkeys(("cluster", "part", "reason"), "string"))
 
@@ -132,12 +133,12 @@ def create_untracked(db: Database, snapshots: Sequence[Snapshot]) -> None:
     for snapshot in snapshots:
         tracked = Inventory(config=snapshot.config).tracked_tres
         if tracked and snapshot.nodes:
-            clusters.append((snapshot.cluster,))
+            clusters.append((snapshot.cluster, sorted(tracked), snapshot.hides_nodes))
             for group in snapshot.nodes:
                 unused = {tres.partition(":")[0] for tres in group.each.no_consume}
                 untracked = [tres for tres in group.each.gres.keys() - tracked if tres.partition(":")[0] not in unused]
                 rows += [(snapshot.cluster, tres, group.size) for tres in untracked]
-    db.create_from_rows("compared_clusters", pa.schema({"cluster": "string"}), clusters)
+    db.create_from_rows("compared_clusters", _COMPARED, clusters)
     db.create_from_rows("untracked_gres", _UNTRACKED, rows)
 
 

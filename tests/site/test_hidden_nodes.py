@@ -1,0 +1,32 @@
+"""Up to 22.05 scontrol hides cloud nodes that are powered down, though their partition names them."""
+
+import pytest
+
+from tests.ledger.kit import CLUSTER, HEADER, gpus, record
+from tests.support import answer, audited, queried
+
+HIDING = "".join(line for line in CLUSTER.splitlines(True) if not line.startswith("NodeName=old1"))
+
+
+@pytest.mark.parametrize(
+    ("description", "node", "is_noted"), [(HIDING, "old1", True), (HIDING, "g1", False), (CLUSTER, "old1", False)]
+)
+def test_runs_that_no_check_of_nodes_has_seen_are_noted(write, description, node, is_noted):
+    records = write("jobs", HEADER + record(1, gpus(1), gpus(1), node))
+    notes = audited(records, scontrol=[write("scontrol", description)])["summary"]["notes"]
+    assert any("lacks nodes of 1 run" in note for note in notes) == is_noted
+
+
+@pytest.mark.parametrize(("description", "capacity"), [(CLUSTER, 60), (HIDING, None)])
+def test_a_part_of_the_nodes_is_not_taken_for_the_capacity(write, description, capacity):
+    options = ["--from", write("jobs", HEADER + record(1, gpus(4))), "--scontrol", write("scontrol", description)]
+    rows = answer("query", "occupancy", *options, "-S", "2025-01-01", "-E", "2025-01-01T10:00")
+    assert {row["tres"]: row["capacity_hours"] for row in rows}["gres/gpu"] == capacity
+
+
+def test_an_untracked_gres_is_not_resolved_by_its_nodes_powering_down(write, tmp_path):
+    records, store = write("jobs", HEADER + record(1, gpus(1), gpus(1))), tmp_path / "store"
+    with_mps, tracking = CLUSTER.replace("gpu:4", "gpu:4,mps:400"), HIDING.replace("billing,", "billing,gres/mps,")
+    for description, status in (with_mps, "new"), (HIDING, "known"), (tracking, "resolved"):
+        audited(records, store=store, scontrol=[write("scontrol", description)])
+        assert queried("select status from findings where check_id = 'gres-not-tracked'", store=store) == [(status,)]
