@@ -111,6 +111,7 @@ def test_the_release_at_a_jobs_end_can_overwrite_its_first_record(write, tmp_pat
     assert queried(CAUSE, store=store) == [("resize-overwrites-allocation", "resize-overwrites-allocation", True)]
     held = "select corrected_count from ledger where tres = 'gres/gpu' and state = 'RESIZING'"
     assert queried(held, store=store) == [(4,)]
+    assert "Slurm 25.11.7 and then 26.05.3" in run("ticket", 1, "--store", store).stdout
 
 
 def test_a_repeated_start_does_not_date_a_record_before_its_resize(write, tmp_path):

@@ -17,7 +17,15 @@ def test_runs_that_no_check_of_nodes_has_seen_are_noted(write, description, node
     assert any("lacks nodes of 1 run" in note for note in notes) == is_noted
 
 
-@pytest.mark.parametrize(("description", "capacity"), [(CLUSTER, 60), (HIDING, None)])
+@pytest.mark.parametrize(
+    ("description", "capacity"),
+    [
+        pytest.param(CLUSTER, 60, id="all are shown"),
+        pytest.param(HIDING, None, id="hidden"),
+        pytest.param(HIDING.replace("g1,old1", "g[1-2]"), None, id="hidden within a range"),
+        pytest.param(HIDING + "SLURM_VERSION = 23.02.8\n", 20, id="FUTURE"),
+    ],
+)
 def test_a_part_of_the_nodes_is_not_taken_for_the_capacity(write, description, capacity):
     options = ["--from", write("jobs", HEADER + record(1, gpus(4))), "--scontrol", write("scontrol", description)]
     rows = answer("query", "occupancy", *options, "-S", "2025-01-01", "-E", "2025-01-01T10:00")

@@ -59,6 +59,13 @@ def test_a_job_that_gives_up_specialized_nodes_keeps_its_own_cpus(write, nodes, 
     assert queried(LEDGER, records, **options) == [(tres, after, held) for tres in ("billing", "cpu") if held != after]
 
 
+def test_a_later_job_with_the_id_of_one_that_shrank_is_left_alone(write):
+    first = record("f[1-2]", cpus(224, 2), cpus(224, 2), state="RESIZING")
+    shrunk = record("f1", cpus(112, 1), cpus(112, 1), hours=(5, 9))
+    records = write("sacct", HEADER + first + shrunk + record("f2", cpus(96, 1), cpus(96, 1), hours=(20, 22)))
+    assert queried(LEDGER, records, scontrol=[write("scontrol", CLUSTER)]) == []
+
+
 @pytest.mark.parametrize(
     ("sharing", "found"),
     [("OverSubscribe=YES", []), ("OverSubscribe=YES Exclusive=NO", []), ("OverSubscribe=OK", ["tres-per-differs"])],
@@ -99,6 +106,7 @@ def test_specialized_cores_are_no_capacity(write):
         ("", "--gres=gpu:2 --mem=8G --cpus-per-gpu=2", 12),
         ("", "--exclusive --mem=8G", 120),
         ("SelectTypeParameters = CR_CPU", "-c4 --mem=8G", 4),
+        ("SelectType = select/linear", "-n1 --mem=8G", 112),
         ("SelectType = select/linear\nSelectTypeParameters = CR_MEMORY", "-n1 --mem=8G", 120),
     ],
 )

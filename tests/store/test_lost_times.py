@@ -6,6 +6,7 @@ from tests.support import audited, queried
 
 HEADER = "JobID|Cluster|State|Submit|Start|End|Elapsed|AllocTRES\n"
 START, END = "2025-01-01T01:00:00", "2025-01-01T03:00:00"
+OTHER_JOB = f"2|lab|COMPLETED|{START}|{START}|{END}|02:00:00|cpu=1,node=1\n"
 RUNNING, WHOLE = f"RUNNING|{START}|Unknown|00:10:00", f"REQUEUED|{START}|{END}|02:00:00"
 WITHOUT_START, WITHOUT_END = f"REQUEUED|None|{END}|00:00:00", f"REQUEUED|{START}|Unknown|1-00:00:00"
 
@@ -17,6 +18,7 @@ WITHOUT_START, WITHOUT_END = f"REQUEUED|None|{END}|00:00:00", f"REQUEUED|{START}
         ([RUNNING, WITHOUT_START, WITHOUT_START], ["Start"]),
         ([WHOLE, WITHOUT_START], ["Start"]),
         ([WHOLE, WITHOUT_END], ["End"]),
+        ([WHOLE, WITHOUT_END.replace("1-00:00:00", "01:30:00")], ["End"]),
         ([WITHOUT_START, WHOLE], []),
         ([RUNNING, WHOLE], []),
     ],
@@ -25,7 +27,24 @@ def test_the_store_keeps_the_hours_and_tells_of_the_loss(write, tmp_path, readin
     for day, reading in enumerate(readings, 2):
         state, times = reading.split("|", 1)
         row = f"1|lab|{state}|2025-01-01T00:00:00|{times}|cpu=1,gres/gpu=2,node=1\n"
-        audited(write("jobs", HEADER + row), store=tmp_path / "store", as_of=f"2025-01-0{day}")
+        audited(write("jobs", HEADER + row + OTHER_JOB), store=tmp_path / "store", as_of=f"2025-01-0{day}")
     assert queried("select sum(gpus * seconds) / 3600 from bookings", store=tmp_path / "store") == [(4,)]
     changed = queried("select rule from findings where check_id = 'record-changed'", store=tmp_path / "store")
     assert changed == [(field,) for field in lost]
+
+
+@pytest.mark.parametrize(("column", "value"), [("", ""), ("Start|", f"{START}|")])
+def test_a_column_that_an_export_lacks_is_no_lost_time(write, tmp_path, column, value):
+    """The stored reading is the first two hours, as sacct -T cuts them."""
+    job, held, store = "1|lab|COMPLETED|2025-01-01T00:00:00", "cpu=1,gres/gpu=2,node=1", tmp_path / "store"
+    audited(write("piece", f"{HEADER}{job}|{START}|{END}|02:00:00|{held}\n"), store=store, as_of="2025-01-03")
+    narrow = f"JobID|Cluster|State|Submit|{column}Elapsed|AllocTRES\n{job}|{value}1-01:00:00|{held}\n"
+    assert audited(write("narrow", narrow), store=store, as_of="2025-01-04")["findings"] == []
+    assert queried("select elapsed_s / 3600 from jobs", store=store) == [(25,)]
+
+
+def test_a_forecast_start_is_not_one_that_is_lost(write, tmp_path):
+    for day, times in (2, f"PENDING|{START}|{START}|Unknown"), (3, f"CANCELLED|{START}|None|{END}"):
+        file = write("jobs", f"{HEADER}1|lab|{times}|00:00:00|\n")
+        assert audited(file, store=tmp_path / "store", as_of=f"2025-01-0{day}")["findings"] == []
+    assert queried("select elapsed_s from jobs", store=tmp_path / "store") == [(0,)]

@@ -97,8 +97,8 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
 
     @property
     def allocates_memory(self) -> bool:
-        """True unless the config shows otherwise."""
-        return "MEMORY" in self.config.get("SelectTypeParameters", "MEMORY").upper()
+        """True unless the config shows otherwise. select/linear may be shown without parameters."""
+        return "MEMORY" in self.config.get("SelectTypeParameters", "" if self.is_linear else "MEMORY").upper()
 
     @property
     def overtime_s(self) -> int | None:

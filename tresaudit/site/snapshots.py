@@ -26,7 +26,7 @@ class NodeGroup(Struct, frozen=True):
 
     @property
     def size(self) -> int:
-        return len(_unfolded(self.names))
+        return _count(self.names)
 
 
 class Snapshot(Struct, frozen=True, omit_defaults=True):
@@ -44,11 +44,11 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
 
     @property
     def hides_nodes(self) -> bool:
-        """Whether a partition has nodes that scontrol did not show with the others."""
-        shown = self._nodes_by_name() if any(group.each.cpus for group in self.nodes) else None
-        return bool(
-            shown and {name for each in self.partitions.values() for name in _unfolded(each.nodes)} - set(shown)
-        )
+        """Whether a partition has nodes that were not shown. From 23.02 only FUTURE ones are hidden."""
+        if self.config.get("SLURM_VERSION", "") >= "23" or not any(group.each.cpus for group in self.nodes):
+            return False
+        shown = [item for group in self.nodes for item in group.names]
+        return _count([*shown, *(item for each in self.partitions.values() for item in each.nodes)]) > _count(shown)
 
     def to_json(self) -> bytes:
         return json.encode(self, order="deterministic")
@@ -125,3 +125,15 @@ def _unfolded(items: Iterable[str]) -> tuple[str, ...]:
         else:
             names.append(item)
     return tuple(names)
+
+
+def _count(items: Iterable[str]) -> int:
+    """Of distinct names. Unfolding them would take seconds for the descriptions of a year."""
+    matches = {item: _RANGE.fullmatch(item) for item in items}
+    spans = sorted((found[1], len(found[2]), int(found[2]), int(found[3])) for found in matches.values() if found)
+    count, counted_up_to = list(matches.values()).count(None), defaultdict[tuple[str, int], int](int)
+    for prefix, digits, low, high in spans:
+        first = max(low, counted_up_to[prefix, digits])
+        count += max(0, high + 1 - first)
+        counted_up_to[prefix, digits] = max(first, high + 1)
+    return count

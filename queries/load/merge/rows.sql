@@ -20,9 +20,17 @@ create table lost_times as
 select run, recency, observed_at, if(o.start_time is null, 'Start', 'End') as field,
     if(o.start_time is null, m.start_time, m.end_time) as lost_time
 from job_observations o join (from merged where step is null) m using (run)
-where has_finished(state, o.end_time) and m.start_time < m.end_time and (
-    o.start_time is null and o.end_time = m.end_time and elapsed_s = 0
-    or o.end_time is null and elapsed_s > seconds_between(m.start_time, m.end_time));
+-- A file may only lack the column.
+left join (
+    select listing, is_live(source) or first_start is not null as has_starts,
+        is_live(source) or last_end is not null as has_ends
+    from listings
+) using (listing)
+where has_finished(state, o.end_time) and m.start_time < m.end_time
+    and (o.start_time is null and o.end_time = m.end_time and coalesce(elapsed_s = 0, has_starts)
+        or o.end_time is null and o.start_time = m.start_time and has_ends)
+    -- The Start of a job that waits can be a forecast.
+    and run in (select run from job_observations where start_time is not null and state is distinct from 'PENDING');
 
 insert into changes by name
 select run, field, lost_time as old_value, 'none' as new_value, observed_at as new_observed_at

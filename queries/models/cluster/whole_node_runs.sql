@@ -11,7 +11,8 @@ with by_their_records as (
     join tres_sets alloc on alloc.set_id = m.alloc_set join tres_sets req on req.set_id = req_set
     left join (select run, gpus from step_rows join tres_sets on set_id = alloc_set
         where step = 'batch' and run in (select run from mixed_runs)) batch using (run)
-    where name = 'gres/gpu' and may_undercount and total = untyped and alloc.cpus between cpus.usable and cpus.capacity and (
+    where name = 'gres/gpu' and may_undercount and total = untyped
+    and alloc.cpus between cpus.usable and cpus.capacity and (
         total > ceil(req.gpus / req.nodes) * hosts
         or typed >= total and typed = m.capacity - untyped
         or batch.gpus >= total and total >= req.gpus and batch.gpus > ceil(req.gpus / req.nodes))

@@ -84,7 +84,7 @@ def _for_schedmd(findings: Iterable[Row], checks: dict[str, Check]) -> Iterator[
 
 def _release(of_the_run: Sequence[Row], period: SnapshotPeriod | None) -> list[str]:
     if known := [each["release"] for each in of_the_run if each["is_known"]]:
-        return [f"Slurm {known[0]}"]
+        return [f"Slurm {' and then '.join(sorted(known))}"]
     shown = (side.config.get("SLURM_VERSION") for side in (period.sides if period else ()))
     releases = " or ".join(dict.fromkeys([each["release"] for each in of_the_run] or filter(None, shown)))
     return [f"Slurm {releases}, as seen at another time than the job's"] if releases else []
