@@ -9,7 +9,8 @@ The controller knows what a job and its steps hold. Its TRES must reach slurmdbd
 the `GRES=` that `scontrol -dd show job` prints for each node."""
 exceptions = """
 Billing is a warning, since new weights can change it while a job runs. A finished job's empty `GRES=` is no evidence, \
-nor is its TRES without `node`. Of the GRES that are not recorded at all, only gpu, mps and shard count."""
+nor is its TRES without `node`. Of the GRES that are not recorded at all, only gpu, mps and shard count. After a \
+resize ReqTRES is not compared, since a restart can bring back the first."""
 remedy = """
 The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Look for an edit of the \
 job in `sacctmgr show transactions`."""
@@ -17,7 +18,9 @@ job in `sacctmgr show transactions`."""
 with sides as (
     select run, run_id, state, null::varchar as step, field, if(field = 'ReqTRES', req_set, alloc_set) as set_id, tres,
         count
-    from shown_records join shown_counts using (run) where field in ('ReqTRES', 'AllocTRES', 'GRES')
+    from shown_records join shown_counts using (run)
+    where field in ('AllocTRES', 'GRES')
+        or field = 'ReqTRES' and run not in (select run from perhaps_resized_runs where has_earlier_record)
     union all
     select run, run_id, null, step, 'AllocTRES', alloc_set, tres, count from shown_steps
 ), places as (

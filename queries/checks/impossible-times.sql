@@ -5,7 +5,7 @@ needs = ["Start"]
 why = "Usage is a count times a duration, so it is wrong whenever the times are."
 exceptions = """
 A step ends when its completion arrives, which can be after its job has: up to 15 minutes is passed, and any time \
-after a resize, a node failure or a suspension. Batch and extern steps start before a job whose nodes had to power \
+after a resize, a node failure or a suspension. A batch step can start before a job whose nodes had to power \
 up. Under stepmgr a step is stamped by another clock than its job, and in a federation so is a job's start, so up to \
 5 minutes is `info` there. Local times in the hour of a clock change are not judged, nor those that `sacct -T` \
 has cut. Times that are off by just the hour that Elapsed contradicts, or ahead by no more than a time zone can be, \
@@ -34,7 +34,8 @@ with restarted_at_once as (
     where end_time < start_time or start_time < greatest(job_start_time, job_submit_time)
         or seconds_between(job_end_time, greatest(start_time, end_time)) > step_launch_s()
 ), suspect_steps as (
-    select *, if(is_numbered(step), coalesce(job_start_time, job_submit_time), job_submit_time) as earliest
+    select *, if(is_numbered(step) or step = 'extern', coalesce(job_start_time, job_submit_time), job_submit_time)
+        as earliest
     from job_steps semi join suspect_runs using (run) where all_times_exact
 ), steps_out_of_order as (
     -- The records do not show which jobs had a stepmgr.
@@ -78,6 +79,9 @@ select run_id, step, rule, bound as expected, 'the order of events' as expected_
         when step is null and rule = 'end' and start_time is not null then 'times'
         when step is null and rule = 'start' and run not in (select run from step_kinds where has_opening_step)
             then 'start'
+        -- A controller that crashed has started the job again in the same record, which leaves out the first time.
+        when step = 'extern' and rule = 'early' and off_s > clock_skew_s()
+            and time >= (select submit_time from job_rows j where j.run = out_of_order.run) then 'times'
     end as doubts,
     if(step is null and rule = 'start', 'its Submit', null) as witness, if(witness is null, null, bound) as witness_time
 from out_of_order
@@ -88,3 +92,8 @@ select run_id, 'future' as rule, date_trunc('second', greatest(now(), observed_a
     'A job is dated in the future' as cause, 'times' as doubts,
     format('the job is dated {} UTC, which has not come yet', strftime(latest, '%Y-%m-%d %H:%M:%S')) as message
 from latest_times where seconds_ahead(latest, observed_at) > clock_skew_s()
+union all by name
+select run_id, 'suspended' as rule, 'a duration' as expected, 'the job''s life' as expected_from,
+    'A job has a timestamp for Suspended' as cause, 'times' as doubts,
+    format('the job was suspended for {} days, which leaves it no Elapsed', suspended_s // 86400) as message
+from job_rows where is_timestamp(suspended_s)

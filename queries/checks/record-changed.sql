@@ -1,5 +1,5 @@
 /*
-summary = "A finished record now has other TRES or times than it had."
+summary = "A finished record now has other TRES or times than it had, or another account or partition."
 severity = "error"
 rechecked = """
 exists (from standing_repairs r where r.run_id = finding.run_id and r.field = finding.rule and lower(r.tres) is not \

@@ -38,6 +38,17 @@ from lost_times where (run, recency) in (select (run, max(recency)) from job_obs
 
 update job_observations set elapsed_s = null where (run, recency) in (select (run, recency) from lost_times);
 
+-- An update of a requeued job that is still completing rewrites its finished run too.
+insert into changes by name
+with charged_to as (
+    select run, recency, observed_at, unnest(['Account', 'Partition']) as field, unnest([account, "partition"]) as name
+    from job_observations where has_finished(state, end_time) and start_time < end_time
+)
+select run, field, arg_min(name, recency) as old_value, arg_max(name, recency) as new_value,
+    min(observed_at) as old_observed_at, max(observed_at) as new_observed_at
+from charged_to where name is not null and not ends_with(name, '+')
+group by run, field having lower(old_value) <> lower(new_value);
+
 delete from job_rows where run in (from repeated_runs);
 delete from step_rows where run in (from repeated_runs);
 

@@ -1,4 +1,4 @@
-"""A controller that restarts can write a finished job again without one of its times."""
+"""The controller can write a finished job again, without one of its times or with another account."""
 
 import pytest
 
@@ -48,3 +48,12 @@ def test_a_forecast_start_is_not_one_that_is_lost(write, tmp_path):
         file = write("jobs", f"{HEADER}1|lab|{times}|00:00:00|\n")
         assert audited(file, store=tmp_path / "store", as_of=f"2025-01-0{day}")["findings"] == []
     assert queried("select elapsed_s from jobs", store=tmp_path / "store") == [(0,)]
+
+
+def test_a_finished_run_that_moves_to_another_account_is_a_change(write, tmp_path):
+    found = []
+    for day, account in enumerate(["physics", "PHYSICS", "ml"], 2):
+        file = write("jobs", f"Account|{HEADER}{account}|{OTHER_JOB}")
+        findings = audited(file, store=tmp_path / "store", as_of=f"2025-01-0{day}")["findings"]
+        found.append([(each["check_id"], each["expected"].lower(), each["actual"]) for each in findings])
+    assert found == [[], [], [("record-changed", "physics", "ml")]]

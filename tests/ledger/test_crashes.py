@@ -1,0 +1,46 @@
+"""What a controller leaves that is killed, and comes back with state that is some seconds old."""
+
+import pytest
+
+from tests.support import alarms, audited, queried
+
+HEADER = "JobID|State|Submit|Start|End|Elapsed|Suspended|AllocTRES\n"
+GPUS = "select basis from ledger where tres = 'gres/gpu'"
+
+
+def row(id, start, end="05:00", elapsed="00:00:00", suspended="00:00:00"):
+    state, end = ("COMPLETED", f"2025-01-01T{end}:00") if end else ("RUNNING", "Unknown")
+    return (
+        f"{id}|{state}|2025-01-01T00:00:00|2025-01-01T{start}:00|{end}|{elapsed}|{suspended}|cpu=1,gres/gpu=2,node=1\n"
+    )
+
+
+@pytest.mark.parametrize("ids", [["1"], ["1", "1.batch"]])
+@pytest.mark.parametrize("end", ["05:00", None])
+def test_a_job_with_a_timestamp_for_suspended_is_not_free(write, ids, end):
+    file = write("jobs", HEADER + "".join(row(id, "01:00", end, suspended="20089-02:00:00") for id in ids))
+    assert [finding["bug_id"] for finding in alarms(audited(file)["findings"])] == ["crash-spoils-suspended"]
+    assert queried(GPUS, file) == [("unknown",)]
+
+
+@pytest.mark.parametrize(
+    ("step", "start", "basis"),
+    [("extern", "01:00", "unknown"), ("extern", "02:58", "recorded"), ("batch", "01:00", "recorded")],
+)
+def test_a_job_that_starts_long_after_its_extern_step_has_lost_time(write, step, start, basis):
+    file = write("jobs", HEADER + row(1, "03:00", elapsed="02:00:00") + row(f"1.{step}", start, elapsed=""))
+    assert bool(alarms(audited(file, only="impossible-times")["findings"])) == (basis == "unknown")
+    assert queried(GPUS, file) == [(basis,)]
+
+
+def test_the_request_that_the_controller_shows_after_a_resize_is_not_compared(write):
+    first = "1|RESIZING|T00|T00|T01|cpu=2,node=2|cpu=2,node=2\n1|RUNNING|T01|T01|Unknown|cpu=1,node=1|cpu=1,node=1\n"
+    rows = first.replace("T00", "2025-01-01T00:00:00").replace("T01", "2025-01-01T01:00:00")
+    shown = """JobId=1 JobName=a
+   JobState=RUNNING SubmitTime=2025-01-01T00:00:00 ResizeTime=2025-01-01T01:00:00
+   ReqTRES=cpu=2,node=2
+   AllocTRES=cpu=3,node=1
+"""
+    file = write("jobs", "JobID|State|Submit|Start|End|ReqTRES|AllocTRES\n" + rows)
+    findings = audited(file, scontrol=[write("shown", shown)], only="controller-differs")["findings"]
+    assert [(finding["rule"], finding["tres"]) for finding in findings] == [("AllocTRES", "cpu")]
