@@ -21,9 +21,9 @@ with specialized as (
     from held_whole first
     join job_rows later on later.job_id = first.job_id and later.cluster is not distinct from first.cluster
         and later.submit_time >= first.end_time and later."user" is not distinct from first."user"
-    -- It may have shrunk several times, and its id may have come round again.
-    semi join job_rows previous on previous.job_id = later.job_id and previous.cluster is not distinct from later.cluster
-        and previous.state = 'RESIZING' and previous.end_time = later.submit_time
+    -- It may have shrunk several times. Once it has ended, its id can come round again.
+    anti join job_rows ended on ended.job_id = later.job_id and ended.cluster is not distinct from later.cluster
+        and ended.state <> 'RESIZING' and ended.submit_time > first.submit_time and ended.submit_time < later.submit_time
     join placed_runs p on p.run = later.run join tres_sets alloc on alloc.set_id = p.alloc_set
     join list_capacity kept on kept.snapshot = p.snapshot and kept.node_set = p.node_set and kept.tres = 'cpu'
     where recorded < kept.usable and recorded = greatest(0, first.usable - (first.capacity - kept.capacity))

@@ -23,7 +23,7 @@ def test_runs_that_no_check_of_nodes_has_seen_are_noted(write, description, node
         pytest.param(CLUSTER, 60, id="all are shown"),
         pytest.param(HIDING, None, id="hidden"),
         pytest.param(HIDING.replace("g1,old1", "g[1-2]"), None, id="hidden within a range"),
-        pytest.param(HIDING + "SLURM_VERSION = 23.02.8\n", 20, id="FUTURE"),
+        pytest.param(HIDING + "SLURM_VERSION = 24.11.7\n", None, id="a part of the nodes was saved"),
     ],
 )
 def test_a_part_of_the_nodes_is_not_taken_for_the_capacity(write, description, capacity):

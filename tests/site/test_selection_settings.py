@@ -59,6 +59,12 @@ def test_a_job_that_gives_up_specialized_nodes_keeps_its_own_cpus(write, nodes, 
     assert queried(LEDGER, records, **options) == [(tres, after, held) for tres in ("billing", "cpu") if held != after]
 
 
+def test_a_repair_of_the_first_records_hours_does_not_hide_the_lost_cpus(write):
+    first = record("f[1-2]", cpus(224, 2), cpus(224, 2), state="RESIZING", hours=(0, 4))
+    records = write("sacct", HEADER + first + record("f1", cpus(96, 1), cpus(96, 1), hours=(5, 9)))
+    assert ("cpu", 96, 112) in queried(LEDGER, records, scontrol=[write("scontrol", CLUSTER)])
+
+
 def test_a_later_job_with_the_id_of_one_that_shrank_is_left_alone(write):
     first = record("f[1-2]", cpus(224, 2), cpus(224, 2), state="RESIZING")
     shrunk = record("f1", cpus(112, 1), cpus(112, 1), hours=(5, 9))

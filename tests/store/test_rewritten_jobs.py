@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import audited, queried
+from tests.support import audited, queried, run
 
 HEADER = "JobID|Cluster|State|Submit|Start|End|Elapsed|AllocTRES\n"
 START, END = "2025-01-01T01:00:00", "2025-01-01T03:00:00"
@@ -33,12 +33,19 @@ def test_the_store_keeps_the_hours_and_tells_of_the_loss(write, tmp_path, readin
     assert changed == [(field,) for field in lost]
 
 
-@pytest.mark.parametrize(("column", "value"), [("", ""), ("Start|", f"{START}|")])
-def test_a_column_that_an_export_lacks_is_no_lost_time(write, tmp_path, column, value):
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_export_of_one_job_shows_a_lost_end_by_its_elapsed(write, tmp_path, order):
+    for day, reading in [(2, WHOLE), (3, WITHOUT_END)][::order]:
+        row = "1|lab|" + reading.replace("|", "|2025-01-01T00:00:00|", 1) + "|cpu=1,node=1\n"
+        audited(write("jobs", HEADER + row), store=tmp_path / "store", as_of=f"2025-01-0{day}")
+    assert queried("select elapsed_s from jobs", store=tmp_path / "store") == [(7200,)]
+
+
+def test_a_column_that_an_export_lacks_is_no_lost_time(write, tmp_path):
     """The stored reading is the first two hours, as sacct -T cuts them."""
     job, held, store = "1|lab|COMPLETED|2025-01-01T00:00:00", "cpu=1,gres/gpu=2,node=1", tmp_path / "store"
     audited(write("piece", f"{HEADER}{job}|{START}|{END}|02:00:00|{held}\n"), store=store, as_of="2025-01-03")
-    narrow = f"JobID|Cluster|State|Submit|{column}Elapsed|AllocTRES\n{job}|{value}1-01:00:00|{held}\n"
+    narrow = f"JobID|Cluster|State|Submit|Elapsed|AllocTRES\n{job}|1-01:00:00|{held}\n"
     assert audited(write("narrow", narrow), store=store, as_of="2025-01-04")["findings"] == []
     assert queried("select elapsed_s / 3600 from jobs", store=store) == [(25,)]
 
@@ -56,4 +63,13 @@ def test_a_finished_run_that_moves_to_another_account_is_a_change(write, tmp_pat
         file = write("jobs", f"Account|{HEADER}{account}|{OTHER_JOB}")
         findings = audited(file, store=tmp_path / "store", as_of=f"2025-01-0{day}")["findings"]
         found.append([(each["check_id"], each["expected"].lower(), each["actual"]) for each in findings])
-    assert found == [[], [], [("record-changed", "physics", "ml")]]
+    assert found == [[], [], [("record-changed", '"physics"', '"ml"')]]
+
+
+def test_an_account_of_digits_is_hidden_in_the_finding_too(write, tmp_path):
+    store = tmp_path / "store"
+    for day, account in (2, "815001"), (3, "815002"):
+        audited(write("jobs", f"Account|{HEADER}{account}|{OTHER_JOB}"), store=store, as_of=f"2025-01-0{day}")
+    texts = ["query", "select expected, actual, message from findings", "--store", store]
+    assert "815001" in run(*texts).stdout
+    assert "81500" not in run(*texts, "--anonymize").stdout + run("ticket", 2, "--store", store).stdout

@@ -44,8 +44,8 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
 
     @property
     def hides_nodes(self) -> bool:
-        """Whether a partition has nodes that were not shown. From 23.02 only FUTURE ones are hidden."""
-        if self.config.get("SLURM_VERSION", "") >= "23" or not any(group.each.cpus for group in self.nodes):
+        """Whether a partition has nodes that were not shown. Its nodes are then not all that the cluster has."""
+        if not any(group.each.cpus for group in self.nodes):
             return False
         shown = [item for group in self.nodes for item in group.names]
         return _count([*shown, *(item for each in self.partitions.values() for item in each.nodes)]) > _count(shown)

@@ -28,7 +28,8 @@ left join (
 ) using (listing)
 where has_finished(state, o.end_time) and m.start_time < m.end_time
     and (o.start_time is null and o.end_time = m.end_time and coalesce(elapsed_s = 0, has_starts)
-        or o.end_time is null and o.start_time = m.start_time and has_ends)
+        or o.end_time is null and o.start_time = m.start_time
+            and (has_ends or elapsed_s + coalesce(suspended_s, 0) > seconds_between(m.start_time, m.end_time)))
     -- The Start of a job that waits can be a forecast.
     and run in (select run from job_observations where start_time is not null and state is distinct from 'PENDING');
 
@@ -42,9 +43,11 @@ update job_observations set elapsed_s = null where (run, recency) in (select (ru
 insert into changes by name
 with charged_to as (
     select run, recency, observed_at, unnest(['Account', 'Partition']) as field, unnest([account, "partition"]) as name
-    from job_observations where has_finished(state, end_time) and start_time < end_time
+    from job_observations
+    where has_finished(state, end_time) and run in (select run from merged where step is null and start_time < end_time)
 )
-select run, field, arg_min(name, recency) as old_value, arg_max(name, recency) as new_value,
+-- The quotes keep a name of digits from passing for a count, which --anonymize would show.
+select run, field, format('"{}"', arg_min(name, recency)) as old_value, format('"{}"', arg_max(name, recency)) as new_value,
     min(observed_at) as old_observed_at, max(observed_at) as new_observed_at
 from charged_to where name is not null and not ends_with(name, '+')
 group by run, field having lower(old_value) <> lower(new_value);
