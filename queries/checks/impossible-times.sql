@@ -2,7 +2,9 @@
 summary = "A job's or a step's times are in an impossible order, or have not come yet."
 severity = "error"
 needs = ["Start"]
-why = "Usage is a count times a duration, so it is wrong whenever the times are."
+why = """
+Usage is a count times a duration, so it is wrong whenever the times are. A job's hours are unknown if its Suspended \
+is a timestamp, or if it starts over 5 minutes after its extern step."""
 exceptions = """
 A step ends when its completion arrives, which can be after its job has: up to 15 minutes is passed, and any time \
 after a resize, a node failure or a suspension. A batch step can start before a job whose nodes had to power \

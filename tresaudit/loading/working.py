@@ -36,6 +36,7 @@ def merge_repeats(db: Database, latest_credible: datetime, zone: ZoneInfo) -> No
     db.run("load/merge/observations", latest_credible=latest_credible)
     db.run("load/merge/times")
     db.run("load/merge/tres")
+    db.run("load/merge/rewritten")
     db.run(
         "load/merge/rows",
         latest_of_job=_merged_by(JOBS, Merge.LATEST),

@@ -12,10 +12,10 @@ with by_their_records as (
     left join (select run, gpus from step_rows join tres_sets on set_id = alloc_set
         where step = 'batch' and run in (select run from mixed_runs)) batch using (run)
     where name = 'gres/gpu' and may_undercount and total = untyped
-    and alloc.cpus between cpus.usable and cpus.capacity and (
-        total > ceil(req.gpus / req.nodes) * hosts
-        or typed >= total and typed = m.capacity - untyped
-        or batch.gpus >= total and total >= req.gpus and batch.gpus > ceil(req.gpus / req.nodes))
+        and alloc.cpus between cpus.usable and cpus.capacity and (
+            total > ceil(req.gpus / req.nodes) * hosts
+            or typed >= total and typed = m.capacity - untyped
+            or batch.gpus >= total and total >= req.gpus and batch.gpus > ceil(req.gpus / req.nodes))
 ), by_their_partition as (
     select run from run_settings where whole_nodes and run in (select run from mixed_runs where may_undercount)
 ), on_changed_nodes as (

@@ -6,11 +6,11 @@ import pyarrow as pa
 
 from tresaudit import schema
 from tresaudit.bugs.catalogue import known_bugs
+from tresaudit.bugs.given_release import described_release
 from tresaudit.loading.descriptions import Described
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.site.snapshots import Snapshot
-from tresaudit.slurm.releases import Release
 from tresaudit.workspace import Database, Supply
 
 SNAPSHOTS = Supply(
@@ -121,7 +121,7 @@ def create_settings(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
         tracked += [(snapshot, tres, records_types or ":" not in tres) for tres in inventory.tracked_tres or ()]
         stores_steps = "NOSTEPS" not in inventory.flags("AccountingStorageEnforce")
         allowed = inventory.overtime_s, inventory.reserves_for_steps, stores_steps
-        settings.append((snapshot, version, *allowed, _may_undercount(version), inventory.is_linear))
+        settings.append((snapshot, version, *allowed, _may_undercount(inventory), inventory.is_linear))
         partitions += [(snapshot, name, p.overtime_s, p.whole_nodes) for name, p in inventory.partitions.items()]
     db.create_from_rows("tracked_tres", _TRACKED, tracked)
     db.create_from_rows("snapshot_settings", _SETTINGS, settings)
@@ -151,11 +151,9 @@ def _in_use(db: Database, periods: Sequence[SnapshotPeriod]) -> dict[int, Invent
     return {number: periods[number].inventory for number in db.column("select distinct snapshot from described_runs")}
 
 
-def _may_undercount(version: str | None) -> bool:
-    try:
-        return known_bugs()["untyped-gres-undercount"].affects(Release.parse(version or "")) != "no"
-    except ValueError:
-        return True
+def _may_undercount(inventory: Inventory) -> bool:
+    release = described_release(inventory)
+    return not release or known_bugs()["untyped-gres-undercount"].affects(release) != "no"
 
 
 def _capacity(node: Node) -> Iterator[tuple[str, int, int]]:
