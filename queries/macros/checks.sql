@@ -27,9 +27,6 @@ create macro step_launch_s() as 60;
 -- A controller that was down enforces no limit meanwhile. Half the limit is allowed for that, and at least an hour.
 create macro limit_grace_s(limit_s) as greatest(3600, limit_s // 2);
 
--- No job is suspended for ten years.
-create macro is_timestamp(duration_s) as coalesce(duration_s > 10 * 365 * 86400, false);
-
 -- A job that started sooner than this after its submission left no time for `scontrol update`.
 create macro time_to_update_s() as 3;
 

@@ -14,6 +14,9 @@ create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) 
 create macro implied_suspension_s(start_time, end_time, elapsed_s) as
     nullif(greatest(0, seconds_between(start_time, end_time) - elapsed_s), 0);
 
+-- No job is suspended for ten years.
+create macro is_timestamp(duration_s) as coalesce(duration_s > 10 * 365 * 86400, false);
+
 -- Whether `spans_of` can tell when a run used its time. One that it cannot counts whole in any period.
 create macro has_place_in_time(submit_time, start_time, end_time, elapsed_s) as
     start_time is not null or coalesce(end_time, submit_time) is not null and coalesce(elapsed_s, 0) > 0;

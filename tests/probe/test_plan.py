@@ -106,3 +106,9 @@ def test_two_tasks_on_each_of_two_gpus(seen, inventory, found):
 @pytest.mark.parametrize(("release", "spelt"), [("23.02.8", "gres:gpu:1"), ("23.11.0", "gres/gpu=1")])
 def test_tres_per_task_is_spelt_as_the_release_takes_it(release, spelt):
     assert f"--tres-per-task={spelt} " in lines(target(edit=("26.05.3", release)))["untyped-tres-per-task"]
+
+
+def test_nodes_that_scontrol_hides_are_named_when_none_is_left():
+    text = "\n".join(path.read_text() for path in described(NEWEST)[1::2])
+    with pytest.raises(TresauditError, match="hides nodes such as cloud1"):
+        find_target(f"{text}\nPartitionName=burst TotalNodes=2 Nodes=cloud[1-2]\n", Inputs(), Limits("burst"))

@@ -6,7 +6,7 @@ import pytest
 
 from tests.ledger.kit import HEADER, gpus, job_with, record
 from tests.repair.kit import printed
-from tests.support import run
+from tests.support import answer, run
 
 RELEASE = "Configuration data as of 2025-02-01T00:00:00\nClusterName = lab\nSLURM_VERSION = {}\n"
 PROVEN = job_with(job=1)
@@ -68,6 +68,17 @@ def test_the_rollup_reaches_past_the_month_or_else_to_now(write):
     assert printed("--from", export, "--as-of", "2025-01-20").endswith(
         f"\nsacctmgr -i rollup uts{start}\nexit $status\n"
     )
+
+
+def test_no_end_is_worked_out_from_a_timestamp_for_suspended(write):
+    export = write(
+        "jobs",
+        "JobID|Cluster|State|Submit|Start|End|Suspended|AllocTRES\n"
+        "2|lab|COMPLETED|2025-01-01T00:00:00|2025-01-01T00:00:00|2025-01-01T04:00:00|20089-02:00:00|billing=1,cpu=1\n",
+    )
+    options = ["--from", export, "--config", write("config", HOURS)]
+    assert "(job 2): the record has a timestamp for Suspended" in printed(*options)
+    assert [row["amount"] for row in answer("bill", *options, "--by", "job")] == [1]
 
 
 @pytest.mark.parametrize("column", ["Suspended", "Elapsed"])

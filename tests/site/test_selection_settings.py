@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import alarms, answer, audited, queried
+from tests.support import alarms, answer, audited, queried, run
 
 HEADER = "JobID|Cluster|Partition|State|Submit|Start|End|NodeList|ReqTRES|AllocTRES|SubmitLine\n"
 CLUSTER = """NodeName=s1 CPUEfctv=14 CPUTot=16 RealMemory=64000 ThreadsPerCore=2 Gres=gpu:l4:2
@@ -128,3 +128,45 @@ def test_a_job_that_may_land_in_an_exclusive_partition_has_no_certain_count(writ
     line = ["sbatch", "-p", partitions, "-w", "f1", "--gres=gpu:1", "--wrap=true"]
     expected = answer("explain", "--scontrol", write("scontrol", CLUSTER), "--", *line)["expected"]
     assert expected["job"].get("gres/gpu") == gpus
+
+
+@pytest.mark.parametrize(
+    ("setting", "has_cons_tres"),
+    [
+        ("", True),
+        ("SelectType = select/cons_tres", True),
+        ("SelectType = select/cray_aries\nSelectTypeParameters = CR_CORE,OTHER_CONS_TRES", True),
+        ("SelectType = select/cons_res", False),
+        ("SelectType = select/linear", False),
+    ],
+)
+@pytest.mark.parametrize(
+    ("options", "needs_it"),
+    [
+        ("--gres=gpu:1 -c2", False),
+        ("--gpus-per-node=1", False),
+        ("--gpus=1", True),
+        ("-n1 --gpus-per-task=1", True),
+        ("--gres=gpu:1 --cpus-per-gpu=2", True),
+        ("--gres=gpu:1 --mem-per-gpu=1G", True),
+    ],
+)
+def test_the_options_that_need_cons_tres(write, setting, has_cons_tres, options, needs_it):
+    site = write("scontrol", f"{CLUSTER}{setting}\n")
+    explained = answer("explain", "--scontrol", site, "--", "sbatch", "-p", "big", *options.split(), "--wrap=true")
+    assert explained["valid"] == (has_cons_tres or not needs_it)
+
+
+@pytest.mark.parametrize("name", ["occupancy", "occupancy-per-day"])
+@pytest.mark.parametrize(("members", "is_told"), [("c1", False), ("c[1-2]", True)])
+def test_occupancy_says_why_it_has_no_capacity(write, name, members, is_told):
+    records = write("sacct", HEADER + record("c1", cpus(8, 1), cpus(8, 1)))
+    site = write("scontrol", CLUSTER.replace(",c1 ", f",{members} "))
+    told = run("query", name, "--from", records, "--scontrol", site).stderr
+    assert ("every node that its partitions name" in told) == is_told
+
+
+def test_a_ticket_keeps_the_specialized_cores(write):
+    records = write("sacct", HEADER + record("s1", cpus(14, 1), cpus(14, 1)))
+    ticket = run("ticket", "1", "--from", records, "--scontrol", write("scontrol", CLUSTER)).stdout
+    assert "NodeName=s1 CPUs=16 ThreadsPerCore=2 CpuSpecList=0-1 " in ticket

@@ -9,6 +9,7 @@ from tresaudit.common.text import counted, shortened
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.request import Request
+from tresaudit.report.occupancy import knows_capacity
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 
@@ -19,6 +20,10 @@ _WITH_UNKNOWN_STAKE = """select count(distinct run_id) from findings anti join s
     where status in ('new', 'known') and severity <> 'info' and doubts is not null"""
 _IS_NEVER_REQUESTED = """select count(req_tres) > 0
     and not bool_or(total_of(req_tres, full_tres_name($tres)) > 0) from jobs"""
+_WITHOUT_CAPACITY = (
+    "capacity is not known; read Slurm itself, or give its events to --sacctmgr, "
+    "or to --scontrol every node that its partitions name"
+)
 
 
 def tell_of_incomplete_jobs(db: Database) -> None:
@@ -47,6 +52,8 @@ def tell_of_named_query(db: Database, name: str, parameters: Mapping[str, object
         tell_of_runs(_WITHOUT_REQUEST, name + " leaves out {} without ReqTRES")
     if name == "hours-at-stake":
         tell_of_runs(_WITH_UNKNOWN_STAKE, name + " leaves out {} in doubt by unknown hours; see `tresaudit findings`")
+    if name.startswith("occupancy") and not knows_capacity(db):
+        warnings.warn(_WITHOUT_CAPACITY, stacklevel=1)
     tres = str(parameters.get("tres", ""))
     if name == "request-mismatches" and tres and db.value(_IS_NEVER_REQUESTED, tres=tres):
         warnings.warn(f"no selected job asked for {shortened(tres)!r}; spell it as ReqTRES does", stacklevel=1)

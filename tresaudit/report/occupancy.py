@@ -30,14 +30,14 @@ def read_window(db: Database, cluster: str, window: tuple[datetime, datetime] | 
     return occupancy, [row for row in waits if row["cluster"] == cluster]
 
 
-def _knows_capacity(db: Database) -> bool:
+def knows_capacity(db: Database) -> bool:
     """Most audits of a file have neither events nor a description."""
     return bool(db.value(db.build_for("select exists (from events) or exists (from described_capacity)")))
 
 
 def _occupancy(db: Database) -> list[Row]:
     """Of the TRES whose capacity is known."""
-    if not _knows_capacity(db):
+    if not knows_capacity(db):
         return []
     return [row for row in db.rows(db.build_for(resources.sql("named/occupancy"))) if row["capacity_hours"]]
 

@@ -96,6 +96,12 @@ class Inventory(Struct, frozen=True, omit_defaults=True):
         return self.config.get("SelectType") == "select/linear"
 
     @property
+    def schedules_by_tres(self) -> bool:
+        """Whether GPUs can be asked for by job, socket or task. True unless the config shows otherwise."""
+        plugins = self.config.get("SelectType", "cons_tres") + self.config.get("SelectTypeParameters", "")
+        return "cons_tres" in plugins.lower()  # Cray's plugin names the one that it wraps in its parameters.
+
+    @property
     def allocates_memory(self) -> bool:
         """True unless the config shows otherwise. select/linear may be shown without parameters."""
         return "MEMORY" in self.config.get("SelectTypeParameters", "" if self.is_linear else "MEMORY").upper()

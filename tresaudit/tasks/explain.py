@@ -76,7 +76,7 @@ def explain(
     except ValueError as error:
         raise TresauditError(f"{error}; try: tresaudit explain -- sbatch --gpus=1 job.sh") from error
     verdicts = [judge(policies, inventory, r, env) if policies else Verdict((), r) for r in submission.components]
-    problems = submission.problems or [p for r in submission.components for p in _beyond_the_nodes(r, inventory)]
+    problems = submission.problems or [p for r in submission.components for p in _beyond_the_site(r, inventory)]
     components = [
         _component(
             asked, verdict.request, inventory, version, charge, runs=not problems and verdict.accepted, first=index == 0
@@ -192,7 +192,11 @@ def _hosts(text: str) -> set[str]:
     return set(expand_hosts(",".join(text.replace(",", " ").split()))) if text.strip() else set()
 
 
-def _beyond_the_nodes(request: JobRequest, inventory: Inventory) -> Iterator[str]:
+def _beyond_the_site(request: JobRequest, inventory: Inventory) -> Iterator[str]:
+    is_by_tres = any((request.per_job, request.per_socket, request.per_task, request.cpus_per_gpu, request.mem_per_gpu))
+    if is_by_tres and not request.is_step and not inventory.schedules_by_tres:
+        yield f"{inventory.config['SelectType']} takes GPUs only by the node, and no CPUs or memory by the GPU"
+        return
     if not (nodes := _candidates(request, inventory).values()):
         return
     if least_nodes(request) > len(nodes):

@@ -22,6 +22,7 @@ with corrected_runs as (
             when bool_or(has_finished(state, end_time) and (end_time is null or start_time is null and elapsed_s > 0))
                 over part then 'no times'
             when bool_or(not times_exact) over part then 'inexact'
+            when field <> 'AllocTRES' and is_timestamp(suspended_s) then 'timestamp'
             when coalesce(suspended_s, implied_suspension_s(start_time, end_time, elapsed_s)) > 0
                 and bool_or(field = 'End' and new_value < old_value) over part then 'suspended'
             when bool_or(field = 'End' and new_value > greatest(old_value, epoch(now()))) over part then 'future'

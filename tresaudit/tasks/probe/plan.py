@@ -75,9 +75,8 @@ def _most_gpus(request: JobRequest, expected: Expected, largest: int) -> int:
 
 def _trial(target: Target, name: str, line: str, tres: str = GPU, lacking: str | None = None) -> Trial:
     """Only --gres=gpu works without cons_tres."""
-    settings = target.inventory.flags("SelectType") | target.inventory.flags("SelectTypeParameters")
     is_plain = re.fullmatch(r"sbatch( -N\d+| --nodelist=\S+| --gres=gpu:\S+)*", line)
-    if not is_plain and not any("CONS_TRES" in setting for setting in settings):
+    if not is_plain and not target.inventory.schedules_by_tres:
         lacking = "SelectType is not select/cons_tres"
     if lacking:
         return Trial(name, skipped=lacking)

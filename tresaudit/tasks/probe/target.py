@@ -106,6 +106,11 @@ def _partition(inventory: Inventory, given: str | None, usable: dict[str, int]) 
     for name in names:
         if usable.keys() & inventory.partitions[name].nodes:
             return name
+    if hidden := [host for name in names for host in inventory.partitions[name].nodes if host not in inventory.nodes]:
+        raise TresauditError(
+            f"no GPU node was selected, and scontrol hides nodes such as {hidden[0]}; if they are cloud nodes, "
+            "power one up or add `cloud` to PrivateData, and else check --partition and the node filters"
+        )
     raise TresauditError(
         f"nothing was selected: {f'partition {given}' if given else 'the cluster'} has no GPU node that is in service"
         " and passes the node filters; check --partition, --reservation, --hostfile, --include and --exclude"

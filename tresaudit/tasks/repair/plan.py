@@ -21,6 +21,7 @@ OBSTACLES = {
     "no times": "the hours to roll up again are not known; export the record with Start and End",
     "inexact": "sacct -T has cut the record's times, or the clock changed then; read it with --sacct or --db",
     "suspended": "the run was suspended, and with an earlier End the rollup would miss that suspension",
+    "timestamp": "the record has a timestamp for Suspended, which no End makes up for; the bills have the right hours",
     "future": "the run would end in the future; repair it once that time has passed",
     "overlap": "the run would end after the job's next run began, or past -E, where one may begin",
     "no cluster": "the cluster is not known; give --cluster-name",
