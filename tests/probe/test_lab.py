@@ -147,10 +147,11 @@ def test_names_a_missing_srun(lab, lab_env, tmp_path):
     lab.wait_empty()
 
 
-def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):
+def test_fails_only_for_mps_where_that_is_not_tracked_and_steps_are_packed(lab, lab_env):
     conf = lab.dir / "etc/slurm.conf"
     lab.daemon("stop", "slurmctld")
-    conf.write_text(re.sub(",gres/mps(:a100)?", "", conf.read_text()))
+    packed = conf.read_text().replace("_Memory", "_Memory,CR_Pack_Nodes\nDefCpuPerGPU=2")
+    conf.write_text(re.sub(",gres/mps(:a100)?", "", packed))
     lab.daemon("start", "slurmctld")
     lab.until("the nodes", lambda: not lab.run("sbatch --test-only -p a100 -N2 --gres=mps:1 --wrap true").returncode)
     found = answer("probe", "--submit", *SMALL, env=lab_env)["findings"]
