@@ -146,6 +146,7 @@ def test_a_job_that_may_land_in_an_exclusive_partition_has_no_certain_count(writ
         ("--gres=gpu:1 -c2", False),
         ("--gpus-per-node=1", False),
         ("--gpus=1", True),
+        ("--gpus=0", True),
         ("-n1 --gpus-per-task=1", True),
         ("--gres=gpu:1 --cpus-per-gpu=2", True),
         ("--gres=gpu:1 --mem-per-gpu=1G", True),

@@ -193,8 +193,8 @@ def _hosts(text: str) -> set[str]:
 
 
 def _beyond_the_site(request: JobRequest, inventory: Inventory) -> Iterator[str]:
-    is_by_tres = any((request.per_job, request.per_socket, request.per_task, request.cpus_per_gpu, request.mem_per_gpu))
-    if is_by_tres and not request.is_step and not inventory.schedules_by_tres:
+    by_tres = "gpus" in request.options, request.per_socket, request.per_task, request.cpus_per_gpu, request.mem_per_gpu
+    if any(by_tres) and not request.is_step and not inventory.schedules_by_tres:
         yield f"{inventory.config['SelectType']} takes GPUs only by the node, and no CPUs or memory by the GPU"
         return
     if not (nodes := _candidates(request, inventory).values()):
