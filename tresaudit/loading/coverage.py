@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tresaudit.common.periods import from_and_to, midnight, outside
+from tresaudit.common.periods import Period, from_and_to, midnight, outside
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
@@ -50,16 +50,24 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     gaps = []
     for cluster in selection.clusters or covered or [""]:
         periods = covered.get(cluster, [])
-        retired_at = _retired_at(cluster, request)
-        if retired_at and not selection.start and not (periods and periods[0][0] < retired_at):
-            continue
-        end = min(selection.end or now, now, retired_at or now)
-        is_current = periods and (not is_store or periods[-1][1] > now - _USUAL_LAG)
-        if is_current and not selection.end and selection.start and selection.start < periods[-1][1]:
-            end = periods[-1][1]
-        start = selection.start or (periods[0][0] if periods and periods[0][0] < end else end - _SECOND)
-        gaps += [Gap(cluster, *gap) for gap in outside(periods, start, end)]
+        is_current = bool(periods) and (not is_store or periods[-1][1] > now - _USUAL_LAG)
+        if asked := _period_asked(selection, periods, now, _retired_at(cluster, request), is_current):
+            gaps += [Gap(cluster, *gap) for gap in outside(periods, *asked)]
     return gaps
+
+
+def _period_asked(
+    selection: Selection, covered: list[Period], now: datetime, retired_at: datetime | None, is_current: bool
+) -> Period | None:
+    """Of one cluster. An edge that nobody gave is that of what is covered, if that leaves a period."""
+    start, end = selection.start, min(selection.end or now, now, retired_at or now)
+    if start:
+        may_end_with_records = is_current and not selection.end and start < covered[-1][1]
+        return start, covered[-1][1] if may_end_with_records else end
+    first = covered[0][0] if covered else None
+    if retired_at and not (first and first < retired_at):
+        return None
+    return first if first and first < end else end - _SECOND, end
 
 
 def gaps_since_first_read(store: Store, selection: Selection, request: Request) -> list[Gap]:

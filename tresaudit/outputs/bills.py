@@ -88,18 +88,22 @@ def bill_of_store(db: Database, store: Store, request: Request) -> Bill:
         return price(db, request, selection, books) if store.manifest.commits == commits else at_one_commit()
 
     bill = store.at_one_commit(at_one_commit)
-    if request.config.adjust and bill.open_periods:
+    if bill.open_periods:
+        _warn_of_what_is_open(db, store, request, selection, bill)
+    return bill
+
+
+def _warn_of_what_is_open(db: Database, store: Store, request: Request, selection: Selection, bill: Bill) -> None:
+    if request.config.adjust:
         for doubt in doubtful_adjustments(db, stored_jobs_named(db, store, request.config.adjust), request):
             warnings.warn(doubt, stacklevel=1)
-    if bill.open_periods:
-        warn_of_unreadable_jobs(db, store)
-        warn_of_unknown_tres(db, bill.rates, lambda: store.scan(db, "jobs"))
+    warn_of_unreadable_jobs(db, store)
+    warn_of_unknown_tres(db, bill.rates, lambda: store.scan(db, "jobs"))
     for start, end in bill.open_periods:
         if selection.start or not bill.closed:
             part = replace(selection, start=selection.start and start, end=None if end == EVER[1] else end)
             warn_if_uncovered(store, part, request)
         warn_of_gone_runs(db, store, replace(selection, start=start, end=end))
-    return bill
 
 
 def _earliest_needed(db: Database, store: Store, selection: Selection) -> datetime | None:
