@@ -3,7 +3,9 @@ summary = "The accounting differs from what the controller shows."
 severity = "error"
 needs = ["AllocTRES", "shown jobs"]
 rechecked = """
-finding.step is null or exists (from shown_steps s where s.run_id = finding.run_id and s.step = finding.step)"""
+case when finding.step is not null then (finding.run_id, finding.step) in (select (run_id, step) from shown_steps) \
+when starts_with(finding.expected_from, 'GRES=') then finding.run_id in \
+(select run_id from shown_records join shown_counts using (run) where field = 'GRES') else true end"""
 why = """
 The controller knows what a job and its steps hold. Its TRES must reach slurmdbd unchanged, and must equal the sum of \
 the `GRES=` that `scontrol -dd show job` prints for each node."""

@@ -10,14 +10,16 @@ give it a type and on nodes that do not."""
 exceptions = """
 CPUs under --overcommit; more CPUs on a numbered step is only a warning, since the records need not show that \
 option. A --core-spec or --thread-spec below the node's own gives the steps CPUs that the job is not charged for. \
-That may be in a script, so a few more are `info` for a job that may hold whole nodes. Memory where it is not a \
+That may be in a script, so a few more are `info` for a job that may hold whole nodes. A numbered step that counts every \
+thread of a job that asked for one on each core. A type that the job lacks is `info` if it has as many GPUs \
+of no type, since tracking can begin while it runs. Memory where it is not a \
 consumable resource. Steps that started after a resize. The extern step has its own check."""
 remedy = """
 The ledger weighs the job's records against each other; `tresaudit show` gives its verdict. Compare with `scontrol \
 -dd show job` while such a job runs."""
 */
 with excesses as materialized (
-    select run, run_id, step, tres, name, step_count, job_count, job_nodes, job_state, job_req_set, tasks
+    select run, run_id, step, tres, name, type, step_count, job_count, job_nodes, job_state, job_alloc_set, job_req_set, tasks
     from step_differences
     where step_count > coalesce(job_count, 0) and step <> 'extern' and not is_after_resize and name <> 'billing'
         and not (tres = 'mem' and job_count is null)
@@ -26,11 +28,15 @@ with excesses as materialized (
     select e.run, e.step, tres from excesses e
     left join record_options o on o.run = e.run and coalesce(o.step, e.step) = e.step
     where tres = 'cpu' and (is_numbered(e.step) and (tasks > job_count or option = 'overcommit')
+        or is_numbered(e.step) and o.step is null and option in ('hint', 'threads-per-core')
+            and may_be_threads_of(job_count, step_count, step_count)
         or o.step is null and option in ('core-spec', 'thread-spec'))
 )
 select run_id, step, e.tres, step_count as expected, 'AllocTRES of ' || record_name(step) as expected_from,
     coalesce(job_count, 0) as actual,
     case
+        when type is not null and job_count is null and step_count <= (
+            select untyped - typed from gres_sums s where s.set_id = job_alloc_set and s.name = e.name) then 'info'
         when e.tres <> 'cpu' or job_state = 'RESIZING' and not is_numbered(step) then 'error'
         when may_differ_by_specialized(job_count, step_count) and job_count is distinct from req.cpus
             and coalesce(step_count <= capacity and may_differ_by_specialized(job_count, capacity), true) then 'info'

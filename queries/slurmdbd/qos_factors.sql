@@ -1,2 +1,2 @@
--- Deleting a QOS sets its factor to 1, so what it had is not known.
+-- Deleting a QOS sets its factor to 1, so only the log of changes knows what it had.
 select cast(name as binary), usage_factor from qos_table where deleted = 0

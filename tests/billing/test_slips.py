@@ -7,6 +7,7 @@ from tests.report.pages import published, text_of
 from tests.support import answer, audited, refusal, run
 
 PER_CPU = rate("cpus * hours")
+BY_TYPE = rate("tres('gres/gpu:a100') * hours")
 YEAR = {"starttime": "2025-01-01", "endtime": "2026-01-01"}
 
 
@@ -154,6 +155,24 @@ def test_a_misspelt_tres_is_not_given_away_in_silence(write, charge, tres, said)
     for options in site.options, ["--from", site.store.parent / "jobs", *site.options[2:]]:
         warned = run("bill", *options).stderr
         assert said in warned if said else "a rate prices" not in warned
+
+
+@pytest.mark.parametrize(
+    ("rates", "tres", "is_told"),
+    [
+        (BY_TYPE, "gres/gpu=2", True),
+        (BY_TYPE, "gres/gpu=2,gres/gpu:a100=1", True),
+        (BY_TYPE, A100, False),
+        (BY_TYPE, "cpu=1", False),
+        (BY_TYPE + rate("gpus * hours").replace("SU", "GPU-h"), "gres/gpu=2", False),
+        (rate("(gpus + tres('gres/gpu:a100')) * hours"), "gres/gpu=2", False),
+        (f'{BY_TYPE}\npartition = "other"\n{PER_CPU}', "gres/gpu=2", False),
+        (BY_TYPE + '[[adjust]]\njob = 1\ntres = "gres/gpu:a100"\ncount = 2\nreason = "log"', "gres/gpu=2", False),
+    ],
+)
+def test_gpus_without_a_type_are_not_given_away_in_silence(write, rates, tres, is_told):
+    site = Site(write, rates, job(1, tres))
+    assert ("of no recorded type in 1 run, such as job 1" in run("bill", *site.options).stderr) == is_told
 
 
 def test_a_type_that_was_idle_this_month_is_not_called_misspelt(write):

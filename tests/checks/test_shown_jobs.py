@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.support import FAULTY, HEALTHY, PAWSEY, alarms, audited, blamed, read_text, slurm_errors
+from tests.support import FAULTY, HEALTHY, PAWSEY, alarms, audited, blamed, queried, read_text, slurm_errors
 
 
 def audited_with_scontrol(capture, form, write):
@@ -73,3 +73,28 @@ def test_without_readable_times_the_controller_is_not_held_against_an_earlier_ru
     assert blamed(result["findings"]) == flagged
     (note,) = result["summary"]["notes"]
     assert "'Ystday 09:00'" in note
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        (("COMPLETED", "2025-03-01T09:00:00", "", ""), "known"),
+        (("RUNNING", "Unknown", ",gres/gpu=3", "gpu:3(IDX:0-2)"), "resolved"),
+    ],
+)
+def test_the_gpus_that_a_running_job_was_seen_to_hold_outlast_its_end(write, tmp_path, later, status):
+    def audit(state, end, recorded, on_node):
+        record = f"7|{state}|2025-03-01T08:00:00|2025-03-01T08:00:00|{end}|cpu=1,node=1{recorded}\n"
+        shown = f"""JobId=7 JobName=a
+   JobState={state} SubmitTime=2025-03-01T08:00:00 StartTime=2025-03-01T08:00:00
+   AllocTRES=cpu=1,node=1{recorded}
+     Nodes=g1 CPU_IDs=0 Mem=0 GRES={on_node}
+"""
+        file = write("jobs", "JobID|State|Submit|Start|End|AllocTRES\n" + record)
+        audited(file, scontrol=[write("shown", shown)], store=store)
+
+    store = tmp_path / "store"
+    audit("RUNNING", "Unknown", "", "gpu:3(IDX:0-2)")
+    audit(*later)
+    assert queried("select status from findings where check_id = 'controller-differs'", store=store) == [(status,)]
+    assert queried("select corrected_count from ledger where tres = 'gres/gpu'", store=store) == [(3,)]

@@ -49,20 +49,31 @@ def test_the_wait_of_a_job_that_is_requeued_after_a_resize_is_not_proven_to_be_t
     assert queried(held, store=tmp_path / "store") == [("RESIZING", False), ("COMPLETED", True)]
 
 
-def test_a_deleted_qos_has_no_known_factor_unless_the_store_saw_it(lab, lab_env, tmp_path):
-    lab.out("sacctmgr -i add qos retired UsageFactor=5")
-    lab.out("sacctmgr -i modify user alice set qos+=retired")
-    job = lab.submit("dear", "sbatch -p cpu -q retired", "sleep 1")
-    lab.wait_done(job)
+def test_a_run_has_the_factor_with_which_it_started_though_no_audit_saw_that(lab, lab_env, tmp_path):
+    def job_after(change, qos):
+        time.sleep(1)  # The log's times are whole seconds.
+        lab.out(f"sacctmgr -i {change}")
+        job = lab.submit("dear", f"sbatch -p cpu -q {qos}", "sleep 1")
+        lab.wait_done(job)
+        return job
+
+    lab.out(["sacctmgr", "-i", "add", "qos", "retired", "UsageFactor=5", "Description=a|b, usage_factor=9, \nc"])
+    factors = {
+        job_after("modify user alice set qos+=retired", "retired"): 5,
+        job_after("modify qos retired set Priority=1", "normal"): 1,
+        job_after("modify qos where name=normal,retired set UsageFactor=0.5", "retired"): 0.5,
+        job_after("delete qos retired", "normal"): 0.5,
+        job_after("modify qos normal set UsageFactor=-1", "normal"): 1,
+    }
     lab.settle()
-    audit = ("audit", "--sacct", "-j", job, "--store", tmp_path / "store")
-    answer(*audit, env=lab_env)
-    lab.out("sacctmgr -i delete qos retired")
-    answer(*audit, env=lab_env)
-    assert queried("select usage_factor from qos_factors where qos = 'retired'", store=tmp_path / "store") == [(5,)]
+    (tmp_path / "config").write_text('[[rate]]\nunit = "SU"\ncharge = "usage_factor"')
     database = f"mysql+pymysql://audit:audit@localhost/slurm_acct_db?unix_socket={lab.dir}/mysql.sock"
+    bill = "bill", "--by", "job", "-j", ",".join(factors), "--config", tmp_path / "config"
     for source in ["--sacct"], ["--db", database]:
-        assert "factor" in run("bill", *source, "-j", job, env=lab_env).stderr
+        for _ in range(2):
+            run("audit", *source, "--store", tmp_path / source[0], env=lab_env)
+        for records in source, ["--store", tmp_path / source[0]]:
+            assert {row["job_id"]: row["amount"] for row in answer(*bill, *records, env=lab_env)} == factors
 
 
 def test_a_job_that_is_requeued_to_another_partition_is_billed_by_that_ones_weights(lab, lab_env, tmp_path):

@@ -355,14 +355,14 @@ def test_the_months_between_a_loaded_archive_and_the_first_sums(dump, tmp_path, 
     )
     store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}"]
     run("audit", "--db", dump.url, *store, "-S", moment(loaded))
-    for day, is_uncovered in (loaded, False), (loaded + 30 * 86400, is_purged):
-        done = run("query", "usage-by-user", *store, "-S", moment(day), "-E", moment(day + 86400))
+    for hour, is_uncovered in (loaded, False), (loaded + 3600, is_purged), (loaded + 30 * 86400, is_purged):
+        done = run("query", "usage-by-user", *store, "-S", moment(hour), "-E", moment(hour + 3600))
         assert ("does not cover" in done.stderr) == is_uncovered
 
 
-def test_a_loaded_archive_covers_only_its_own_period(dump, tmp_path):
+def test_a_loaded_archive_covers_its_own_period_but_for_the_last_day(dump, tmp_path):
     first, loaded, last = (dump.taken // 86400 * 86400 - days * 86400 for days in (60, 40, 20))
-    hours = first, loaded, loaded + 86400, last
+    hours = first, loaded, loaded + 2 * 86400, last
     dump.sql(
         f"""set sql_mode = ''; {RUNAWAY.format(loaded)};
         update lab_job_table set state = 3, time_end = {loaded + 3600} where id_job = 9999;

@@ -13,6 +13,7 @@ from tresaudit.billing import credits
 from tresaudit.billing.books import Books, ClosedPeriod
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates
 from tresaudit.billing.tariff import Tariff, Window
+from tresaudit.billing.untyped_gres import doubts_of_untyped_gres
 from tresaudit.common import resources
 from tresaudit.common.periods import EVER, Period, spelt_time
 from tresaudit.common.text import counted, literal, shortened
@@ -103,6 +104,7 @@ class Bill:
                 f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "
                 "give --sacctmgr a file of `sacctmgr -P show qos format=Name,UsageFactor`"
             )
+        doubts += doubts_of_untyped_gres(self.db, self.rates) if self.open_periods else ()
         by_user = self.open_periods and any("user" in rate.selectors for rate in self.rates)
         if erased := by_user and self.db.value(_ERASED_RUNS):
             doubts.append(f"no rate for a named user was applied to {counted(erased, 'run')} of an erased user")

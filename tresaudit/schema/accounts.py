@@ -2,7 +2,7 @@
 
 from tresaudit.schema.declaring import NUMBER, TEXT, TIME, Column, Privacy, Table
 
-_SINCE = Column("since", TIME, "When this was first seen. It holds until the next row; the first also holds before.")
+_SINCE = Column("since", TIME, "When this was set or first seen. It holds until the next row, the first also before.")
 
 ACCOUNTS = Table(
     "accounts",

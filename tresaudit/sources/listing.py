@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
+from tresaudit.common.periods import Period, joined
 from tresaudit.common.programs import Unavailable
 from tresaudit.sources.sacctmgr import kind as sacctmgr
 
 LONGEST_QUIET = timedelta(days=7)
 """A longer time in which no job ended may have been purged."""
-SHORT_AFTER_A_PURGE = timedelta(days=1)
-"""A purge by Submit also takes the jobs that ran on past its cut. They are missed most in this time."""
+SHORT_BESIDE_A_PURGE = timedelta(days=1)
+"""A purge also takes jobs that ran across its edge. They are missed most in this time."""
 
 
 class Problem(NamedTuple):
@@ -56,6 +57,18 @@ class Purge(NamedTuple):
     cluster: str
     since: datetime
     until: datetime
+
+
+def with_short_days(purged: Iterable[Period], window: Period, by_submit: bool, now: datetime) -> list[Period]:
+    """Within the window. A purge by Submit leaves the day after it short, and one by End the day before."""
+    periods = []
+    for since, until in purged:
+        if not by_submit:
+            since -= SHORT_BESIDE_A_PURGE
+        elif now - until > LONGEST_QUIET:  # A cut that is nearer would keep the nights from covering their time.
+            until += SHORT_BESIDE_A_PURGE
+        periods.append((max(since, window[0]), min(until, window[1])))
+    return joined((since, until) for since, until in periods if since < until)
 
 
 Kind = Literal["file", "sacct", "db"]

@@ -8,10 +8,11 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tresaudit.common.periods import Period, joined
-from tresaudit.sources.listing import LONGEST_QUIET, SHORT_AFTER_A_PURGE
+from tresaudit.common.periods import Period
+from tresaudit.sources.listing import LONGEST_QUIET, SHORT_BESIDE_A_PURGE, with_short_days
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
+_SHORTEST_MONTH = 28 * _DAY
 # The last purge may be yet to run, and slurmdbd may be in another zone.
 _DOUBT_OF_THE_LIMIT = 2 * _DAY
 
@@ -23,21 +24,27 @@ class JobsLeft(msgspec.Struct):
     """Of the jobs that took some time: a runaway outlasts a purge, and is then closed at its start."""
 
     last_submits: dict[datetime, datetime] = {}
-    first_submit: datetime | None = None
+    submits: set[datetime] = set()
+    """To the quarter of an hour, on which every zone's midnight falls."""
 
     def add(self, batch: pa.RecordBatch) -> None:
         has_run = pc.and_(batch["step"].is_null(), pc.less(batch["start_time"], batch["end_time"]))
         jobs = pa.table({"hour": pc.floor_temporal(batch["end_time"], unit="hour"), "submit": batch["submit_time"]})
-        by_hour = jobs.filter(has_run).drop_null().group_by("hour").aggregate([("submit", "min"), ("submit", "max")])
-        for row in by_hour.to_pylist():
-            first, last = row["submit_min"], row["submit_max"]
+        jobs = jobs.filter(has_run).drop_null()
+        for row in jobs.group_by("hour").aggregate([("submit", "max")]).to_pylist():
+            last = row["submit_max"]
             self.last_submits[row["hour"]] = max(last, self.last_submits.get(row["hour"], last))
-            self.first_submit = min(first, self.first_submit or first)
+        self.submits.update(pc.unique(pc.floor_temporal(jobs["submit"], 15, "minute")).to_pylist())
 
     def begin_anew_at(self, cut: datetime) -> bool:
-        """Whether jobs ended just after it, and yet none is older."""
-        is_busy = any(hour < cut + SHORT_AFTER_A_PURGE for hour in self.last_submits)
-        return is_busy and (self.first_submit or cut) >= cut
+        """Whether jobs ended just after it, and yet none was submitted in the month before."""
+        is_busy = any(cut - _HOUR < hour < cut + SHORT_BESIDE_A_PURGE for hour in self.last_submits)
+        return is_busy and not any(cut - _SHORTEST_MONTH <= submit < cut for submit in self.submits)
+
+    def stop_at(self, cut: datetime) -> bool:
+        """Whether jobs ended just before it, and yet none in the month after."""
+        is_busy = any(cut - SHORT_BESIDE_A_PURGE <= hour < cut for hour in self.last_submits)
+        return is_busy and not any(cut <= hour < cut + _SHORTEST_MONTH for hour in self.last_submits)
 
 
 class Retention(msgspec.Struct, frozen=True):
@@ -54,10 +61,18 @@ class Retention(msgspec.Struct, frozen=True):
         else:
             hours = sorted(hour for hour in left.last_submits if start - _HOUR < hour < limit)
             periods = list(_quiet_stretches(start, end, limit, hours))
-        # A cut that is nearer would keep the nights from covering their time.
-        if by_submit and now - limit > LONGEST_QUIET and left.begin_anew_at(limit):
-            periods.append((max(start, limit), min(window[1], limit + SHORT_AFTER_A_PURGE)))
-        return joined((since, until) for since, until in periods if since < until)
+        periods = [(since, until) for since, until in periods if since < until]
+        # The purge itself can lie outside the window.
+        periods += [(cut, cut) for cut in self._cuts_shown(window, limit, left, by_submit)]
+        return with_short_days(periods, window, by_submit, now)
+
+    def _cuts_shown(self, window: Period, limit: datetime, left: JobsLeft, by_submit: bool) -> list[datetime]:
+        """The times at which a purge may have cut, and which no job runs across."""
+        if by_submit:
+            cuts = [limit, min(_month_start(window[0]), limit)] if self.unit == "months" else [limit]
+            return list(filter(left.begin_anew_at, cuts))
+        cut = _month_start(window[1] + SHORT_BESIDE_A_PURGE)
+        return [cut] if self.unit == "months" and cut < limit and left.stop_at(cut) else []
 
     def limit(self, now: datetime) -> datetime:
         """slurmdbd counts from the start of the hour, day or month, in a zone that is taken to be this host's."""

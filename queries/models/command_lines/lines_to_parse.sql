@@ -21,5 +21,5 @@ where text <> '' and case
     when may_inherit then true
     -- Its partitions matter only to a job that is not billed.
     when step is null and billing is null and contains(submit_line, ',') then true
-    else regexp_matches(submit_line, ' --(g|ex[ct]|overc|core-|thread-)| -[a-zA-Z]*[GOS]|-per-g|tres')
+    else regexp_matches(submit_line, ' --(g|ex[ct]|overc|core-|thread|hint)| -[a-zA-Z]*[GOS]|-per-g|tres')
 end

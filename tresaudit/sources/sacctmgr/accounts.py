@@ -1,14 +1,15 @@
-"""Associations and QOS. Slurm keeps no history of either, so a change is dated by when it is first seen."""
+"""Associations and QOS. A change that Slurm has not logged is dated by when it is first seen."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from tresaudit.schema.accounts import ACCOUNTS, QOS_FACTORS
+from tresaudit.sources.sacctmgr.factor_log import Factor, factors_in_database, factors_of_sacctmgr
 from tresaudit.sources.sacctmgr.kind import Kind, ListedAt, Row, TimeReader, Windows
 
 if TYPE_CHECKING:
@@ -57,6 +58,11 @@ def _priced(qos: str, factor: float) -> Row:
 def _factors_in_database(server: "Server", *_: object) -> Iterator[Row]:
     for name, factor in server.rows_if_allowed("qos_factors") or ():
         yield _priced(name.decode(errors="replace"), float(factor))
+    yield from _dated(factors_in_database(server))
+
+
+def _dated(factors: Iterable[Factor]) -> list[Row]:
+    return [_priced(qos, factor) | {"since": since} for qos, factor, since in factors]
 
 
 def _with_changes(
@@ -103,4 +109,5 @@ QOS = Kind(
     live_options=lambda _: [],  # Not `withdeleted`: deleting a QOS sets its factor to 1.
     from_database=_factors_in_database,
     merge=partial(_with_changes, ("qos",), "usage_factor"),
+    ask_history=lambda timeout_s: _dated(factors_of_sacctmgr(timeout_s)),
 )

@@ -39,6 +39,8 @@ class Kind(msgspec.Struct, frozen=True):
     from_database: Callable[["Server", Sequence["Cluster"], Windows], Iterable[Row]]
     merge: Callable[[Sequence[Row], Sequence[Row], datetime, ListedAt], list[Row]]
     """The whole table, from its stored rows and those that were read at a time. Raises ValueError."""
+    ask_history: Callable[[float], list[Row]] = lambda _: []
+    """The rows with a `since` that a live sacctmgr has besides the listing. It is given the timeout."""
 
     @property
     def command(self) -> list[str]:

@@ -41,9 +41,10 @@ def ask_live(kind: Kind, windows: Windows, timeout_s: float) -> list[Row] | Unav
     if isinstance(answer, Unavailable):
         return answer
     try:
-        return [row for _, rows in _listings(answer, ZoneInfo("UTC"), EPOCH_FORMAT) for row in rows]
+        listed = [row for _, rows in _listings(answer, ZoneInfo("UTC"), EPOCH_FORMAT) for row in rows]
     except (ValueError, csv.Error) as error:
         return Unavailable(f"the answer to `sacctmgr show {kind.entity}` cannot be read: {error}")
+    return listed + kind.ask_history(timeout_s)
 
 
 def _listings(text: str, zone: ZoneInfo, time_format: str | None) -> Iterator[tuple[Kind, list[Row]]]:

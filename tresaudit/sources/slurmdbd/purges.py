@@ -1,11 +1,10 @@
 """The periods whose jobs are gone, as Slurm's hourly sums show."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time
 
-from tresaudit.common.periods import joined
 from tresaudit.slurm.releases import purges_by_submit
-from tresaudit.sources.listing import LONGEST_QUIET, SHORT_AFTER_A_PURGE, Purge
+from tresaudit.sources.listing import LONGEST_QUIET, SHORT_BESIDE_A_PURGE, Purge, with_short_days
 from tresaudit.sources.slurmdbd.clusters import Cluster
 from tresaudit.sources.slurmdbd.server import Server
 
@@ -15,18 +14,16 @@ _QUIET_S = int(LONGEST_QUIET.total_seconds())
 
 
 def find_purges(server: Server, cluster: Cluster, start: datetime, end: datetime, now: datetime) -> list[Purge]:
-    short_after = SHORT_AFTER_A_PURGE if purges_by_submit(cluster.release) else timedelta()
-    first, last = int((start - short_after).timestamp()), int(end.timestamp())
+    by_submit = purges_by_submit(cluster.release)
+    searched = (start - SHORT_BESIDE_A_PURGE, end) if by_submit else (start, end + SHORT_BESIDE_A_PURGE)
+    first, last = (int(edge.timestamp()) for edge in searched)
     emptied = [
         (datetime.fromtimestamp(since, UTC), datetime.fromtimestamp(until, UTC))
         for stretch in _quiet_stretches(server, cluster, first, last, int(now.timestamp()))
         for since, until in _purged_within(server, cluster, *stretch, first, last)
         if since < until
     ]
-    # A cut that is nearer would keep the nights from covering their time.
-    short = [(until, until + short_after) for _, until in emptied if now - until > LONGEST_QUIET]
-    periods = ((max(start, since), min(end, until)) for since, until in emptied + short)
-    return [Purge(cluster.name.lower(), *period) for period in joined((a, b) for a, b in periods if a < b)]
+    return [Purge(cluster.name.lower(), *period) for period in with_short_days(emptied, (start, end), by_submit, now)]
 
 
 def _quiet_stretches(server: Server, cluster: Cluster, first: int, last: int, now: int) -> set[tuple[int, int]]:

@@ -20,8 +20,8 @@ def read_transactions(server: Server, clusters: Sequence[Cluster], listing: List
     edits = server.rows_if_allowed("job_edits", first=int(min(starts.values()).timestamp()))
     if registrations is None or edits is None:
         listing.notes.append(
-            "txn_table could not be read, so earlier releases of Slurm and edits by sacctmgr are not known; "
-            "grant SELECT on it."
+            "txn_table could not be read, so earlier releases of Slurm, earlier QOS factors and edits by sacctmgr "
+            "are not known; grant SELECT on it."
         )
     for cluster in clusters:
         if cluster.name.lower() in starts:
