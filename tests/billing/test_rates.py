@@ -247,3 +247,17 @@ def test_a_job_that_got_no_node_pays_no_fee_though_a_restart_gave_it_an_allocati
     header, row = HEADER.replace("\n", "|NNodes\n"), job(1, hours=0, state="CANCELLED").replace("\n", "|0\n")
     jobs = write("jobs", header + row + job(2, hours=0).replace("\n", "|1\n"))
     assert amounts("--from", jobs, "--config", write("config", rate("5"))) == {"2": 5}
+
+
+@pytest.mark.parametrize(
+    "charge", ["ceil(hours * 60)", "CEILING (hours * 60)", "floor(hours * 60)", "trunc(hours * 60, 0)"]
+)
+def test_whole_minutes_are_not_rounded_to_the_next(write, charge):
+    minutes = range(1, 600)
+    site = Site(write, rate(charge), *(job(length, hours=length / 60) for length in minutes))
+    assert site.bill() == {str(length): length for length in minutes}
+
+
+def test_a_text_is_no_call_of_ceil(write):
+    site = Site(write, rate("if(partition = 'ceil(', round(2.5), round(0.123, 2))"), job(1, partition="ceil("), job(2))
+    assert site.bill() == {"1": 3, "2": Decimal("0.12")}

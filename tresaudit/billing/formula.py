@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -56,6 +57,8 @@ _OPERATORS = ("+", "-", "*", "/", "//", "%", "^", "**", "~~", "!~~", "~~*", "!~~
 _PLAIN_CLASSES = ("CONSTANT", "CASE", "COMPARISON", "CONJUNCTION", "BETWEEN")
 _PLAIN_OPERATORS = ("OPERATOR_NOT", "OPERATOR_COALESCE", "COMPARE_IN", "COMPARE_NOT_IN")
 _TRES_WITHOUT_A_SLASH = ("cpu", "mem", "node", "billing", "energy")
+_ROUNDING = re.compile(r"'[^']*'|--.*|\b(ceil|floor|trunc|round)(?:ing)?\s*\(", re.IGNORECASE)
+"""The calls that `macros/rates` stands in for, and the texts and comments in which they are none."""
 _SELECT = "select "
 _NOT_ONE = "it must be one expression, such as cpus * hours"
 
@@ -85,8 +88,12 @@ class Formula:
 
     def sql(self, spell: Callable[[Term], str]) -> str:
         """Null where the arithmetic fails or gives no amount, as it does after a division by 0."""
-        expression = self.spelt(lambda term: f"({spell(term)})")
+        expression = _ROUNDING.sub(_without_noise, self.spelt(lambda term: f"({spell(term)})"))
         return f"try((\n{expression}\n)::double)"
+
+
+def _without_noise(found: re.Match[str]) -> str:
+    return f"exact_{found[1].lower()}(" if found[1] else found[0]
 
 
 @cache

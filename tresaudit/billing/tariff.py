@@ -56,6 +56,7 @@ class Tariff:
                 for unit, card in self._cards(window, start, end):
                     rows.append((start.timestamp(), end.timestamp(), closed, unit, cards.setdefault(card, len(cards))))
         db.create_from_rows("rate_periods", _RATE_PERIOD, rows)
+        db.run("macros/rates")
         db.execute(self._macro(cards))
 
     def _cards(self, window: Window, start: datetime, end: datetime) -> Iterator[tuple[str | None, Card]]:

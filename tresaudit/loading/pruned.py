@@ -7,13 +7,17 @@ from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 
+# --as-of can be long after a file was made.
+_LAST_SEEN_OPEN = """least(observed_at,
+    (select latest from listings own where own.listing = job_rows.listing and own.source = 'file'))"""
+
 
 def apply_pruning(db: Database, store: Store, notes: list[str]) -> None:
     manifest = store.manifest
     if before := manifest.pruned_before:
         # An old export can show a pruned run while it was still open. A run that is stored, and so has a number
         # below 0, takes its end however early that is: left open, it would be charged without end.
-        is_pruned = "selected and run >= 0 and coalesce(end_time, observed_at) < $before"
+        is_pruned = f"selected and run >= 0 and coalesce(end_time, {_LAST_SEEN_OPEN}) < $before"
         if runs := db.value(f"select count(*) from job_rows where {is_pruned}", before=before):
             db.execute(f"update job_rows set selected = false where {is_pruned}", before=before)
             notes.append(f"Left out {counted(runs, 'run')} from before {before:%Y-%m-%d %H:%M %Z}, which is pruned.")

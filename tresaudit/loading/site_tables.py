@@ -16,6 +16,8 @@ from tresaudit.sources.sacctmgr.text import read_saved
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction
 from tresaudit.workspace import Database
 
+_HISTORIES = ("accounts", "qos_factors")
+
 
 class SiteTables:
     """Slurm is asked for a table only when it is first wanted."""
@@ -52,6 +54,9 @@ class SiteTables:
 
     def keep(self, transaction: Transaction) -> None:
         for name in KINDS:
+            # Written anew, today's listing would pass for the whole history, and closed periods would be priced again.
+            if name in _HISTORIES and transaction.store.is_damaged(name, UNKNOWN_DAY):
+                continue
             if not (rows := self.table(name)).equals(transaction.rows_so_far(name, UNKNOWN_DAY)):
                 transaction.put(name, UNKNOWN_DAY, rows)
         for name, cluster, time in self._listed_now:

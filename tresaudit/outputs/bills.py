@@ -100,8 +100,9 @@ def _warn_of_what_is_open(db: Database, store: Store, request: Request, selectio
     warn_of_unreadable_jobs(db, store)
     warn_of_unknown_tres(db, bill.rates, lambda: store.scan(db, "jobs"))
     for start, end in bill.open_periods:
-        if selection.start or not bill.closed:
-            part = replace(selection, start=selection.start and start, end=None if end == EVER[1] else end)
+        # Without -S, the time before the first closed period is of what there is.
+        if selection.start or not bill.closed or (selection.end and start != EVER[0]):
+            part = replace(selection, start=None if start == EVER[0] else start, end=None if end == EVER[1] else end)
             warn_if_uncovered(store, part, request)
         warn_of_gone_runs(db, store, replace(selection, start=start, end=end))
 

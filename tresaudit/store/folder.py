@@ -120,6 +120,14 @@ class Store:
         db.create_empty(f"no_{table}", schema.TABLES[table])
         return f"(from no_{table} union all by name from {rows})" if paths else f"no_{table}"
 
+    def is_damaged(self, table: str, day: str) -> bool:
+        try:
+            if file_of(table, day) in self.manifest.files:
+                self.open_whole(file_of(table, day)).close()
+        except Damaged:
+            return True
+        return False
+
     def count_findings(self, db: Database, days: Callable[[], set[str]], condition: str, **parameters: object) -> int:
         """`days` is asked again if a writer commits meanwhile."""
 

@@ -1,11 +1,17 @@
 -- Step 1 of the merge: the observations of each repeated run and step, numbered by `recency`. The latest is the one
 -- with the highest, and one of a finished record is later than any of an unfinished one. One that is dated in the
 -- future gives way to its correction, whenever that was read.
--- Within one file, an open run's Elapsed tells which is later.
+
+-- A file can count as read long after it was made, so an open record's own progress tells which is later.
+create macro shown_open_until_s(state, start_time, elapsed_s, suspended_s) as
+    if(state = 'PENDING', 0, epoch(start_time) + elapsed_s + suspended_s);
+
 create table job_observations as
 select *, row_number() over (
     partition by run
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
+        least(epoch(observed_at), if(source = 'file' and not has_finished(state, end_time),
+            shown_open_until_s(state, start_time, elapsed_s, suspended_s), null)) nulls first,
         observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
 from job_rows semi join repeated_runs using (run);
@@ -24,6 +30,8 @@ create table step_observations as
 select *, row_number() over (
     partition by run, step
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
+        least(epoch(observed_at), if(source = 'file' and not has_finished(state, end_time),
+            shown_open_until_s(state, start_time, elapsed_s, suspended_s), null)) nulls first,
         observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
 from step_rows semi join repeated_runs using (run);

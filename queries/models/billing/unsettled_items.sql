@@ -3,7 +3,9 @@ row = "An `item` of `settled_lines` that is due at another amount than was bille
 */
 with balances as (
     select item, any_value(run_id) as run_id, bool_or(not is_due) as was_billed,
-        bool_or(is_due and amount is null) as is_unknown,
+        -- A run of unknown length has no line in the later periods that it was billed in.
+        bool_or(is_due and amount is null or run_id in (select run_id from changed_jobs where is_time_unknown))
+            is true as is_unknown,
         coalesce(max(period_start) filter (amount is null) = max(period_start), false) as was_unknown,
         not list_has_all(list(formula) filter (not is_due), list(formula) filter (is_due)) as has_other_rate,
         coalesce(sum(if(is_due, amount, -amount)), 0) as difference
