@@ -13,7 +13,9 @@ up. Under stepmgr a step is stamped by another clock than its job, and in a fede
 has cut. Times that are off by just the hour that Elapsed contradicts, or ahead by no more than a time zone can be, \
 are `info`: give --timezone. A runaway that sacctmgr has closed is `runaway-closed`. An expedited requeue can \
 start a second before its Submit, which Slurm moves on to tell it from the run before."""
-remedy = "Check the clocks of the controller and the nodes."
+remedy = """
+Check the clocks of the controller and the nodes. Before Slurm 23.11.5, a job that starts before its Submit can also \
+be a resized one whose first record was not read."""
 */
 with restarted_at_once as (
     select later.run from (from job_rows where seconds_between(start_time, submit_time) between 1 and rounding_s()) later
