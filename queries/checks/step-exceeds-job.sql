@@ -28,7 +28,7 @@ with excesses as materialized (
     select e.run, e.step, tres from excesses e
     left join record_options o on o.run = e.run and coalesce(o.step, e.step) = e.step
     where tres = 'cpu' and (is_numbered(e.step) and (tasks > job_count or option = 'overcommit')
-        or is_numbered(e.step) and o.step is null and option in ('hint', 'threads-per-core')
+        or is_numbered(e.step) and o.step is null and option = 'one-thread'
             and may_be_threads_of(job_count, step_count, step_count)
         or o.step is null and option in ('core-spec', 'thread-spec'))
 )

@@ -52,6 +52,41 @@ def test_an_open_run_is_as_long_as_any_export_shows(site, audit, old, order):
     assert amounts(*site, "-S", "2025-01-01", "-E", "2025-05-01") == {"1": 29 * 24}
 
 
+RUNNING = "RUNNING|2025-01-31T00:00:00|Unknown"
+BOTH = "|ElapsedRaw|Suspended"
+
+
+@pytest.mark.parametrize(
+    ("readings", "days"),
+    [
+        pytest.param(
+            [(BOTH, f"{RUNNING}|{29 * DAY}|00:00:00", "2025-03-01"),
+             ("|ElapsedRaw", f"RUNNING|2025-01-31T00:00:00|2025-02-01T00:00:00|{DAY}", "now")], 29, id="cut by -T"),
+        pytest.param(
+            [("", RUNNING, "2025-03-01"), (BOTH, f"{RUNNING}|{DAY}|00:00:00", "now")], 29, id="no Elapsed"),
+        pytest.param(
+            [(BOTH, f"{RUNNING}|{29 * DAY}|00:00:00", "2025-04-15"), ("", "PENDING|Unknown|Unknown", "now")], 29,
+            id="pending"),
+        pytest.param(
+            [(BOTH, f"SUSPENDED|2025-01-31T00:00:00|Unknown|{19 * DAY}|10-00:00:00", "2025-03-01"),
+             ("|ElapsedRaw", f"{RUNNING}|{25 * DAY}", "2025-03-07")], 25, id="no Suspended"),
+    ],
+)  # fmt: skip
+def test_exports_with_other_columns_are_put_in_order_too(write, site, readings, days):
+    for columns, values, as_of in readings:
+        text = f"JobID|Submit|NodeList|AllocTRES|State|Start|End{columns}\n1|2025-01-31T00:00:00|n1|cpu=1|{values}\n"
+        audited(write("jobs", text), store=site[1], as_of=as_of)
+    assert amounts(*site) == {"1": days * 24}
+
+
+def test_a_fresh_export_without_elapsed_keeps_a_run_that_began_before_the_pruning(write, site, audit):
+    audit(ENDED, "2025-04-01")
+    run("prune", *site, "--before", "2025-03-01")
+    text = f"JobID|Cluster|Submit|AllocTRES|State|Start|End\n2|lab|2025-01-31T00:00:00|cpu=1|{RUNNING}\n"
+    audited(write("jobs", text), store=site[1], as_of="2025-04-01")
+    assert amounts(*site, *month(3)) == {"2": 31 * 24}
+
+
 def test_a_runaway_that_is_closed_at_its_start_is_not_refunded(site, audit):
     audit(record("RUNNING", 29 * DAY, limit=4), "2025-03-01")
     assert [amounts(*site, *month(number), "--close") for number in (1, 2)] == [{"1": 24}, {"1": 72}]
@@ -76,6 +111,8 @@ def test_a_damaged_history_of_factors_is_not_replaced_by_todays(site, audit):
     file.write_bytes(backup)
     audit(ENDED, "2025-03-02", factor=3)
     assert amounts(*site, *month(2), "--close") == {"1": 480}
+    file.write_bytes(backup)
+    assert "closed periods will be carried" in run("verify", *site[:2], "--rebuild").stdout
 
 
 def test_a_closed_month_does_not_end_the_warning_of_the_time_that_is_not_covered(site, audit):

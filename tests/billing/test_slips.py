@@ -164,7 +164,7 @@ def test_a_misspelt_tres_is_not_given_away_in_silence(write, charge, tres, said)
         (BY_TYPE, "gres/gpu=2,gres/gpu:a100=1", True),
         (BY_TYPE, A100, False),
         (BY_TYPE, "cpu=1", False),
-        (BY_TYPE + rate("gpus * hours").replace("SU", "GPU-h"), "gres/gpu=2", False),
+        (BY_TYPE + rate("gpus * hours", unit="GPU-h"), "gres/gpu=2", True),
         (rate("(gpus + tres('gres/gpu:a100')) * hours"), "gres/gpu=2", False),
         (f'{BY_TYPE}\npartition = "other"\n{PER_CPU}', "gres/gpu=2", False),
         (BY_TYPE + '[[adjust]]\njob = 1\ntres = "gres/gpu:a100"\ncount = 2\nreason = "log"', "gres/gpu=2", False),

@@ -16,6 +16,10 @@ def test_only_a_whole_log_shows_that_a_factor_began_as_1(began_at, before):
     assert history(DOUBLED, began_at=began_at) == [*before, ("normal", 2, 50)]
 
 
+def test_a_qos_whose_adding_is_not_logged_has_no_known_first_factor():
+    assert history(DOUBLED._replace(names="(name='high')"), began_at=10) == [("high", 2, 50)]
+
+
 def test_the_last_change_of_a_second_holds():
     assert history(DOUBLED, DOUBLED._replace(settings="usage_factor=1")) == [("normal", 1, 50)]
 

@@ -354,8 +354,8 @@ def test_the_months_between_a_loaded_archive_and_the_first_sums(dump, tmp_path, 
         update lab_job_table set id_job = 1, state = 3, time_end = {loaded + 3600} where id_job = 9999"""
     )
     store = ["--store", tmp_path / "store", "--as-of", f"uts{dump.taken}"]
-    run("audit", "--db", dump.url, *store, "-S", moment(loaded))
-    for hour, is_uncovered in (loaded, False), (loaded + 3600, is_purged), (loaded + 30 * 86400, is_purged):
+    run("audit", "--db", dump.url, *store, "-S", moment(loaded - 86400))
+    for hour, is_uncovered in (loaded - 86400, False), (loaded, is_purged), (loaded + 30 * 86400, is_purged):
         done = run("query", "usage-by-user", *store, "-S", moment(hour), "-E", moment(hour + 3600))
         assert ("does not cover" in done.stderr) == is_uncovered
 

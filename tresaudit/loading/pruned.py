@@ -7,9 +7,9 @@ from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 
-# --as-of can be long after a file was made.
-_LAST_SEEN_OPEN = """least(observed_at,
-    (select latest from listings own where own.listing = job_rows.listing and own.source = 'file'))"""
+# --as-of can be long after a file was made. Only Elapsed shows when that was for a job that runs.
+_LAST_SEEN_OPEN = """least(observed_at, if(source = 'file' and (elapsed_s is not null or state = 'PENDING'),
+    (select latest from listings own where own.listing = job_rows.listing), null))"""
 
 
 def apply_pruning(db: Database, store: Store, notes: list[str]) -> None:

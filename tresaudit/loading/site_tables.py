@@ -9,14 +9,13 @@ from tresaudit import schema
 from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
+from tresaudit.schema.accounts import HISTORIES
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacctmgr import KINDS
 from tresaudit.sources.sacctmgr.kind import Row
 from tresaudit.sources.sacctmgr.text import read_saved
 from tresaudit.store import UNKNOWN_DAY, Store, Transaction
 from tresaudit.workspace import Database
-
-_HISTORIES = ("accounts", "qos_factors")
 
 
 class SiteTables:
@@ -36,7 +35,8 @@ class SiteTables:
             # --as-of can date a file. What Slurm says is true now.
             read_at = self._request.now if name in self._saved else self._request.clock
             read = self._saved[name] if name in self._saved else self._asked(name)
-            self._listed_now |= {(name, row.get("cluster") or "", read_at) for row in read}
+            # A row with a date of its own, from Slurm's log or a slice, says nothing of the present.
+            self._listed_now |= {(name, row.get("cluster") or "", read_at) for row in read if "since" not in row}
             try:
                 self._merged[name] = KINDS[name].merge(stored, read, read_at, self._listed_at.get(name, {}))
             except ValueError as error:
@@ -55,7 +55,7 @@ class SiteTables:
     def keep(self, transaction: Transaction) -> None:
         for name in KINDS:
             # Written anew, today's listing would pass for the whole history, and closed periods would be priced again.
-            if name in _HISTORIES and transaction.store.is_damaged(name, UNKNOWN_DAY):
+            if name in HISTORIES and transaction.store.is_damaged(name, UNKNOWN_DAY):
                 continue
             if not (rows := self.table(name)).equals(transaction.rows_so_far(name, UNKNOWN_DAY)):
                 transaction.put(name, UNKNOWN_DAY, rows)

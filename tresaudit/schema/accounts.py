@@ -28,3 +28,6 @@ QOS_FACTORS = Table(
         _SINCE,
     ),
 )
+
+HISTORIES = (ACCOUNTS.name, QOS_FACTORS.name)
+"""The tables by which old runs are billed, and which no later listing brings back."""

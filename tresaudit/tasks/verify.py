@@ -11,6 +11,7 @@ import msgspec
 from tresaudit import schema
 from tresaudit.common import progress
 from tresaudit.errors import TresauditError
+from tresaudit.schema.accounts import HISTORIES
 from tresaudit.store import UNKNOWN_DAY, Manifest, Store, Transaction, writing
 from tresaudit.store.coverage import combined, covered_periods
 from tresaudit.store.folder import Damaged
@@ -21,6 +22,10 @@ _KEY_IS_LOST = (
     f"Neither {MANIFEST} nor its copy could be read, so the anonymizing key is new and the erasures and the date of"
     " pruning are lost: run each `tresaudit prune` again after the next audit. Missing files may go unnoticed. The time"
     " before the earliest End may have been pruned, so it is not covered until it is audited again."
+)
+_HISTORY_IS_LOST = (
+    "The next listing will count for all earlier time, and any change to closed periods will be carried."
+    " Before you bill, give the earlier listings to --sacctmgr again, each with its --as-of."
 )
 
 
@@ -61,6 +66,8 @@ def rebuild_store(path: Path) -> list[str]:
             is_for_good = name not in store.manifest.files or table_of(name) == INVENTORY or day_of(name) == UNKNOWN_DAY
             is_for_good = is_for_good or schema.STORED[table_of(name)].is_final
             done.append(was + ("; only a backup can bring back what it held." if is_for_good else "."))
+            if table_of(name) in HISTORIES:
+                done.append(_HISTORY_IS_LOST)
         transaction.commit()
     return [*done, f"Wrote {MANIFEST} again."]
 

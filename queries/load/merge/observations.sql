@@ -3,18 +3,23 @@
 -- future gives way to its correction, whenever that was read.
 
 -- A file can count as read long after it was made, so an open record's own progress tells which is later.
-create macro shown_open_until_s(state, start_time, elapsed_s, suspended_s) as
-    if(state = 'PENDING', 0, epoch(start_time) + elapsed_s + suspended_s);
+create macro shown_open_until_s(state, start_time, end_time, elapsed_s, suspended_s) as
+    if(state = 'PENDING', 0, coalesce(epoch(end_time), epoch(start_time) + elapsed_s + suspended_s));
 
 create table job_observations as
-select *, row_number() over (
+with readings as (
+    -- A reading in which the job has run for longer has been suspended for no less, though it may lack that column.
+    select *, max(suspended_s) over (partition by run, start_time order by elapsed_s) as least_suspended_s
+    from job_rows semi join repeated_runs using (run)
+)
+select * exclude (least_suspended_s), row_number() over (
     partition by run
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
         least(epoch(observed_at), if(source = 'file' and not has_finished(state, end_time),
-            shown_open_until_s(state, start_time, elapsed_s, suspended_s), null)) nulls first,
+            shown_open_until_s(state, start_time, end_time, elapsed_s, least_suspended_s), null)) nulls first,
         observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
-from job_rows semi join repeated_runs using (run);
+from readings;
 
 -- While a job waits, its nodes, CPUs and partitions are those that it asks for, and it has no allocation and no steps.
 -- None of that may stand in for a column that the readings of its run lack.
@@ -31,7 +36,7 @@ select *, row_number() over (
     partition by run, step
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
         least(epoch(observed_at), if(source = 'file' and not has_finished(state, end_time),
-            shown_open_until_s(state, start_time, elapsed_s, suspended_s), null)) nulls first,
+            shown_open_until_s(state, start_time, end_time, elapsed_s, suspended_s), null)) nulls first,
         observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
 from step_rows semi join repeated_runs using (run);

@@ -46,7 +46,7 @@ update job_rows set elapsed_s = null
 where not has_finished(state, end_time) and run in (
     select run from job_observations o join (from merged where step is null) m using (run)
     group by run
-    having max(observed_at) filter (elapsed_s is not null and has_kept_times(o, m)) < max(observed_at)
+    having max(recency) filter (elapsed_s is not null and has_kept_times(o, m)) < max(recency)
         or max(o.start_time) > any_value(m.start_time) and max(reached_s(o.start_time, elapsed_s, suspended_s))
             > max(reached_s(o.start_time, elapsed_s, suspended_s)) filter (has_kept_times(o, m))
 );

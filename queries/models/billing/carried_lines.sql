@@ -11,6 +11,7 @@ select carried_from, run_id, cluster, job_id, job_id_raw, job_name, "user", acco
     case
         when run_id is null then if(is_due, '', 'Withdrawn: ') || reason
         when is_due and reason is not null then reason
+        when difference is null then 'The time that the job ran is no longer known.'
         when has_other_rate then 'Another rate applies to the job than when it was billed.'
         when was_billed then 'The job''s record, correction or QOS factor changed after the period was closed.'
         when run_id in (

@@ -29,6 +29,7 @@ _GRES_OPTIONS = {
 _SIZE_OPTIONS = {"nodes", "ntasks", "ntasks-per-node", "nodelist", "nodefile", "exclude", "relative", "multi-prog"}
 _UNUSUAL_STEPS = {"external-launcher", "interactive", "preserve-env", "jobid"}
 _WANTED = {*_GRES_OPTIONS, "exclusive", "nodes", "ntasks", "cpus-per-gpu", "mem-per-gpu", "partition"}
+_WANTED |= {"hint", "threads-per-core"}
 
 _CASE = pa.schema(
     {
@@ -64,8 +65,12 @@ def create_filters(db: Database, descriptions: Sequence[Description]) -> None:
 
 
 def _options(request: JobRequest, line: SubmitLine) -> set[str]:
-    """--exclusive=user, =mcs and =topo give no whole node, so they do not count as `exclusive`."""
-    return request.options.keys() - ({"exclusive"} if not request.exclusive else set()) | line.doubtful
+    """--exclusive=user, =mcs and =topo give no whole node, so they do not count as `exclusive`.
+
+    `one-thread` stands for any way of asking for one thread on each core.
+    """
+    options = request.options.keys() - ({"exclusive"} if not request.exclusive else set()) | line.doubtful
+    return options | {"one-thread"} if request.threads_per_core == 1 else options
 
 
 def _filters(inventory: Inventory) -> tuple[str | None, bool, list[str]]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tresaudit.sources.slurmdbd.server import Server
 
 _DEFAULT_FACTOR = 1.0
+_MADE_BY_SLURMDBD = "normal"
 _FACTOR = re.compile(r"(?:^|, )usage_factor=(\d+(?:\.\d+)?)(?=, |$)")
 _NAME = re.compile(r"name='([^']*)'")
 _SHOW = ("sacctmgr", "-nP", "show", "transactions")
@@ -48,20 +49,21 @@ def factors_of_sacctmgr(timeout_s: float) -> Iterator[Factor]:
         Entry(int(time), action == "Add", names, settings.strip())
         for time, action, names, settings in zip(*(parts[place::4] for place in range(4)), strict=True)
     ]
-    began_at = answer_or_nothing(timeout_s, *_SHOW, "ID=1", "format=Time").strip() if entries else ""
+    began_at = (
+        answer_or_nothing(timeout_s, *_SHOW, "ID=1", "Action=Add Clusters", "format=Time").strip() if entries else ""
+    )
     return factors_of(entries, int(began_at) if began_at.isdecimal() else None)
 
 
 def factors_of(entries: Iterable[Entry], began_at: int | None) -> Iterator[Factor]:
-    """`began_at` is the time of the log's very first entry, or None if that has been purged."""
+    """`began_at` is when the first cluster was added, or None if the log no longer begins with that."""
     histories: dict[str, dict[int, float]] = {}
     for entry in sorted(entries, key=lambda entry: entry.time):
         # The description comes before the factor, and may quote one.
         factors = _FACTOR.findall(entry.settings) or [_DEFAULT_FACTOR] * entry.is_added
         names = [entry.names] if entry.is_added else _NAME.findall(entry.names)
         for qos in map(str.lower, names if factors else ()):
-            # slurmdbd makes `normal` by itself, and does not log that.
-            is_unlogged = qos not in histories and not entry.is_added
+            is_unlogged = qos == _MADE_BY_SLURMDBD and not entry.is_added
             history = histories.setdefault(qos, {began_at: _DEFAULT_FACTOR} if is_unlogged and began_at else {})
             history[entry.time] = float(factors[-1])
     for qos, history in histories.items():

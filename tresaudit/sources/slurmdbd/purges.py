@@ -1,7 +1,7 @@
 """The periods whose jobs are gone, as Slurm's hourly sums show."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 
 from tresaudit.slurm.releases import purges_by_submit
 from tresaudit.sources.listing import LONGEST_QUIET, SHORT_BESIDE_A_PURGE, Purge, with_short_days
@@ -9,7 +9,6 @@ from tresaudit.sources.slurmdbd.clusters import Cluster
 from tresaudit.sources.slurmdbd.server import Server
 
 _HOUR_S = 3600
-_QUIET_AT_AN_ARCHIVES_END_S = 24 * _HOUR_S
 _QUIET_S = int(LONGEST_QUIET.total_seconds())
 
 
@@ -42,13 +41,17 @@ def _purged_within(
     for first_hour, last_hour in server.rows_if_allowed("purged_hours", **hours, **cluster.tables) or ():
         # A purge takes the oldest jobs, so one that is older still comes from an archive.
         yield first_hour if last_end else first, last_hour + _HOUR_S
-    # A purge cuts at midnight in slurmdbd's zone, which is taken to be this host's.
-    resumed_at = int(datetime.combine(datetime.fromtimestamp(next_end), time()).timestamp())
+    resumed_at = _midnight(next_end)
     if last_end:
         stretch = {"last_end": last_end, "next_end": next_end, "quiet_s": _QUIET_S}
         for (first_hour,) in server.rows_if_allowed("sums_purged_after", **stretch, **cluster.tables) or ():
-            yield last_end + _QUIET_AT_AN_ARCHIVES_END_S, min(first_hour, resumed_at)
+            yield _midnight(last_end, days_later=1), min(first_hour, resumed_at)
     else:
         age = {"created_at": cluster.created_at, "quiet_s": _QUIET_S}
         for (first_hour,) in server.rows_if_allowed("sums_purged_until", **age, **cluster.tables) or ():
             yield cluster.created_at, min(first_hour, resumed_at)
+
+
+def _midnight(moment: int, days_later: int = 0) -> int:
+    """A purge cuts at midnight in slurmdbd's zone, which is taken to be this host's."""
+    return int(datetime.combine(datetime.fromtimestamp(moment) + timedelta(days_later), time()).timestamp())
