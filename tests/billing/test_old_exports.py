@@ -27,8 +27,8 @@ def site(write, tmp_path):
 
 @pytest.fixture
 def audit(write, tmp_path):
-    def audit(records, as_of, factor=1):
-        period = {"starttime": "2025-01-01", "endtime": "2025-05-01", "as_of": as_of}
+    def audit(records, as_of, factor=1, until="2025-05-01"):
+        period = {"starttime": "2025-01-01", "endtime": until, "as_of": as_of}
         factors = write("qos", f"Name|UsageFactor\nnormal|{factor}\n")
         audited(write("jobs", HEADER + records), store=tmp_path / "store", sacctmgr=[factors], **period)
 
@@ -40,7 +40,7 @@ def test_a_pruned_run_does_not_come_back_open(site, audit, old):
     audit(ENDED, "2025-03-01")
     assert [amounts(*site, *month(number), "--close") for number in (1, 2)] == [{"1": 24}, {"1": 240}]
     run("prune", *site, "--before", "2025-03-01")
-    audit(old, "now")
+    audit(old, "now", until="2025-03-01")
     assert amounts(*site, *month(3)) == {}
 
 
@@ -63,7 +63,10 @@ BOTH = "|ElapsedRaw|Suspended"
             [(BOTH, f"{RUNNING}|{29 * DAY}|00:00:00", "2025-03-01"),
              ("|ElapsedRaw", f"RUNNING|2025-01-31T00:00:00|2025-02-01T00:00:00|{DAY}", "now")], 29, id="cut by -T"),
         pytest.param(
-            [("", RUNNING, "2025-03-01"), (BOTH, f"{RUNNING}|{DAY}|00:00:00", "now")], 29, id="no Elapsed"),
+            [("|ElapsedRaw", f"{RUNNING}|{20 * DAY}", "2025-02-20"), (BOTH, f"{RUNNING}|{5 * DAY}|20-00:00:00", "now")],
+            5, id="a suspension comes to light"),
+        pytest.param(
+            [("", RUNNING, "2025-06-01"), (BOTH, f"{RUNNING}|{20 * DAY}|00:00:00", "now")], 20, id="no Elapsed"),
         pytest.param(
             [(BOTH, f"{RUNNING}|{29 * DAY}|00:00:00", "2025-04-15"), ("", "PENDING|Unknown|Unknown", "now")], 29,
             id="pending"),
@@ -79,11 +82,12 @@ def test_exports_with_other_columns_are_put_in_order_too(write, site, readings, 
     assert amounts(*site) == {"1": days * 24}
 
 
-def test_a_fresh_export_without_elapsed_keeps_a_run_that_began_before_the_pruning(write, site, audit):
+@pytest.mark.parametrize("period", [{}, {"starttime": "2025-03-01", "endtime": "2025-04-01"}])
+def test_a_fresh_export_keeps_a_run_that_began_before_the_pruning(write, site, audit, period):
     audit(ENDED, "2025-04-01")
     run("prune", *site, "--before", "2025-03-01")
     text = f"JobID|Cluster|Submit|AllocTRES|State|Start|End\n2|lab|2025-01-31T00:00:00|cpu=1|{RUNNING}\n"
-    audited(write("jobs", text), store=site[1], as_of="2025-04-01")
+    audited(write("jobs", text), store=site[1], as_of="2025-04-01", **period)
     assert amounts(*site, *month(3)) == {"2": 31 * 24}
 
 

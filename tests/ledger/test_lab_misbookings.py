@@ -51,10 +51,10 @@ def test_the_wait_of_a_job_that_is_requeued_after_a_resize_is_not_proven_to_be_t
 
 def test_a_run_has_the_factor_with_which_it_started_though_no_audit_saw_that(lab, lab_env, tmp_path):
     def job_after(change, qos):
-        time.sleep(1)  # The log's times are whole seconds.
         lab.out(f"sacctmgr -i {change}")
         job = lab.submit("dear", f"sbatch -p cpu -q {qos}", "sleep 1")
         lab.wait_done(job)
+        lab.settle()  # A record that is sent after its QOS is deleted has none.
         return job
 
     lab.out(["sacctmgr", "-i", "add", "qos", "retired", "UsageFactor=5", "Description=a|b, usage_factor=9, \nc"])
@@ -65,7 +65,6 @@ def test_a_run_has_the_factor_with_which_it_started_though_no_audit_saw_that(lab
         job_after("delete qos retired", "normal"): 0.5,
         job_after("modify qos normal set UsageFactor=-1", "normal"): 1,
     }
-    lab.settle()
     (tmp_path / "config").write_text('[[rate]]\nunit = "SU"\ncharge = "usage_factor"')
     database = f"mysql+pymysql://audit:audit@localhost/slurm_acct_db?unix_socket={lab.dir}/mysql.sock"
     bill = "bill", "--by", "job", "-j", ",".join(factors), "--config", tmp_path / "config"

@@ -147,7 +147,8 @@ def test_names_a_missing_srun(lab, lab_env, tmp_path):
     lab.wait_empty()
 
 
-def test_fails_only_for_mps_where_that_is_not_tracked_and_steps_are_packed(lab, lab_env):
+def test_fails_naming_the_cause_when_mps_is_not_tracked(lab, lab_env):
+    """Steps are packed here too, which must fail no trial."""
     conf = lab.dir / "etc/slurm.conf"
     lab.daemon("stop", "slurmctld")
     packed = conf.read_text().replace("_Memory", "_Memory,CR_Pack_Nodes\nDefCpuPerGPU=2")

@@ -117,7 +117,7 @@ def load(
             nodes = select_nodes(site.slots, *inputs.node_filters, only_listed=bool(inputs.hostfile))
             selecting.keep_on_nodes(db, nodes, shown_jobs)
         if store:
-            apply_pruning(db, store, site.notes)
+            apply_pruning(db, store, selection.end, site.notes)
         db.run("load/finish")
         for listing, suspended in suspended_in_files:
             exports.doubt_cut_suspensions(db, listing, suspended)

@@ -1,25 +1,33 @@
 -- Step 1 of the merge: the observations of each repeated run and step, numbered by `recency`. The latest is the one
 -- with the highest, and one of a finished record is later than any of an unfinished one. One that is dated in the
 -- future gives way to its correction, whenever that was read.
-
--- A file can count as read long after it was made, so an open record's own progress tells which is later.
-create macro shown_open_until_s(state, start_time, end_time, elapsed_s, suspended_s) as
-    if(state = 'PENDING', 0, coalesce(epoch(end_time), epoch(start_time) + elapsed_s + suspended_s));
-
+-- Within one file, an open run's Elapsed tells which is later.
 create table job_observations as
 with readings as (
-    -- A reading in which the job has run for longer has been suspended for no less, though it may lack that column.
-    select *, max(suspended_s) over (partition by run, start_time order by elapsed_s) as least_suspended_s
-    from job_rows semi join repeated_runs using (run)
+    select rowid as reading, * from job_rows semi join repeated_runs using (run)
+), open_in_files as (
+    select reading, run, state, start_time, elapsed_s,
+        greatest(reached_s(start_time, elapsed_s, suspended_s), (select epoch(latest) from listings where listing = r.listing))
+            as seen_until_s
+    from readings r where source = 'file' and not has_finished(state, end_time)
+), overtaken as (
+    -- A file can count as read long after it was made. It is no later than a reading in which the job has come further.
+    select own.reading, min(other.observed_at) as overtaken_at
+    from open_in_files own join readings other using (run)
+    where if(own.state = 'PENDING', other.state <> 'PENDING' and other.start_time is not null,
+        -- Under sacct -T, Elapsed can include a suspension.
+        other.times_exact and other.end_time is null and own.start_time = other.start_time
+            and own.elapsed_s < other.elapsed_s
+            and own.seen_until_s < reached_s(other.start_time, other.elapsed_s, other.suspended_s))
+    group by own.reading
 )
-select * exclude (least_suspended_s), row_number() over (
+select * exclude (reading, overtaken_at), row_number() over (
     partition by run
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
-        least(epoch(observed_at), if(source = 'file' and not has_finished(state, end_time),
-            shown_open_until_s(state, start_time, end_time, elapsed_s, least_suspended_s), null)) nulls first,
-        observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
+        least(observed_at, overtaken_at) nulls first, (overtaken_at <= observed_at) is not true,
+        if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
-from readings;
+from readings left join overtaken using (reading);
 
 -- While a job waits, its nodes, CPUs and partitions are those that it asks for, and it has no allocation and no steps.
 -- None of that may stand in for a column that the readings of its run lack.
@@ -35,8 +43,6 @@ create table step_observations as
 select *, row_number() over (
     partition by run, step
     order by has_finished(state, end_time), coalesce(greatest(start_time, end_time) <= $latest_credible, true),
-        least(epoch(observed_at), if(source = 'file' and not has_finished(state, end_time),
-            shown_open_until_s(state, start_time, end_time, elapsed_s, suspended_s), null)) nulls first,
         observed_at nulls first, if(end_time is null, reached_s(start_time, elapsed_s, suspended_s), null) nulls first, seq
 ) as recency
 from step_rows semi join repeated_runs using (run);
