@@ -13,7 +13,10 @@ remedy = "Run `sacctmgr show runawayjobs`."
 */
 with overdue as materialized (
     select run, run_id, cluster, gpus, cpus, time_limit_s, selected and was_read as was_asked_about,
-        seconds_between(start_time, observed_at) - coalesce(suspended_s, 0) as open_s,
+        seconds_between(start_time, observed_at) as since_start_s,
+        -- Without the column Suspended, only Elapsed shows a suspension.
+        if(suspended_s is null and times_exact, least(since_start_s, elapsed_s), since_start_s - coalesce(suspended_s, 0))
+            as open_s,
         least(open_s, if(source = 'file' and suspended_s is not null, elapsed_s, null)) as seen_open_s,
         time_limit_s + limit_grace_s(time_limit_s) as allowed_s
     from runs

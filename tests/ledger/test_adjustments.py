@@ -96,3 +96,10 @@ def test_tasks_that_never_started_are_not_adjusted_with_their_array(write, selec
     config = write("config", adjust("gpu", 2, f"{selectors}\nhours = 1.5"))
     held = queried("select job_id, gpus * elapsed_s from corrected_jobs where basis = 'manual'", jobs, config=config)
     assert held == [(task, 10800) for task in adjusted]
+
+
+@pytest.mark.parametrize("selector", ['cluster = "Lab"', 'cluster = "L*"', 'account = "Physics"'])
+def test_the_case_of_a_cluster_or_an_account_does_not_matter(write, selector):
+    jobs = write("jobs", "JobID|Cluster|Account|State|Elapsed|AllocTRES\n1|Lab|physics|COMPLETED|01:00:00|gres/gpu=1\n")
+    config = write("config", adjust("gpu", 2, selector))
+    assert queried("select gpus from corrected_jobs", jobs, config=config) == [(2,)]

@@ -214,3 +214,11 @@ def test_accepting_history_does_not_hide_a_job_that_becomes_a_runaway_later(writ
     records = write("jobs", "JobID|Cluster|State|Submit|Start|End|Timelimit\n" + running(1) + running(2) + endless)
     audited(records, store=store, config=config, as_of="2025-03-20")
     assert statuses(store, "job-open-past-limit") == ["waived", "new"]
+
+
+def test_a_waiver_of_one_job_covers_its_unreadable_row_while_another_job_runs(write, store):
+    config = write("config", '[[waiver]]\ncheck = "unreadable-row"\njob = 2\nreason = "Known"')
+    running = "1|c|RUNNING|2025-03-01T08:00:00|2025-03-01T08:00:00|Unknown\n"
+    records = write("jobs", f"JobID|Cluster|State|Submit|Start|End\n{running}2|c|COMPLETED|garbage\n")
+    audited(records, store=store, config=config)
+    assert statuses(store, "unreadable-row") == ["waived"]

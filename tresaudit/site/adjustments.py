@@ -1,10 +1,11 @@
 """A person's word on what a job held, which beats every witness."""
 
-from datetime import date, datetime, time, tzinfo
+from datetime import date, tzinfo
 from typing import Annotated
 
 from msgspec import Meta
 
+from tresaudit.common.periods import midnight
 from tresaudit.common.text import literal
 from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
 from tresaudit.slurm.tres import parse_tres
@@ -66,6 +67,6 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
             own_ids = ", ".join(map(literal, ["", *self.globs().get("job", ())]))
             conditions.append(f"(({_NEVER_STARTED}) is not true or job_id in ({own_ids}))")
         if self.before:
-            limit = literal(datetime.combine(self.before, time(), zone).isoformat())
+            limit = literal(midnight(self.before, zone).isoformat())
             conditions.append(f"coalesce(start_time, submit_time) < {limit}::timestamptz")
         return " and ".join(conditions)

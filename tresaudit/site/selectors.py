@@ -31,11 +31,12 @@ class Selectors(Settings, frozen=True, kw_only=True):
 
 # 12 also selects the tasks of array 12 and the components of heterogeneous job 12.
 _COLUMNS = {"job": ("job_id", "job_number(job_id)"), "name": ("job_name",)}
+_CASELESS = ("cluster", "account", "tres")
 
 
 def _selects(key: str, globs: tuple[str, ...]) -> str:
-    if key == "tres":
-        return matches(("lower(tres)",), tuple(glob.lower() for glob in globs))
+    if key in _CASELESS:
+        return matches((f"lower({key})",), tuple(glob.lower() for glob in globs))
     return matches(_COLUMNS.get(key, (f'"{key}"',)), globs)
 
 

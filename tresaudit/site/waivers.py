@@ -3,15 +3,17 @@
 import fnmatch
 import re
 from collections.abc import Collection
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from typing import Annotated
 
 from msgspec import Meta
 
+from tresaudit.common.periods import midnight
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
 
+_IS_OF_UNFINISHED_RUN = "run_id in (select run_id from unfinished_runs)"
 # A later edit and a later overrun are dated by their job's start, though the job was sound then.
 _CAME_LATER = """check_id = 'record-changed' and first_seen >= {limit}
     or doubts = 'end' and run_id in (select run_id from unfinished_runs where limit_reached_s >= epoch({limit}))"""
@@ -53,11 +55,11 @@ class Waiver(Selectors, frozen=True, kw_only=True):
         """A condition on a row of findings. It may read the table `unfinished_runs`."""
         conditions = [matches(("check_id",), as_globs(self.check)), self.sql()]
         if self.before:
-            limit = f"{literal(datetime.combine(self.before, time(), zone).isoformat())}::timestamptz"
+            limit = f"{literal(midnight(self.before, zone).isoformat())}::timestamptz"
             conditions.append(f"coalesce(occurred_at, first_seen) < {limit}")
             if not self.job:
                 named = ", ".join(map(literal, as_globs(self.check)))
                 conditions.append(f"(check_id in ({named}) or ({_CAME_LATER.format(limit=limit)}) is not true)")
         elif not self.expires:  # What is wrong with a job that is still open can grow without end.
-            conditions.append("(run_id not in (select run_id from unfinished_runs) or check_id = 'open-record-gone')")
+            conditions.append(f"(({_IS_OF_UNFINISHED_RUN}) is not true or check_id = 'open-record-gone')")
         return " and ".join(conditions)
