@@ -21,7 +21,7 @@ from tresaudit.outputs.audit_tables import present_audit
 from tresaudit.outputs.opening import opened
 from tresaudit.outputs.query import querying
 from tresaudit.slurm import tres
-from tresaudit.store import Store
+from tresaudit.store import require_store
 from tresaudit.workspace import Database
 
 FilePath = str | PathLike[str]
@@ -85,7 +85,7 @@ class StoreReader:
     """Each access reads the store as it is then."""
 
     def __init__(self, path: Path, request: Request, anonymize: bool) -> None:
-        Store(path)
+        require_store(path)
         self._path, self._request, self._anonymize = path, request, anonymize
 
     def query(self, name_or_sql: str, /, **parameters: object) -> pd.DataFrame:

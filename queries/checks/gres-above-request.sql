@@ -41,4 +41,5 @@ select run_id, tres, at_most as expected, 'ReqTRES' as expected_from, allocated 
     format('More {} is recorded than was requested', name) as cause,
     format('ReqTRES has {}={}, but AllocTRES has {}', tres, coalesce(requested, 0), allocated) as message
 from judged where not (may_be_whole and (capacity is not null or has_more_cpus))
+-- A type that is wrong along with its total is the same fault.
 qualify type is null or not bool_or(type is null) over (partition by run, name)

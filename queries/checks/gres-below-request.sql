@@ -47,4 +47,5 @@ select run_id, tres, requested as expected, 'ReqTRES' as expected_from, allocate
     format('ReqTRES has {}={}, but AllocTRES has {}', tres, requested, allocated) as message,
     if(allocated = asked and mixed_severity is null, 0, null) as hours_at_stake
 from shortfalls where severity = 'error' or mixed_severity is not null or not has_gpus_per_socket
+-- A type that is wrong along with its total is the same fault.
 qualify type is null or not bool_or(type is null) over (partition by run, name)

@@ -47,4 +47,5 @@ select run_id, tres, asked as expected, option || ' in SubmitLine' as expected_f
     if(wrong = 'ReqTRES' or severity = 'info', 0, null) as hours_at_stake,
     'the command line' as witness, nullif(asked, requested) as witness_count
 from judged where wrong is not null
+-- A type that is wrong along with its total is the same fault.
 qualify type is null or not bool_or(type is null) over (partition by run, name)

@@ -39,4 +39,5 @@ from request_differences d join tres_sets alloc on alloc.set_id = alloc_set
 where requested > 0 and (allocated is null or allocated = 0 and is_device(name))
     and not (was_resized and type is not null)
     and (starts_with(name, 'gres/') or starts_with(name, 'license/') and not contains(alloc.text, 'license/'))
+-- A type that is wrong along with its total is the same fault.
 qualify type is null or not bool_or(type is null) over (partition by run, name)

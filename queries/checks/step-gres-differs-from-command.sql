@@ -65,4 +65,5 @@ select run_id, step, tres, count as expected, source as expected_from, found as 
     format('A step''s {} is not what it asked for', tres_name(tres)) as cause,
     format('step {} has {}={}, but {} comes to {}', step, tres, found, source, count) as message, 0 as hours_at_stake
 from compared
+-- A type that is wrong along with its total is the same fault.
 qualify tres_type(tres) is null or not bool_or(tres_type(tres) is null) over (partition by run, step, tres_name(tres))

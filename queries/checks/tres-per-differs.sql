@@ -61,6 +61,7 @@ from totals join tres_sets on set_id = alloc_set
 where found > 0 and wanted > 0
     and (found + rounding < wanted
         or found - rounding > wanted and tres <> 'cpu' and not may_be_whole and not has_spare_gpus)
+-- A type that is wrong along with its total is the same fault.
 qualify type is null or not bool_or(type is null) over (partition by run, name)
 union all
 select run_id, t.field, t.tres, given, option || ' in SubmitLine', coalesce(count, 0),

@@ -7,8 +7,8 @@ doubts as (
     from new join old on new.job_id = old.job_id and new.cluster is not distinct from old.cluster
     where old.submit_time is null or shift <> 0 and coalesce(
         new.db_index = old.db_index,
-        -- Without DBIndex: the same run, moved by what two time zones can differ: quarter hours, up to 26 hours.
-        shift % 900 = 0 and abs(shift) <= 26 * 3600 and old.state is not distinct from new.state
+        -- Without DBIndex: the same run, moved by what two time zones can differ, which is whole quarter hours.
+        shift % 900 = 0 and abs(shift) <= widest_zone_gap_s() and old.state is not distinct from new.state
             and seconds_between(old.start_time, new.start_time) = shift
             and seconds_between(old.end_time, new.end_time) = shift
             -- The runs of a scrontab job are as regular as that, but each is submitted as the one before ends.

@@ -9,9 +9,6 @@ create macro clock_skew_s() as 300;
 -- Hosts whose clocks are kept in step differ by less than this.
 create macro clock_drift_s() as 5;
 
--- Local times that are read in the wrong zone are off by at most this.
-create macro widest_zone_gap_s() as 26 * 3600;
-
 -- Times are whole seconds, and a job and its step are stamped apart.
 create macro rounding_s() as 2;
 
@@ -54,7 +51,7 @@ create macro has_settled(source, observed_at, moment) as
 create macro seconds_ahead(moment, observed_at) as seconds_between(greatest(now(), observed_at), moment);
 
 -- The bits of a job id above these number the cluster of a federation.
-create macro is_federated(job_id) as coalesce(try_cast(job_number(job_id) as bigint) >= 1 << 26, false);
+create macro is_federated(job_id) as coalesce(numeric_job_id(job_id) >= 1 << 26, false);
 
 -- sbatch, salloc or srun, without its folder.
 create macro command_of(submit_line) as parse_filename(split_part(submit_line, ' ', 1));

@@ -7,12 +7,18 @@ create macro reached_s(start_time, elapsed_s, suspended_s) as epoch(start_time) 
 
 -- 12 for each of 12, 12_4, 12_[1-3] and 12+1.
 create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1);
+create macro numeric_job_id(job_id) as try_cast(job_number(job_id) as bigint);
+-- 1 for 12+1, and 0 for a job that is not heterogeneous.
+create macro component_of(job_id) as coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0);
 
 create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) // 1000000;
 
 -- What Elapsed shows of a suspension, for want of the column. Null for none.
 create macro implied_suspension_s(start_time, end_time, elapsed_s) as
     nullif(greatest(0, seconds_between(start_time, end_time) - elapsed_s), 0);
+
+-- Local times that are read in the wrong zone are off by at most this.
+create macro widest_zone_gap_s() as 26 * 3600;
 
 -- No job is suspended for ten years.
 create macro is_timestamp(duration_s) as coalesce(duration_s > 10 * 365 * 86400, false);

@@ -6,12 +6,12 @@ from tresaudit.loading.inputs import Inputs
 from tresaudit.site.inventory import Inventory
 from tresaudit.tasks.probe.judge import misplaced_tasks
 from tresaudit.tasks.probe.plan import cost, plan
-from tresaudit.tasks.probe.target import Limits, find_target
+from tresaudit.tasks.probe.target import ProbeLimits, find_target
 
 
 def target(capture=NEWEST, edit=("", ""), inputs=None, **limits):
     text = "\n".join(path.read_text() for path in described(capture)[1::2])
-    return find_target(text.replace(*edit), inputs or Inputs(), Limits(**limits))
+    return find_target(text.replace(*edit), inputs or Inputs(), ProbeLimits(**limits))
 
 
 def lines(target):
@@ -111,4 +111,4 @@ def test_tres_per_task_is_spelt_as_the_release_takes_it(release, spelt):
 def test_nodes_that_scontrol_hides_are_named_when_none_is_left():
     text = "\n".join(path.read_text() for path in described(NEWEST)[1::2])
     with pytest.raises(TresauditError, match="hides nodes such as cloud1"):
-        find_target(f"{text}\nPartitionName=burst TotalNodes=2 Nodes=cloud[1-2]\n", Inputs(), Limits("burst"))
+        find_target(f"{text}\nPartitionName=burst TotalNodes=2 Nodes=cloud[1-2]\n", Inputs(), ProbeLimits("burst"))

@@ -30,7 +30,7 @@ from tresaudit.store import Transaction, writing
 from tresaudit.workspace import Database
 
 FINDINGS_ORDER = """order by severity_rank(severity), cause,
-    try_cast(job_number(job_id) as bigint), job_id, submit_time, step nulls first, check_id, tres, rule"""
+    numeric_job_id(job_id), job_id, submit_time, step nulls first, check_id, tres, rule"""
 
 
 class Audit(msgspec.Struct, frozen=True):

@@ -21,7 +21,7 @@ from tresaudit.sources.private_data import is_operator
 from tresaudit.sources.selection import Selection
 
 _ENDED = ("COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY")
-_TIME_TO_ARRIVE = timedelta(seconds=60)
+_TIME_FOR_AN_END_TO_ARRIVE = timedelta(seconds=60)
 _LONGEST_COMMIT_DELAY_S = 6
 _QUEUE_POLLS = 5
 _OPEN_RUNS = """select run, job_id_raw, submit_time, state from job_rows
@@ -53,7 +53,7 @@ def _runaways(loaded: Loaded, cluster: str, description: Description) -> list[Ru
         job = shown.get(str(run["job_id_raw"]))
         if not job or not _is_same_run(run, job):
             suspects[run["job_id_raw"], run["submit_time"]] = Runaway(run["run"])
-        elif (end := _end(job)) and end < loaded.described.asked_at[cluster] - _TIME_TO_ARRIVE:
+        elif (end := _end(job)) and end < loaded.described.asked_at[cluster] - _TIME_FOR_AN_END_TO_ARRIVE:
             suspects[run["job_id_raw"], run["submit_time"]] = Runaway(run["run"], job.fields["JobState"], end)
     if not suspects:
         return []

@@ -92,7 +92,7 @@ def audit_row(loaded: Loaded, summary: Summary) -> pa.Table:
     outcomes = {"error": summary.errors, "warning": summary.warnings, "clean": summary.jobs, "empty": True}
     described = (each.inventory.config.get("SLURM_VERSION") for each in loaded.described.descriptions)
     row = {
-        "audit": (loaded.store.manifest.audits if loaded.store else 0) + 1,
+        "audit": loaded.audit_number,
         "started_at": loaded.request.now,
         "finished_at": datetime.now(UTC),
         "source": loaded.listings[0].kind,

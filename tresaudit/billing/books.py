@@ -59,9 +59,14 @@ class Books:
             return (file.rows if file else 0) == lines and len(rates[row["period_start"]]) == row["rate_rows"]
 
         periods = [
-            ClosedPeriod(start, row["period_end"], row["closed_at"], _thawed(rates[start]), is_whole(row))
+            ClosedPeriod(
+                row["period_start"],
+                row["period_end"],
+                row["closed_at"],
+                _thawed(rates[row["period_start"]]),
+                is_whole(row),
+            )
             for row in rows
-            for start in [row["period_start"]]
         ]
         return cls(store, periods)
 

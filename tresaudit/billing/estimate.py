@@ -20,6 +20,7 @@ from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.rates import Rate
 from tresaudit.slurm.gres import GPU, gres_name
 from tresaudit.slurm.request import Expected, JobRequest
+from tresaudit.slurm.request.counts import product
 from tresaudit.workspace import Database
 
 _HOUR = 3600
@@ -49,28 +50,28 @@ def least_counts(request: JobRequest, expected: Expected, inventory: Inventory, 
         return inventory.default(partition, name) if partition in inventory.partitions else None
 
     def whole(sizes: set[int | None]) -> int | None:
-        return _times(expected.nodes, sizes.pop() if len(sizes) == 1 else None)
+        return product(expected.nodes, sizes.pop() if len(sizes) == 1 else None)
 
     counts: Counts = {"node": expected.nodes, **expected.job}
     counts |= {name: None for tres in request.gres for name in (tres, gres_name(tres)) if name not in counts}
     cpus_per_gpu = None if request.cpus_per_task or request.cpus_per_gpu else default("DefCpuPerGPU")
-    cpus = max(expected.min_cpus or 0, _times(cpus_per_gpu, counts.get(GPU)) or 0) or expected.nodes
+    cpus = max(expected.min_cpus or 0, product(cpus_per_gpu, counts.get(GPU)) or 0) or expected.nodes
     if request.exclusive or inventory.is_linear:
         cpus = whole({node.usable_cpus for node in nodes})
     if request.exclusive:
         counts |= {} if nodes and all(node.gres == nodes[0].gres for node in nodes) else {GPU: None}
     if request.options.keys() & {"core-spec", "thread-spec"}:  # The job gets whole nodes, less these.
         cpus = None
-    memory = expected.mem_mib or _times(request.mem_per_cpu, cpus)
+    memory = expected.mem_mib or product(request.mem_per_cpu, cpus)
     if not inventory.allocates_memory:
         memory = 0
     elif request.mem_per_node == 0:
         memory = whole({node.mem_mib for node in nodes})
     elif not (request.mem_per_node or request.mem_per_cpu or request.mem_per_gpu):
         per = {"DefMemPerGPU": counts.get(GPU), "DefMemPerNode": expected.nodes, "DefMemPerCPU": cpus}
-        memory = next(filter(None, (_times(default(name), count) for name, count in per.items())), None)
+        memory = next(filter(None, (product(default(name), count) for name, count in per.items())), None)
     if not any(tres.startswith(f"{GPU}:") for tres in counts) and GPU in counts:
-        types = {tres for node in nodes for tres in node.gres if tres.startswith(f"{GPU}:")}
+        types = {tres for node in nodes for tres in node.typed()}
         counts |= dict.fromkeys(types, counts[GPU] if len(types) == 1 else None) if nodes else {f"{GPU}:": None}
     return counts | _licenses(request.options, expected.tasks) | {"cpu": cpus, "mem": memory}
 
@@ -129,7 +130,7 @@ def estimate(
 def _billing(db: Database, counts: Counts, partition: str | None, inventory: Inventory) -> int | None:
     if partition not in inventory.partitions:
         return None
-    weights = inventory.partitions[partition].billing_weights or {"cpu": 1}
+    weights = inventory.partitions[partition].weights_in_force
     if any(counts.get(tres, 0) is None for tres in weights):
         return None
     create_weights_of(db, [inventory])
@@ -154,7 +155,3 @@ def _seconds(limit: str) -> int | None:
     sizes = (_HOUR, 60, 1) if days or parts[2] else (60, 1, 0)
     seconds = int(days or 0) * 24 * _HOUR + sum(int(part or 0) * size for part, size in zip(parts, sizes, strict=True))
     return -(-seconds // 60) * 60
-
-
-def _times(each: int | None, count: int | None) -> int | None:
-    return each * count if each and count else None

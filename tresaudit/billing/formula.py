@@ -1,6 +1,5 @@
 """A rate's `charge`: one expression over a run, of which DuckDB's parser must find every part on a list."""
 
-import difflib
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from tresaudit.common.text import identifier, literal
+from tresaudit.common.text import did_you_mean, identifier, literal
 from tresaudit.slurm.tres import canonical_tres_name
 from tresaudit.workspace import first_line
 from tresaudit.workspace.names import parse_tree
@@ -145,8 +144,7 @@ def _term(node: dict[str, Any]) -> Term | None:
 def _among(word: str, known: tuple[str, ...], kind: str) -> str:
     if word.lower() in known:
         return word.lower()
-    close = difflib.get_close_matches(word.lower(), known, n=1)
-    hint = f"did you mean {close[0]}?" if close else f"the {kind}s are {', '.join(known)}"
+    hint = did_you_mean(word.lower(), known) or f"the {kind}s are {', '.join(known)}"
     raise ValueError(f"there is no {kind} {word!r}; {hint}")
 
 

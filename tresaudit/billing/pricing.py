@@ -15,7 +15,7 @@ from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.billing.untyped_gres import doubts_of_untyped_gres
 from tresaudit.common import resources
-from tresaudit.common.periods import EVER, Period, spelt_time
+from tresaudit.common.periods import EVER, Period, outside, spelt_time
 from tresaudit.common.text import counted, literal, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.loading.conditions import billed_sql, filters_sql
@@ -157,9 +157,8 @@ def price(
     return Bill(db, selection, request.zone, rates, closed, still_open)
 
 
-def open_periods(closed: Sequence[ClosedPeriod], start: datetime, end: datetime) -> list[tuple[datetime, datetime]]:
-    edges = [start, *(edge for period in closed for edge in (period.start, period.end)), end]
-    return [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if first < last]
+def open_periods(closed: Sequence[ClosedPeriod], start: datetime, end: datetime) -> list[Period]:
+    return list(outside([(period.start, period.end) for period in closed], start, end))
 
 
 def use_tariff(db: Database, tariff: Tariff) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tresaudit.bugs.catalogue import Answer, Bug, Hardware
 from tresaudit.common.text import shortened
 from tresaudit.site.inventory import Inventory, Node
-from tresaudit.slurm.gres import GPU, gres_name
+from tresaudit.slurm.gres import gres_name
 from tresaudit.slurm.hostlist import fold_hosts
 
 Nodes = Mapping[str, Node]
@@ -34,17 +34,13 @@ def settings_rule_out(bug: Bug, inventory: Inventory) -> bool:
     return any(condition.answer == "no" for condition in _settings(bug, inventory))
 
 
-def types_of(node: Node, name: str = GPU) -> set[str]:
-    return {tres for tres in node.gres if tres.startswith(f"{name}:")}
-
-
 def typed_and_untyped(nodes: Nodes) -> dict[str, tuple[list[str], list[str]]]:
     """For each GRES that some of the nodes give a type and others do not, those two lists of nodes."""
     hosts: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for host, node in nodes.items():
         for name in dict.fromkeys(map(gres_name, node.gres)):
             typed, untyped = hosts[name]
-            (typed if types_of(node, name) else untyped).append(host)
+            (typed if node.typed(name) else untyped).append(host)
     return {name: lists for name, lists in hosts.items() if all(lists)}
 
 
@@ -101,7 +97,7 @@ def _mix_of_typed_and_untyped(nodes: Nodes) -> str:
 
 
 def _mix_of_gpu_types(nodes: Nodes) -> str:
-    types = sorted({tres.partition(":")[2] for node in nodes.values() for tres in types_of(node)})
+    types = sorted({tres.partition(":")[2] for node in nodes.values() for tres in node.typed()})
     return f"the GPU types {shortened(', '.join(types))}" if len(types) > 1 else ""
 
 

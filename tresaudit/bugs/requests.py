@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tresaudit.bugs.catalogue import Bug, known_bugs
-from tresaudit.bugs.exposure import Nodes, settings_rule_out, typed_and_untyped, types_of
+from tresaudit.bugs.exposure import Nodes, settings_rule_out, typed_and_untyped
 from tresaudit.site.inventory import Inventory
 from tresaudit.slurm.gres import GPU
 from tresaudit.slurm.releases import Release
@@ -43,7 +43,7 @@ def _triggered(request: JobRequest, nodes: Nodes) -> Iterator[tuple[str, bool]]:
     if request.ntasks_per_gpu and request.command == "srun":
         yield "ntasks-per-gpu-step-cpus", False
     gpu_types = [tres for tres in request.gres if tres.startswith(f"{GPU}:")]
-    types_on_nodes = {tres for node in nodes.values() for tres in types_of(node)}
+    types_on_nodes = {tres for node in nodes.values() for tres in node.typed()}
     takes_any_gpu = request.wants_gpus and not gpu_types
     if takes_any_gpu and types_on_nodes:
         yield "step-gets-last-gpu-type", False

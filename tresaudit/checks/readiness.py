@@ -58,8 +58,7 @@ class Readiness:
         return None
 
     def _holds(self, fact: str) -> bool:
-        self._db.build_for(f"select {fact}")
-        return bool(self._db.value(f"select {fact}"))
+        return bool(self._db.value(self._db.build_for(f"select {fact}")))
 
 
 def resolvable_runs_sql(check: Check) -> str:

@@ -14,7 +14,7 @@ from tresaudit.checks.readiness import Readiness
 from tresaudit.common import progress
 from tresaudit.common.text import identifier, literal
 from tresaudit.errors import TresauditError
-from tresaudit.loading.load import Loaded, create_views
+from tresaudit.loading.load import Loaded, create_record_views
 from tresaudit.schema.results import CheckResult
 from tresaudit.schema.tables import DOUBTS
 from tresaudit.slurm.times import YEARS
@@ -29,7 +29,7 @@ _HAS_TIME_OUT_OF_RANGE = f"""select exists (from found where check_id = $id and 
 def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAnswer) -> list[CheckResult]:
     """Leaves `all_findings`: this audit's and those of `stored_findings`, each with its status."""
     db = loaded.db
-    create_views(db, only_selected=False)
+    create_record_views(db)
     db.run("macros/checks")
     db.run("findings/tables")
     readiness = Readiness(db, list(catalogue.values()), register_evidence(loaded, answer))

@@ -50,7 +50,7 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
         db.execute(f"update waivers set uses = {uses} where waiver = {number}")
         if not waiver.has_expired(request.now, request.config_zone):
             db.execute(f"update all_findings set waiver = coalesce(waiver, $why) where {covered}", why=waiver.reason)
-    db.run("findings/status", audit=(loaded.store.manifest.audits if loaded.store else 0) + 1)
+    db.run("findings/status", audit=loaded.audit_number)
 
 
 def _create_context_macro(db: Database, pruned_before: datetime | None) -> None:

@@ -1,7 +1,6 @@
 """Findings as a table within the terminal's width."""
 
 import shutil
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -29,14 +28,14 @@ def print_findings(db: Database, wanted: Wanted) -> None:
     lengths = ", ".join(f"max(length({sql}))" for sql in columns.values())
     longest = db.value(f"select [{lengths}] {wanted.sql}")
     widths = _fitted([max(len(name), length or 0) for name, length in zip(columns, longest, strict=True)])
-    severities: Counter[str] = Counter()
+    printed = 0
     for row in listed_findings(db, wanted, ", ".join(f'{sql} as "{name}"' for name, sql in columns.items())):
-        if not severities:
+        if not printed:
             _print_line(list(columns), widths)
             _print_line(["-" * width for width in widths], widths)
-        severities[row["severity"]] += 1
+        printed += 1
         _print_line([text or "" for text in row.values()], widths)
-    print(f"{counted(severities.total(), 'finding')}." if severities else "No findings.")
+    print(f"{counted(printed, 'finding')}." if printed else "No findings.")
 
 
 def _fitted(longest: Sequence[int]) -> list[int]:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import CallbackParam, Option
+from typer import Argument, CallbackParam, Option
 
 from tresaudit.errors import TresauditError
 
@@ -37,6 +37,7 @@ class Severity(StrEnum):
 
 
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the results.")]
+RowsFormatOption = Annotated[RowsFormat, Option("--format", case_sensitive=False, help="How to print the results.")]
 ConfigOption = Annotated[
     Path | None,
     Option("--config", metavar="FILE", help="Settings. Default: $TRESAUDIT_CONFIG, then the user's, then /etc."),
@@ -53,6 +54,8 @@ HostfileOption = Annotated[Path | None, Option("--hostfile", metavar="FILE", hel
 StoreOption = Annotated[
     Path | None, Option("--store", metavar="DIR", help="The folder of Parquet tables. Default: store.path.")
 ]
+RequiredStoreOption = Annotated[Path, Option("--store", metavar="DIR", help="The folder of Parquet tables.")]
+JobArgument = Annotated[str, Argument(metavar="JOBID", help="Such as 48, 48_3 or 48+1.")]
 HtmlOption = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the report here.")]
 FailOnOption = Annotated[
     Severity, Option("--fail-on", case_sensitive=False, help="Exit 1 for findings of this severity or a higher one.")

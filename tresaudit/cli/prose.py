@@ -3,12 +3,8 @@
 import shutil
 import sys
 import textwrap
-from typing import TYPE_CHECKING
 
 from tresaudit.common.text import printable
-
-if TYPE_CHECKING:
-    pass
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "info": "cyan"}
 

@@ -1,5 +1,6 @@
 """Lays the config's [[adjust]] over the audit's corrections. That happens on reading, so it needs no new audit."""
 
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
@@ -68,6 +69,11 @@ def register_weights(db: Database, request: Request, store: Store) -> None:
 
     db.models.register(inventory.SNAPSHOTS, lambda: inventory.create_snapshots(db, periods()))
     db.models.register(inventory.WEIGHTS, lambda: inventory.create_weights(db, periods()))
+
+
+def warn_of_doubtful_adjustments(db: Database, every_job: str, request: Request) -> None:
+    for doubt in doubtful_adjustments(db, every_job, request):
+        warnings.warn(doubt, stacklevel=1)
 
 
 def doubtful_adjustments(db: Database, every_job: str, request: Request) -> Iterator[str]:

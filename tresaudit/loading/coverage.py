@@ -42,7 +42,7 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     """The parts of the selected period of which jobs may be missing. Without a period, a total is of what there is."""
     if selection.jobs or not (selection.start or selection.end):
         return []
-    now, is_store = min(request.now, request.clock), isinstance(records, Store)
+    now, is_store = request.passed_until, isinstance(records, Store)
     covered = covered_periods(records) if isinstance(records, Store) else _extent_of_files(records)
     if not is_store and not covered:
         return []
@@ -72,7 +72,7 @@ def _period_asked(
 
 def gaps_since_first_read(store: Store, selection: Selection, request: Request) -> list[Gap]:
     """For a report whose period is not yet known."""
-    now = min(request.now, request.clock)
+    now = request.passed_until
     return [
         Gap(cluster, *gap)
         for cluster, periods in covered_periods(store).items()
@@ -108,7 +108,7 @@ def warn_of_unreadable_jobs(db: Database, store: Store) -> None:
 
 def covered_by(loaded: "Loaded") -> Coverage:
     """What an audit adds to a store's coverage."""
-    selection, now = loaded.selection, min(loaded.request.now, loaded.request.clock) + _SECOND
+    selection, now = loaded.selection, loaded.request.passed_until + _SECOND
     if loaded.is_filtered:
         return {}
     periods = [

@@ -73,6 +73,10 @@ class Loaded(msgspec.Struct, frozen=True):
         return self.selection.is_filtered or self.request.inputs.selects_by_node
 
     @property
+    def audit_number(self) -> int:
+        return (self.store.manifest.audits if self.store else 0) + 1
+
+    @property
     def windows(self) -> dict[str, tuple[datetime, datetime]]:
         return {cluster: window for listing in self.listings for cluster, window in listing.windows.items()}
 
@@ -214,6 +218,6 @@ def records_sql(table: str, only_selected: bool) -> str:
     return f"select {columns} from {rows} {joins} {'where selected' if only_selected else ''}"
 
 
-def create_views(db: Database, only_selected: bool) -> None:
+def create_record_views(db: Database) -> None:
     for table in "jobs", "steps":
-        db.create_view(table, records_sql(table, only_selected))
+        db.create_view(table, records_sql(table, only_selected=False))

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
 from tresaudit.site.config import Config, find_config, load_config
+from tresaudit.site.expectations import Expectation, read_expectations
 from tresaudit.slurm.job_id import parse_selected_job
 from tresaudit.slurm.times import parse_moment, time_zone
 from tresaudit.sources.selection import Selection
@@ -33,6 +34,15 @@ class Request:
     @property
     def now(self) -> datetime:
         return self.as_of or self.clock
+
+    @property
+    def passed_until(self) -> datetime:
+        """Up to when there can be records, even if --as-of is in the future."""
+        return min(self.now, self.clock)
+
+    def read_expectations(self) -> list[Expectation]:
+        """Those of the config, and of --expect."""
+        return [*self.config.expect, *(read_expectations(self.inputs.expect) if self.inputs.expect else ())]
 
     @property
     def config_zone(self) -> ZoneInfo:

@@ -14,7 +14,7 @@ from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.unknown_tres import warn_of_unknown_tres
 from tresaudit.common.periods import EVER
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
+from tresaudit.ledger.adjusting import stored_jobs_named, warn_of_doubtful_adjustments
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.filter_columns import warn_of_missing_columns, warn_of_names_without_jobs
@@ -95,8 +95,7 @@ def bill_of_store(db: Database, store: Store, request: Request) -> Bill:
 
 def _warn_of_what_is_open(db: Database, store: Store, request: Request, selection: Selection, bill: Bill) -> None:
     if request.config.adjust:
-        for doubt in doubtful_adjustments(db, stored_jobs_named(db, store, request.config.adjust), request):
-            warnings.warn(doubt, stacklevel=1)
+        warn_of_doubtful_adjustments(db, stored_jobs_named(db, store, request.config.adjust), request)
     warn_of_unreadable_jobs(db, store)
     warn_of_unknown_tres(db, bill.rates, lambda: store.scan(db, "jobs"))
     for start, end in bill.open_periods:
@@ -128,5 +127,6 @@ def _noting_missing_rows() -> Iterator[list[Warning]]:
     with warnings.catch_warnings(record=True, action="always") as caught:
         yield missing
     for each in caught or ():
-        missing += [each.message] if isinstance(each.message, RowsMissing) else []
+        if isinstance(each.message, RowsMissing):
+            missing.append(each.message)
         warnings.warn(each.message, stacklevel=1)

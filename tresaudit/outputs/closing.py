@@ -13,7 +13,7 @@ from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.bills import CONFIG_FORGOTTEN, bill_of_store, lacks_the_config, warn_of_poor_exports
-from tresaudit.store import Store, writing
+from tresaudit.store import require_store, writing
 from tresaudit.workspace import Database
 
 
@@ -25,9 +25,9 @@ def close_period(request: Request, store: Path | None) -> str:
         raise TresauditError("--close needs --store, and the period with -S and -E")
     if selection.is_filtered or selection.clusters or request.inputs.selects_by_node:
         raise TresauditError("--close freezes the period for everyone; leave out the other selections")
-    if end > min(request.now, request.clock):
+    if end > request.passed_until:
         raise TresauditError(f"the period cannot be closed before it has ended, at {spelt_time(end, zone)}")
-    Store(store)
+    require_store(store)
     with writing(store) as transaction, Database(request.limits) as db:
         books = Books.of(transaction.store)
         for period in books.periods:

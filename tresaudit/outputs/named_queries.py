@@ -1,11 +1,10 @@
 """The queries that have a name: tresaudit's, and the site's own."""
 
-import difflib
 import re
 from dataclasses import dataclass
 
 from tresaudit.common import resources
-from tresaudit.common.text import shortened
+from tresaudit.common.text import did_you_mean, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.site.config import Config
 from tresaudit.site.toml import Settings, read_sql_file
@@ -49,7 +48,6 @@ def find_query(text: str, config: Config) -> Query:
         return Query(Heading(""), text)
     queries = named_queries(config)
     if text not in queries:
-        close = difflib.get_close_matches(text, queries, n=1)
-        hint = f"did you mean {close[0]}?" if close else "`tresaudit query` lists them"
+        hint = did_you_mean(text, queries) or "`tresaudit query` lists them"
         raise TresauditError(f"there is no query named {shortened(text)!r}; {hint}")
     return queries[text]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
+from tresaudit.ledger.adjusting import stored_jobs_named, warn_of_doubtful_adjustments
 from tresaudit.loading.conditions import happened_sql
 from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.filter_columns import warn_of_names_without_jobs
@@ -43,7 +43,7 @@ def opened(
             if tells_of_names and not request.inputs.jobs:
                 warn_of_names_without_jobs(db, selection, runs, "that was read")
             if with_findings and request.config.adjust:
-                _tell_of_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
+                warn_of_doubtful_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
             yield db
         return
     from tresaudit.audit import auditing
@@ -55,13 +55,8 @@ def opened(
         if tells_of_names and not request.inputs.jobs:
             warn_of_names_without_jobs(audit.db, audit.loaded.selection, lambda: "job_rows", "that was read")
         if with_findings and request.config.adjust and request.inputs.files:
-            _tell_of_adjustments(audit.db, "from runs", request)
+            warn_of_doubtful_adjustments(audit.db, "from runs", request)
         yield audit.db
-
-
-def _tell_of_adjustments(db: Database, every_job: str, request: Request) -> None:
-    for doubt in doubtful_adjustments(db, every_job, request):
-        warnings.warn(doubt, stacklevel=1)
 
 
 def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:

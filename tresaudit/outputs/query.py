@@ -89,9 +89,7 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
     with Database(request.limits) as copy:
         for table in sorted(reads & {*schema.TABLES, *capacity.DESCRIBED_CAPACITY.rows, *capacity.CLUSTER_RUNS.rows}):
             db.build(table)
-            copy.connection.register("incoming", db.reader(f"from {table}", {}))
-            copy.execute(f"create table {table} as from incoming")
-            copy.connection.unregister("incoming")
+            copy.create(table, db.reader(f"from {table}", {}))
         set_period(copy, request.zone, *db.period())
         yield copy
 

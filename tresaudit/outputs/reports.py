@@ -58,10 +58,8 @@ def _write_of_store(
     db.expect_rows(sum(file.rows or 0 for file in store.manifest.files.values()))
     present_store(db, store, request, selection, anonymize)
     present_findings_of_any_time(db, store, request, selection, anonymize)
-    is_in_period, first_day = (
-        happened_sql(selection.start, selection.end),
-        _first_day_with_findings(store, selection.start),
-    )
+    is_in_period = happened_sql(selection.start, selection.end)
+    first_day = _first_day_with_findings(store, selection.start)
     cover_findings(db, "findings_of_any_time", is_in_period, is_recent, first_day)
     _write(db, scope, request, selection, path, store)
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from tresaudit.common.text import literal
@@ -18,9 +17,6 @@ from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 from tresaudit.workspace.models import Supply
-
-if TYPE_CHECKING:
-    pass
 
 
 def set_period(db: Database, zone: ZoneInfo, start: datetime | None, end: datetime | None) -> None:

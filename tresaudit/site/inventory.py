@@ -48,6 +48,10 @@ class Node(Struct, frozen=True, omit_defaults=True):
     def gpus(self) -> int:
         return self.gres.get(GPU, 0)
 
+    def typed(self, name: str = GPU) -> set[str]:
+        """The typed entries of one GRES, such as `gres/gpu:a100`."""
+        return {tres for tres in self.gres if tres.startswith(f"{name}:")}
+
 
 class Partition(Struct, frozen=True, omit_defaults=True):
     nodes: tuple[str, ...] = ()
@@ -60,6 +64,11 @@ class Partition(Struct, frozen=True, omit_defaults=True):
     billing_weights: dict[str, float] = {}
     overtime_s: int | None = None
     """Its own OverTimeLimit."""
+
+    @property
+    def weights_in_force(self) -> dict[str, float]:
+        """Without TRESBillingWeights, Slurm bills the CPUs."""
+        return self.billing_weights or {"cpu": 1.0}
 
 
 class Inventory(Struct, frozen=True, omit_defaults=True):

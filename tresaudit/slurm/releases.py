@@ -29,9 +29,14 @@ class Release(NamedTuple):
         return "{}.{:02}".format(*self.major) + ("" if self.patch is None else f".{self.patch}")
 
 
+def is_before(major: str, release: str | None) -> bool:
+    """An unknown release is taken for a recent one."""
+    return (release or major) < major
+
+
 def purges_by_submit(release: str | None) -> bool:
     """Later releases purge by End."""
-    return (release or "23") < "23"
+    return is_before("23.02", release)
 
 
 NEWEST_STUDIED = Release((26, 5), 3)

@@ -48,6 +48,11 @@ class Selection:
         return bool(self.jobs or self.users or self.accounts or self.partitions or self.qos)
 
     @property
+    def is_narrowed(self) -> bool:
+        """Whether any job is left out."""
+        return bool(self.is_filtered or self.clusters or self.start or self.end)
+
+    @property
     def revisited_runs(self) -> list[str]:
         return [run_id for runs in self.revisited.values() for run_id in runs]
 

@@ -58,6 +58,11 @@ def as_pattern(path: Path) -> str:
     return re.sub(r"[\[*?]", r"[\g<0>]", str(path.absolute()))
 
 
+def require_store(path: Path) -> None:
+    """Fails unless there is one. A writer would make it."""
+    Store(path)
+
+
 class Store:
     def __init__(self, path: Path, is_locked: bool = False, manifest: Manifest | None = None) -> None:
         self.path, self._is_locked = path, is_locked

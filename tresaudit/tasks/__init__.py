@@ -1,1 +1,1 @@
-"""What the commands other than `audit` and `query` do: one module or package for each."""
+"""What the commands other than `audit`, `query`, `bill` and `report` do: one module or package for each."""

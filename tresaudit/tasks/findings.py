@@ -1,6 +1,5 @@
 """The findings that a user asks for, and waivers for them."""
 
-import difflib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,13 +7,13 @@ from datetime import timedelta
 from typing import Any
 
 from tresaudit.checks.catalogue import load_catalogue
-from tresaudit.common.text import literal, printable, shortened
+from tresaudit.common.text import did_you_mean, literal, printable, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.ledger.diagnoses import diagnoses
 from tresaudit.loading.request import Request
 from tresaudit.workspace import Database
 
-_ORDER = """status <> 'new', severity_rank(severity), cause, cluster, try_cast(job_number(job_id) as bigint), job_id,
+_ORDER = """status <> 'new', severity_rank(severity), cause, cluster, numeric_job_id(job_id), job_id,
     check_id, step nulls first, tres, finding_id"""
 _WAIVER_LASTS = timedelta(days=30)
 _CAUSE = "coalesce(cause_id, check_id)"
@@ -42,8 +41,8 @@ class Wanted:
         checks = {*load_catalogue(request.config.checks), *db.column("select distinct check_id from findings")}
         for kind, given, known in ("check", self.checks, checks), ("cause", self.causes, {*checks, *diagnoses()}):
             for name in sorted(set(given) - known):
-                hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name, known, n=1))
-                raise TresauditError(f"there is no {kind} {shortened(name)!r}{hint}")
+                hint = did_you_mean(name, known)
+                raise TresauditError(f"there is no {kind} {shortened(name)!r}" + (hint and f"; {hint}"))
 
 
 def listed_findings(db: Database, wanted: Wanted, columns: str = "*") -> Iterator[dict[str, Any]]:
@@ -58,7 +57,7 @@ def waivers_for(db: Database, wanted: Wanted, request: Request) -> Iterator[str]
             bool_or(run_id is null or check_id <> 'open-record-gone'
                 and run_id in (select run_id from jobs where not has_finished(state, end_time))) as is_open
         from ({wanted.sql}) group by cluster, job_id, if(job_id is null, check_id, null)
-        order by cluster, try_cast(job_number(job_id) as bigint), job_id, checks"""
+        order by cluster, numeric_job_id(job_id), job_id, checks"""
     )
     expires = (request.now + _WAIVER_LASTS).astimezone(request.config_zone).date()
     for group in groups:

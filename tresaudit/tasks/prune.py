@@ -18,7 +18,7 @@ from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
 from tresaudit.outputs.forfeits import warn_of_forfeits
 from tresaudit.outputs.reports import renew_store_report
-from tresaudit.store import UNKNOWN_DAY, Store, Transaction, writing
+from tresaudit.store import UNKNOWN_DAY, Transaction, require_store, writing
 from tresaudit.store.layout import REPORT, SET_ASIDE
 from tresaudit.store.manifest import Manifest
 from tresaudit.tasks.erasure import Erasure
@@ -33,7 +33,7 @@ class Pruned:
 
 def prune_store(path: Path, request: Request, before: datetime | None, user: str | None, dry_run: bool) -> Pruned:
     """Drops the runs that had ended before `before`, and blanks those of `user`."""
-    Store(path)
+    require_store(path)
     with writing(path) as transaction:
         if before:
             warn_of_forfeits(transaction.store, request, before)

@@ -13,7 +13,7 @@ from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.ledger.diagnoses import remedy_of
 from tresaudit.loading.request import Request
-from tresaudit.site.expectations import Expectation, read_expectations
+from tresaudit.site.expectations import Expectation
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.slurm.request import gres_asked, read_submit_line
 from tresaudit.slurm.tres import canonical_counts, canonical_tres_name
@@ -86,8 +86,7 @@ class JobRuns:
             given = request.inputs.jobs
             raise TresauditError(f"there is no job {given} in these records; check the id, -M and the period")
         self._remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
-        path = request.inputs.expect
-        self._expectations = [*request.config.expect, *(read_expectations(path) if path else ())]
+        self._expectations = request.read_expectations()
 
     def __iter__(self) -> Iterator[Run]:
         run_ids = self._db.table(f"select run_id from selected_runs order by {_RUN_ORDER}")["run_id"]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 import duckdb
 import msgspec
@@ -26,6 +26,7 @@ _ROW_GROUP = 122_880
 """What DuckDB gives to one thread."""
 _SESSION = "set TimeZone = 'UTC'; set enable_progress_bar = false"
 
+Arrow: TypeAlias = pa.Table | pa.RecordBatch | pa.RecordBatchReader
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -225,15 +226,15 @@ class Database:
     def column(self, sql: str, /, **parameters: object) -> list[Any]:
         return list(self.table(sql, **parameters).column(0).to_pylist())
 
-    def create(self, name: str, data: pa.Table | pa.RecordBatch) -> None:
+    def create(self, name: str, data: Arrow) -> None:
         self.using(data, f"create or replace table {name} as from incoming")
 
-    def insert(self, name: str, data: pa.Table | pa.RecordBatch) -> None:
+    def insert(self, name: str, data: Arrow) -> None:
         self.using(data, f"insert into {name} by name from incoming")
 
-    def using(self, data: pa.Table | pa.RecordBatch, sql: str, /, **parameters: object) -> None:
+    def using(self, data: Arrow, sql: str, /, **parameters: object) -> None:
         """Runs a statement that reads the Arrow data as `incoming`."""
-        self.connection.register("incoming", pa.table(data))
+        self.connection.register("incoming", pa.table(data) if isinstance(data, pa.RecordBatch) else data)
         try:
             self.execute(sql, **parameters)
         finally:

@@ -42,7 +42,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Supply(msgspec.Struct, frozen=True):
-    """Relations that one Python function creates."""
+    """Relations that one Python function creates. docs/models.md lists them all, also those never registered."""
 
     rows: Mapping[str, str]
     """What a row of each is."""

@@ -5,8 +5,7 @@ what it has; this only spares it the other lines."""
 kind = "view"
 */
 with records as (
-    select run, null::varchar as step,
-        if(contains(job_id, '+'), coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0), 0) as component,
+    select run, null::varchar as step, component_of(job_id) as component,
         alloc_set, coalesce(j.submit_line, e.submit_line) as submit_line, coalesce(j.job_name, e.job_name) as job_name,
         false as may_inherit
     from job_rows j left join (from erased_lines where step is null) e using (run)

@@ -2,8 +2,7 @@
 row = "One of `policy_runs`, with an empty `step`, or an srun inside it."
 kind = "view"
 */
-select run, '' as step, snapshot, "partition", "constraints", submit_line, job_name,
-    coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0) as component
+select run, '' as step, snapshot, "partition", "constraints", submit_line, job_name, component_of(job_id) as component
 from policy_runs join job_rows using (run)
 union all
 select run, step, snapshot, "partition", "constraints", s.submit_line, step_name,

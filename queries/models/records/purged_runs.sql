@@ -5,7 +5,7 @@ none that remains is older and also ended sooner, unless it comes from an archiv
 */
 with finished as (
     select run, cluster, is_placeholder, source, end_time,
-        coalesce(db_index::hugeint, job_id_raw, try_cast(job_number(job_id) as bigint)) as age_order
+        coalesce(db_index::hugeint, job_id_raw, numeric_job_id(job_id)) as age_order
     from job_rows where end_time is not null and exists (from job_rows where is_placeholder)
 ), compared as (
     select *, min(end_time) filter (not is_placeholder) over (partition by cluster order by age_order) as older_end

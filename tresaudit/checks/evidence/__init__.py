@@ -18,7 +18,6 @@ from tresaudit.checks.needs import Given
 from tresaudit.checks.snapshots import given_snapshots, snapshot_periods
 from tresaudit.checks.stored_findings import has_the_waivers_config
 from tresaudit.loading.load import Loaded
-from tresaudit.site.expectations import read_expectations
 
 
 def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[Given]:
@@ -26,7 +25,7 @@ def register_evidence(loaded: Loaded, answer: runaways.ControllerAnswer) -> set[
     db, request, described = loaded.db, loaded.request, loaded.described
     config, descriptions = request.config, described.descriptions
     periods = snapshot_periods(db, described, loaded.store, "(from job_rows where not is_placeholder)")
-    expected = [*config.expect, *(read_expectations(request.inputs.expect) if request.inputs.expect else ())]
+    expected = request.read_expectations()
     probes = [listing for listing in loaded.listings if isinstance(listing, probe.ProbeListing)]
     whole_periods = activity.whole_periods(loaded)
     suppliers = (

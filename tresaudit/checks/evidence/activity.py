@@ -12,7 +12,7 @@ from tresaudit.workspace import Database, Supply
 
 PERIODS = Supply({"audited_periods": "A period of which every job of a cluster was asked for, with the usual number."})
 _PERIOD = pa.schema({"cluster": pa.string(), "first": schema.TIME, "last": schema.TIME, "usual_jobs": pa.float64()})
-Period = tuple[str | None, datetime, datetime, float | None]
+AuditedPeriod = tuple[str | None, datetime, datetime, float | None]
 _DAY = timedelta(days=1)
 _DAYS_COMPARED = 28
 _FEWEST_DAYS_COMPARED = 3
@@ -20,11 +20,11 @@ _FEWEST_DAYS_COMPARED = 3
 _SHORTEST_PERIOD = timedelta(hours=20)
 
 
-def create(db: Database, periods: Sequence[Period]) -> None:
+def create(db: Database, periods: Sequence[AuditedPeriod]) -> None:
     db.create_from_rows("audited_periods", _PERIOD, periods)
 
 
-def whole_periods(loaded: Loaded) -> list[Period]:
+def whole_periods(loaded: Loaded) -> list[AuditedPeriod]:
     manifest = loaded.store.manifest if loaded.store else Manifest()
     rows = []
     for cluster, (start, end) in ({} if loaded.is_filtered else _windows(loaded, manifest)).items():

@@ -23,7 +23,7 @@ _COUNT = pa.schema({"expectation": "int32", "tres": "string", "side": "string", 
 
 
 def create(db: Database, expectations: Sequence[Expectation], selection: Selection, is_live: bool) -> None:
-    is_narrowed = is_live and bool(selection.is_filtered or selection.clusters or selection.start or selection.end)
+    is_narrowed = is_live and selection.is_narrowed
     rows = [(n, each.label, each.step_count, each.job_count, is_narrowed) for n, each in enumerate(expectations)]
     db.create_from_rows("expectations", _EXPECTATION, rows)
     counts = [(number, each.tres_name, *count) for number, each in enumerate(expectations) for count in each.counts()]

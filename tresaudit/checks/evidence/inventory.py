@@ -11,6 +11,7 @@ from tresaudit.loading.descriptions import Described
 from tresaudit.site.inventory import Inventory, Node
 from tresaudit.site.periods import SnapshotPeriod
 from tresaudit.site.snapshots import Snapshot
+from tresaudit.slurm.releases import is_before
 from tresaudit.workspace import Database, Supply
 
 SNAPSHOTS = Supply(
@@ -107,7 +108,7 @@ def create_weights_of(db: Database, inventories: Sequence[Inventory]) -> None:
     for snapshot, inventory in enumerate(inventories):
         for name, partition in inventory.partitions.items():
             formulas += [(snapshot, name, formula) for formula in inventory.billing_formulas]
-            weights += [(snapshot, name, *weight) for weight in (partition.billing_weights or {"cpu": 1.0}).items()]
+            weights += [(snapshot, name, *weight) for weight in partition.weights_in_force.items()]
     db.create_from_rows("billing_formulas", _FORMULA, formulas)
     db.create_from_rows("billing_weights", _WEIGHT, weights)
 
@@ -117,7 +118,7 @@ def create_settings(db: Database, periods: Sequence[SnapshotPeriod]) -> None:
     for snapshot, inventory in _in_use(db, periods).items():
         version = inventory.config.get("SLURM_VERSION")
         # Before 21.08 a job has a typed entry only if it asked for the type.
-        records_types = (version or "21") >= "21"
+        records_types = not is_before("21.08", version)
         tracked += [(snapshot, tres, records_types or ":" not in tres) for tres in inventory.tracked_tres or ()]
         stores_steps = "NOSTEPS" not in inventory.flags("AccountingStorageEnforce")
         allowed = inventory.overtime_s, inventory.reserves_for_steps, stores_steps

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.cli.options import RowsFormat, StoreOption
+from tresaudit.cli.options import RowsFormat, RowsFormatOption, StoreOption
 from tresaudit.cli.output import print_batches, reader_may_leave, warn
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
@@ -25,9 +25,7 @@ def bill(
     by: Annotated[By, typer.Option(case_sensitive=False, help="What a row is.")] = By.account,
     close: Annotated[bool, typer.Option("--close", help="Freeze the period. Later changes are carried on.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="With -A: write the account's statement.")] = None,
-    form: Annotated[
-        RowsFormat, typer.Option("--format", case_sensitive=False, help="How to print the results.")
-    ] = RowsFormat.table,
+    form: RowsFormatOption = RowsFormat.table,
 ) -> None:
     """Price a period at the site's rates, on corrected counts, up the account tree.
 

@@ -1,10 +1,10 @@
-import difflib
 from typing import Annotated
 
 import typer
 
 from tresaudit.cli.options import ConfigOption, Format, FormatOption
 from tresaudit.cli.output import print_rows
+from tresaudit.common.text import did_you_mean
 from tresaudit.errors import TresauditError
 
 
@@ -26,8 +26,7 @@ def checks(
 
     catalogue = load_catalogue(load_config(config).checks)
     if check_id is not None and check_id not in catalogue:
-        close = difflib.get_close_matches(check_id, catalogue, n=1)
-        hint = f"did you mean {close[0]}?" if close else "`tresaudit checks` lists them"
+        hint = did_you_mean(check_id, catalogue) or "`tresaudit checks` lists them"
         raise TresauditError(f"there is no check {check_id!r}; {hint}")
     rows = [
         {

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.cli.options import FailOnOption, Format, FormatOption, Severity
+from tresaudit.cli.options import FailOnOption, Format, FormatOption, RequiredStoreOption, Severity
 from tresaudit.cli.output import reader_may_leave
 from tresaudit.loading.inputs import Inputs
 
@@ -13,7 +13,7 @@ from tresaudit.loading.inputs import Inputs
 def merge(
     inputs: Inputs,
     slices: Annotated[list[Path], typer.Argument(metavar="SLICE...", help="The stores that a backfill's tasks wrote.")],
-    store: Annotated[Path, typer.Option(metavar="DIR", help="The folder of Parquet tables.")],
+    store: RequiredStoreOption,
     form: FormatOption = Format.table,
     fail_on: FailOnOption = Severity.error,
 ) -> None:

@@ -83,11 +83,11 @@ def probe(
     from tresaudit.outputs.publish import publish
     from tresaudit.tasks.probe.plan import plan
     from tresaudit.tasks.probe.run import probing
-    from tresaudit.tasks.probe.target import Limits, ask_description, ask_reserved_nodes, find_target
+    from tresaudit.tasks.probe.target import ProbeLimits, ask_description, ask_reserved_nodes, find_target
 
     request = Request.of(inputs)
     require_writable("--html", html, request, store)
-    limits = Limits(partition, account, qos, reservation, num_nodes, num_gpus)
+    limits = ProbeLimits(partition, account, qos, reservation, num_nodes, num_gpus)
     description = ask_description(request.timeout_s)
     reserved = ask_reserved_nodes(reservation, request.timeout_s) if reservation else None
     target = find_target(description, inputs, limits, reserved)

@@ -1,9 +1,9 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
+from tresaudit.cli.options import RequiredStoreOption
 from tresaudit.common.text import counted, printable
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
@@ -12,7 +12,7 @@ from tresaudit.loading.inputs import Inputs
 @takes_inputs()
 def prune(
     inputs: Inputs,
-    store: Annotated[Path, typer.Option(metavar="DIR", help="The folder of Parquet tables.")],
+    store: RequiredStoreOption,
     before: Annotated[str | None, typer.Option(metavar="DATE", help="Drop the runs that had ended by then.")] = None,
     user: Annotated[str | None, typer.Option(metavar="NAME", help="Blank this user's name and free text.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.cli.options import AnonymizeOption, Format, RowsFormat, StoreOption
+from tresaudit.cli.options import AnonymizeOption, Format, RowsFormat, RowsFormatOption, StoreOption
 from tresaudit.cli.output import print_batches, print_rows, reader_may_leave
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
@@ -18,9 +18,7 @@ def query(
     param: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="The value of the query's $NAME.")
     ] = None,
-    form: Annotated[
-        RowsFormat, typer.Option("--format", case_sensitive=False, help="How to print the results.")
-    ] = RowsFormat.table,
+    form: RowsFormatOption = RowsFormat.table,
     anonymize: AnonymizeOption = False,
 ) -> None:
     """Run a named query or SQL over a store or a source. Alone, list the named queries.

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.cli.options import AnonymizeOption
+from tresaudit.cli.options import AnonymizeOption, RequiredStoreOption
 from tresaudit.cli.output import warn
 from tresaudit.common.text import printable
 from tresaudit.loading.inputs import Inputs
@@ -13,7 +13,7 @@ from tresaudit.loading.inputs import Inputs
 @takes_inputs("period", "filters")
 def report(
     inputs: Inputs,
-    store: Annotated[Path, typer.Option(metavar="DIR", help="The folder of Parquet tables.")],
+    store: RequiredStoreOption,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the report here. Default: DIR/report.html.")
     ] = None,
@@ -35,9 +35,8 @@ def report(
     request, opened, path = Request.of(inputs), Store(store), html or store / REPORT
     require_writable("--html", path, request)
     write_store_report(opened, request, path, anonymize=anonymize)
-    selection = request.selection(request.now)
-    is_narrowed = selection.is_filtered or selection.clusters or selection.start or selection.end
-    if (is_narrowed or inputs.selects_by_node) and path.resolve() == (store / REPORT).resolve():
+    is_narrowed = request.selection(request.now).is_narrowed or inputs.selects_by_node
+    if is_narrowed and path.resolve() == (store / REPORT).resolve():
         warn(f"tresaudit: note: {path} shows only this selection until the next audit; --html FILE keeps them apart")
     if path.is_file():
         print(printable(f"Report: {path.absolute()}"))

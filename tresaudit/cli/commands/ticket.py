@@ -1,10 +1,7 @@
 from dataclasses import replace
-from typing import Annotated
-
-import typer
 
 from tresaudit.cli.inputs import takes_inputs
-from tresaudit.cli.options import StoreOption
+from tresaudit.cli.options import JobArgument, StoreOption
 from tresaudit.cli.output import reader_may_leave
 from tresaudit.loading.inputs import Inputs
 
@@ -12,7 +9,7 @@ from tresaudit.loading.inputs import Inputs
 @takes_inputs("from", "live", "period", "filters", "expected", without=["jobs"])
 def ticket(
     inputs: Inputs,
-    job_id: Annotated[str, typer.Argument(metavar="JOBID", help="Such as 48, 48_3 or 48+1.")],
+    job_id: JobArgument,
     store: StoreOption = None,
 ) -> None:
     """Write a bug report about one job's accounting, for SchedMD.

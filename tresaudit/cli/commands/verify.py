@@ -1,9 +1,9 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tresaudit.cli.inputs import takes_inputs
+from tresaudit.cli.options import RequiredStoreOption
 from tresaudit.cli.output import reader_may_leave
 from tresaudit.common.text import counted, printable
 from tresaudit.loading.inputs import Inputs
@@ -12,7 +12,7 @@ from tresaudit.loading.inputs import Inputs
 @takes_inputs(without=["timezone", "as_of", "threads", "memory_mib"])
 def verify(
     inputs: Inputs,
-    store: Annotated[Path, typer.Option(metavar="DIR", help="The folder of Parquet tables.")],
+    store: RequiredStoreOption,
     rebuild: Annotated[
         bool, typer.Option("--rebuild", help="Set damaged files aside, and write the index again.")
     ] = False,

@@ -42,7 +42,7 @@ def expect(request: JobRequest, node_gres: Counts | None = None) -> Expected:
         batch=first_node if request.command == "sbatch" else {},
         step=step,
         min_cpus=_min_cpus(request, tasks, step.get(GPU)),
-        mem_mib=_times(request.mem_per_node, nodes) or _times(request.mem_per_gpu, gpus),
+        mem_mib=product(request.mem_per_node, nodes) or product(request.mem_per_gpu, gpus),
     )
 
 
@@ -82,18 +82,18 @@ def node_count(request: JobRequest) -> int | None:
 def task_count(request: JobRequest, nodes: int | None) -> int | None:
     if request.ntasks_per_gpu and request.names_gpus:
         # This overrides --ntasks.
-        return _times(request.ntasks_per_gpu, gres_asked(request, nodes, None).get(GPU))
+        return product(request.ntasks_per_gpu, gres_asked(request, nodes, None).get(GPU))
     if request.ntasks or request.ntasks_per_gpu:
-        return request.ntasks or _times(request.ntasks_per_gpu, nodes)
+        return request.ntasks or product(request.ntasks_per_gpu, nodes)
     if request.per_task and (implied := implied_tasks(request)):
         return implied
     for tres, count in request.per_task.items():
         if tres in request.per_job:
             return request.per_job[tres] // count
         if tres in request.per_node:
-            return _times(request.per_node[tres] // count, nodes)
+            return product(request.per_node[tres] // count, nodes)
     if request.ntasks_per_node:
-        return _times(request.ntasks_per_node, nodes)
+        return product(request.ntasks_per_node, nodes)
     return None if {"ntasks-per-socket", "ntasks-per-core"} & set(request.options) else nodes
 
 
@@ -108,7 +108,7 @@ def implied_tasks(request: JobRequest) -> int | None:
 
 def _totals(request: JobRequest, tres: str, nodes: int | None, tasks: int | None) -> list[int]:
     per_node, per_task = request.per_node.get(tres), request.per_task.get(tres)
-    return list(filter(None, [request.per_job.get(tres), _times(per_node, nodes), _times(per_task, tasks)]))
+    return list(filter(None, [request.per_job.get(tres), product(per_node, nodes), product(per_task, tasks)]))
 
 
 def _requested(request: JobRequest, nodes: int, tasks: int | None) -> Counts:
@@ -129,15 +129,15 @@ def _requested(request: JobRequest, nodes: int, tasks: int | None) -> Counts:
 
 
 def _on_every_node(request: JobRequest, nodes: int | None, tasks: int | None) -> Counts:
-    even = tasks and nodes and tasks in (nodes, _times(request.ntasks_per_node, nodes))
+    even = tasks and nodes and tasks in (nodes, product(request.ntasks_per_node, nodes))
     tasks_on_each = tasks // nodes if even and tasks and nodes else None
-    return _known({t: request.per_node.get(t) or _times(request.per_task.get(t), tasks_on_each) for t in request.gres})
+    return _known({t: request.per_node.get(t) or product(request.per_task.get(t), tasks_on_each) for t in request.gres})
 
 
 def _min_cpus(request: JobRequest, tasks: int | None, gpus: int | None) -> int | None:
     if "overcommit" in request.options:
         return None
-    return max(_times(request.cpus_per_gpu, gpus) or 0, _times(request.cpus_per_task or 1, tasks) or 0) or None
+    return max(product(request.cpus_per_gpu, gpus) or 0, product(request.cpus_per_task or 1, tasks) or 0) or None
 
 
 def _known(counts: dict[str, int | None]) -> dict[str, int]:
@@ -147,5 +147,6 @@ def _known(counts: dict[str, int | None]) -> dict[str, int]:
     return {tres: count for tres, count in totals.items() if tres not in open_names}
 
 
-def _times(each: int | None, count: int | None) -> int | None:
+def product(each: int | None, count: int | None) -> int | None:
+    """None unless both are known."""
     return each * count if each and count else None

@@ -46,7 +46,7 @@ class Trial:
 
 
 def plan(target: Target) -> list[Trial]:
-    types = {tres for host in target.slots for tres in target.inventory.nodes[host].gres if tres.startswith(f"{GPU}:")}
+    types = {tres for host in target.slots for tres in target.inventory.nodes[host].typed()}
     commonest, *others = sorted(types, key=lambda tres: (-len(target.holding(tres)), tres)) or [""]
     trials = [*_shared(target), *_gpus(target, GPU)]
     trials += _gpus(target, commonest) if commonest else [Trial("typed", skipped="no GPU has a type")]

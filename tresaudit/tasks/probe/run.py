@@ -20,7 +20,7 @@ from tresaudit.tasks.probe.submit import run_trials
 from tresaudit.tasks.probe.target import Target
 
 _ACCOUNTING_WAIT_S = 120.0
-_CLOCK_SKEW = timedelta(minutes=10)
+_LOOK_BACK = timedelta(minutes=10)
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def probing(
             jobs=",".join(ids),
             clusters=target.inventory.cluster,
             # Ids come round again.
-            starttime=(request.clock - _CLOCK_SKEW).astimezone(request.zone).strftime("%Y-%m-%dT%H:%M:%S"),
+            starttime=(request.clock - _LOOK_BACK).astimezone(request.zone).strftime("%Y-%m-%dT%H:%M:%S"),
             wait=_ACCOUNTING_WAIT_S,
             scontrol=[folder / "cluster.scontrol", *(outcome.file("scontrol") for outcome in ran)],
             hostfile=None,

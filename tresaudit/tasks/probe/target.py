@@ -19,7 +19,7 @@ _OUT_OF_SERVICE = re.compile(r"(?<![A-Z_])(DOWN|DRAIN|FAIL|FUTURE|INVAL|NOT_RESP
 
 
 @dataclass(frozen=True)
-class Limits:
+class ProbeLimits:
     """Where the jobs go and how large they get. Each field is the option of its name."""
 
     partition: str | None = None
@@ -39,7 +39,7 @@ class Target:
     partition: str
     slots: dict[str, int]
     """The GPU nodes that may be used, and how many GPUs of each."""
-    limits: Limits
+    limits: ProbeLimits
     config: dict[str, str]
     """All of `scontrol show config`."""
     allows_two_nodes: bool
@@ -67,7 +67,7 @@ def ask_reserved_nodes(reservation: str, timeout_s: float) -> set[str] | None:
     return set(expand_hosts(nodes[1])) if nodes and not re.search(r"\sFlags=\S*(FLEX|ANY_NODES)", text) else None
 
 
-def find_target(description: str, inputs: Inputs, limits: Limits, reserved: set[str] | None = None) -> Target:
+def find_target(description: str, inputs: Inputs, limits: ProbeLimits, reserved: set[str] | None = None) -> Target:
     if (limits.num_nodes or limits.num_gpus) and inputs.selects_by_node:
         raise TresauditError("--num-nodes and --num-gpus cannot be combined with --include or --exclude")
     try:

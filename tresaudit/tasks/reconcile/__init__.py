@@ -13,6 +13,7 @@ from tresaudit.errors import TresauditError
 from tresaudit.loading.listings import database_login, has_database, read_database, read_files, read_sacct
 from tresaudit.loading.load import load, records_sql
 from tresaudit.loading.request import Request
+from tresaudit.slurm.releases import is_before
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.slurmdbd.clusters import find_clusters
 from tresaudit.sources.slurmdbd.rollups import SCHEMAS, read_rollups
@@ -36,7 +37,7 @@ READINGS = Supply(
 
 _HOUR = timedelta(hours=1)
 _WINDOW = pa.schema({"cluster": pa.string(), "first": schema.TIME, "last": schema.TIME})
-_ORDER = """explained, comparison, reason, cluster, account, try_cast(job_number(job_id) as bigint), job_id,
+_ORDER = """explained, comparison, reason, cluster, account, numeric_job_id(job_id), job_id,
     step nulls first, field, since"""
 
 
@@ -109,9 +110,7 @@ def _stage(db: Database, name: str, request: Request, listings: list[Listing]) -
             records_sql(table, only_selected=False).replace("select ", "select selected, ", 1)
             for table in ("jobs", "steps")
         )
-        db.connection.register("staged", own.reader(both, {}))
-        db.execute(f"create table {name} as from staged")
-        db.connection.unregister("staged")
+        db.create(name, own.reader(both, {}))
         return loaded.now
 
 
@@ -120,7 +119,7 @@ def _compare_records(db: Database, listed: list[Listing], listed_at: datetime) -
         "listed_at": listed_at,
         "is_saved": not listed[0].traits.is_live,
         "hides_jobs": bool(listed[0].hidden),
-        "omits_only_steps": (listed[0].slurm_version or "22") < "22",
+        "omits_only_steps": is_before("22.05", listed[0].slurm_version),
     }
     db.create("sacct_reading", pa.Table.from_pylist([reading]))
     db.run("reconcile/settle_repeated_hour")

@@ -55,7 +55,7 @@ def write_ticket(request: Request, store: Path | None) -> str:
         "Settings": list(setting_lines(inventory)) or undescribed,
         "Nodes": list(node_lines(inventory, jobs, names)) or (undescribed if first["node_list"] else []),
         "Partitions (memory's weight is for each MiB)": list(partition_lines(inventory, jobs, names)),
-        "To reproduce": [reproducer(runs, names)],
+        "To reproduce": [reproducer(runs, first, names)],
     }
     lines = [f"Accounting of job {request.inputs.jobs}"]
     for title, body in sections.items():
@@ -77,7 +77,7 @@ def _for_schedmd(findings: Iterable[Row], checks: dict[str, Check]) -> Iterator[
     """Not those of the site's own checks and rules, which are no fault of Slurm's and can quote anything."""
     for finding in findings:
         is_of_slurm = finding["check_id"] in checks and not finding["check_id"].startswith(_CHECKS_OF_THE_SITE)
-        is_fault = finding["severity"] != "info" or finding.get("bug_id")
+        is_fault = finding["severity"] != "info" or finding["bug_id"]
         if is_of_slurm and is_fault and finding["status"] != "resolved":
             yield finding
 
@@ -92,13 +92,13 @@ def _release(of_the_run: Sequence[Row], period: SnapshotPeriod | None) -> list[s
 
 def _problem(findings: Sequence[Row], checks: dict[str, Check], knows_release: bool) -> Iterator[str]:
     bugs = known_bugs()
-    for bug_id in dict.fromkeys(finding["bug_id"] for finding in findings if finding.get("bug_id") in bugs):
+    for bug_id in dict.fromkeys(finding["bug_id"] for finding in findings if finding["bug_id"] in bugs):
         facts = facts_of(bugs[bug_id])
         facts["Caveat"] = bugs[bug_id].facts.caveat
         yield from _wrapped(("" if knows_release else "Likely: ") + bugs[bug_id].facts.symptom)
         for label in filter(facts.get, ("Charge", "Releases", "Commits", "Caveat")):
             yield from _wrapped(f"- {label}: {facts[label]}")
-    unexplained = (finding for finding in findings if finding.get("bug_id") not in bugs)
+    unexplained = (finding for finding in findings if finding["bug_id"] not in bugs)
     yield from dict.fromkeys(checks[finding["check_id"]].manual.summary for finding in unexplained)
 
 

@@ -20,10 +20,9 @@ _MOST_STEPS = 3
 _BUG_OF_NODE_LISTS = "resize-to-nodelist-repeats-start"
 
 
-def reproducer(runs: Sequence[Run], names: Names) -> str:
-    """Of the first run with a finding, else of the last. A heterogeneous job has a run for each component."""
+def reproducer(runs: Sequence[Run], chosen: Row, names: Names) -> str:
+    """Of the chosen run's job. A heterogeneous job has a run for each component."""
     jobs = [run.job for run in runs if run.job]
-    chosen = next((run.job for run in runs if run.job and run.findings), jobs[-1])
     own = [job for job in jobs if job["job_id"] == chosen["job_id"]]
     resized = next((job for job in own if job["state"] == "RESIZING"), None)
     first = resized or chosen
