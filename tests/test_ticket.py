@@ -24,7 +24,7 @@ def test_it_has_what_schedmd_needs_and_is_the_same_from_a_store(tmp_path):
         "Expected 2 (from ReqTRES); recorded 1.",
         "|billing=2,cpu=2,gres/gpu=2,mem=2000M,node=2|billing=2,cpu=2,gres/gpu:a100=1,gres/gpu=1,mem=2000M,node=2\n",
         "AccountingStorageTRES=cpu,mem,",
-        "NodeName=old1 CPUs=8 Sockets=1 ThreadsPerCore=1 RealMemory=32000 Gres=gpu:2,mps:200\n",
+        "NodeName=old1 CPUs=8 Sockets=1 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=32000 Gres=gpu:2,mps:200\n",
         "sbatch --partition=all --nodelist=gpu01,old1 --nodes=2 --gres=gpu:1 --wrap 'srun true'\n",
     ):
         assert fact in text

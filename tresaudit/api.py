@@ -82,7 +82,7 @@ class AuditResult(Records):
 
 
 class StoreReader:
-    """Each access reads the store as it is then."""
+    """Each access reads the store as it is then, and works out times such as `today` anew."""
 
     def __init__(self, path: Path, request: Request, anonymize: bool) -> None:
         require_store(path)
@@ -93,7 +93,8 @@ class StoreReader:
         frames = {name: value for name, value in parameters.items() if isinstance(value, pd.DataFrame)}
         values = {name: value for name, value in parameters.items() if name not in frames}
         tables = {name: _table(name, frame) for name, frame in frames.items()}
-        with files_named(), querying(name_or_sql, self._request, self._path, values, self._anonymize, tables) as result:
+        request = self._request.at_present()
+        with files_named(), querying(name_or_sql, request, self._path, values, self._anonymize, tables) as result:
             return _frame(result.read_all())
 
     @property

@@ -1,7 +1,7 @@
 /*
 symptom = """
 A controller that crashes just after it has suspended or resumed a job leaves the job a timestamp for Suspended, and \
-so an Elapsed of 0."""
+so an Elapsed of 0. A job that shrinks while it is suspended shows the same."""
 spoils = "charge"
 charge = "Too low: the whole run is free. No record says how long it was really suspended."
 workaround = "Take the suspensions from the controller's log, and give the hours in an [[adjust]]."

@@ -22,7 +22,8 @@ explains = [
     "batch-share-does-not-fit", "batch-share-impossible", "batch-share-uneven", "controller-differs",
     "expectation-unmet", "gres-below-request", "gres-differs-from-command", "per-gpu-differs-from-command",
     "policy-violated", "probe-count-differs", "step-exceeds-job",
-    "step-gres-differs-from-command", "tres-per-differs", "typed-exceeds-untyped", "whole-nodes-short-of-gpus",
+    "step-gres-differs-from-command", "step-types-differ", "tres-per-differs", "typed-exceeds-untyped",
+    "whole-nodes-short-of-gpus",
 ]
 */
 -- CPUs and memory that were asked for with each GPU only seem wrong beside a total that is too low.

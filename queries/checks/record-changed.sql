@@ -26,14 +26,15 @@ with other_than_repairs as (
 )
 select run_id, step, field as rule, tres, old_value as expected, new_value as actual,
     concat('the record as read', ' at ' || strftime(old_observed_at, '%Y-%m-%d %H:%M UTC')) as expected_from,
-    format('The {} of finished records changed', field) as cause,
+    if(field = 'Suspended', 'A job has lost a suspension, and is charged for it',
+        format('The {} of finished records changed', field)) as cause,
     concat(
         format('{} of {} was {} and is now {}', concat_ws(' in ', tres, field), record_name(step), old_value, new_value),
         if(field = 'AllocTRES' and step is null and edited_at >= coalesce(old_observed_at, edited_at),
             format('; {} set it with sacctmgr at {}', actor, strftime(edited_at, '%Y-%m-%d %H:%M UTC')), null)
     ) as message,
     -- A requeue after the job's end moves End. The record as it was is then the best witness.
-    if(is_by_requeue, 'end', null) as doubts,
+    case when is_by_requeue then 'end' when field = 'Suspended' then 'times' end as doubts,
     if(is_by_requeue, 'the End that it had before the requeue', null) as witness,
     if(is_by_requeue, try_cast(old_value as timestamptz), null) as witness_time
 from other_than_repairs join job_rows using (run) left join last_edits using (run)

@@ -103,3 +103,15 @@ def test_the_case_of_a_cluster_or_an_account_does_not_matter(write, selector):
     jobs = write("jobs", "JobID|Cluster|Account|State|Elapsed|AllocTRES\n1|Lab|physics|COMPLETED|01:00:00|gres/gpu=1\n")
     config = write("config", adjust("gpu", 2, selector))
     assert queried("select gpus from corrected_jobs", jobs, config=config) == [(2,)]
+
+
+@pytest.mark.parametrize(("raw", "name", "is_doubted"), [(9, "a", True), (4, "b", True), (4, "a", False)])
+def test_a_runaway_and_a_later_job_of_its_id_are_not_adjusted_silently(write, raw, name, is_doubted):
+    jobs = write(
+        "jobs",
+        "JobID|JobIDRaw|JobName|State|Submit|Start|End|AllocTRES\n"
+        "3_0|4|a|RUNNING|2025-01-10T00:00:00|2025-01-10T00:00:00|Unknown|cpu=1\n"
+        f"3_0|{raw}|{name}|COMPLETED|2025-01-12T00:00:00|2025-01-12T00:00:00|2025-01-12T01:00:00|cpu=1\n",
+    )
+    done = run("bill", "--from", jobs, "--config", write("config", rate("cpus") + adjust("cpu", 4, 'job = "3_0"')))
+    assert ("changes several jobs that have the same id" in done.stderr) == is_doubted

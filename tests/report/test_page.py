@@ -294,6 +294,7 @@ def test_a_runaway_from_before_the_period_is_shown_with_the_hours_that_it_adds(w
     page = reported(tmp_path / "store", starttime="2025-03-01T00:00", endtime="2025-03-01T12:00")
     assert jobs_in(page) == {"1"}
     assert "12 GPU-hours overcharged" in text_of(page, "cause-1")
+    assert text_of(page, "stake").startswith("GPU-hours at stake 12 against 14 allocated")
 
 
 def test_a_bad_output_path_fails_before_anything_is_stored(write, tmp_path):
@@ -320,3 +321,25 @@ def test_a_proven_correction_counts_though_the_runs_billing_is_unknown(write, tm
     page = published(write("jobs", REQUESTS + records), page=tmp_path / "page.html")
     assert re.search("corrects 1 run;.* 1 run cannot be wholly settled", text_of(page, "corrections"))
     assert "2 GPU-hours undercharged; 1 job not settled" in text_of(page, "causes")
+
+
+def test_days_before_the_first_read_are_not_charted_as_whole(write, tmp_path):
+    jobs = write("jobs", HEADER + job(1, until="2025-03-21T12:00:00") + job(2, "2025-03-20") + job(3, "2025-03-21"))
+    page = published(jobs, store=tmp_path / "store", starttime="2025-03-20", endtime="2025-03-22")
+    assert "do not cover lab from 2025-03-01 10:00 to 2025-03-20 00:00." in text_of(page, "verdict")
+
+
+def test_a_bar_is_partial_wherever_its_time_is_not_covered():
+    first, second, third, noon, end = (datetime(2025, 3, *at, tzinfo=UTC) for at in ([1], [2], [3], [4, 12], [6]))
+    days = Timeline.of(first, end, ZoneInfo("UTC"))
+    assert days.partial([(first, second), (third, noon)]) == [False, True, False, True, True]
+
+
+@partly_covered
+def test_a_gap_is_named_though_the_records_also_end_early(write, tmp_path):
+    for day, end in ("2025-03-01", "2025-03-02"), ("2025-03-20", "2025-03-21"):
+        published(
+            write("jobs", HEADER + job(day[-2:].lstrip("0"), day)), store=tmp_path / "s", starttime=day, endtime=end
+        )
+    verdict = text_of(reported(tmp_path / "s", starttime="2025-03-01", endtime="2025-04-01"), "verdict")
+    assert "do not cover lab from 2025-03-02 00:00 to 2025-03-20 00:00, nor 1 other period." in verdict

@@ -54,6 +54,9 @@ def test_the_periods_that_are_purged(retention, start, last_submits, purged):
         pytest.param(MONTH, "04-01", [("05-01T01", "05-01T03")], [("04-01", "05-02")], id="with the purged month"),
         pytest.param(MONTH, "05-01", [("05-01T01", "05-01T03")], [("05-01", "05-02")], id="only the month after"),
         pytest.param(MONTH, "03-01", [("03-01T01", "03-01T03"), *APRIL], [("03-01", "03-02")], id="archives from then"),
+        pytest.param(
+            DAYS, "05-01", [(f"05-{d:02}T01", f"05-{d:02}T03") for d in (1, 7, 13)], [("05-01", "05-02")], id="in days"
+        ),
         pytest.param(MONTH, "03-01", [("03-09", "03-10"), ("05-01", "05-02")], [("04-01", "05-02")], id="an older one"),
         pytest.param(MONTH, "05-03", [("05-02T01", "05-03T03")], [], id="later days"),
         pytest.param(MONTH, "05-01", [("05-01T01", "05-01T03"), ("04-29", "05-01T03")], [], id="an archive is loaded"),
@@ -77,6 +80,7 @@ def test_a_purge_by_submit_leaves_the_next_day_short(retention, start, runs, pur
         pytest.param("03-20", {}, [], id="earlier days"),
     ],
 )
-def test_a_loaded_month_lacks_the_jobs_that_ended_in_the_next(end, crossing, purged):
-    found = MONTH.purged(at("06-15T12:34"), (at("03-01"), at(end)), JobsLeft(MARCH | crossing))
+@pytest.mark.parametrize("retention", [MONTH, DAYS])
+def test_a_loaded_month_lacks_the_jobs_that_ended_in_the_next(retention, end, crossing, purged):
+    found = retention.purged(at("06-15T12:34"), (at("03-01"), at(end)), JobsLeft(MARCH | crossing))
     assert found == [(at(a), at(b)) for a, b in purged]

@@ -222,3 +222,22 @@ def test_a_waiver_of_one_job_covers_its_unreadable_row_while_another_job_runs(wr
     records = write("jobs", f"JobID|Cluster|State|Submit|Start|End\n{running}2|c|COMPLETED|garbage\n")
     audited(records, store=store, config=config)
     assert statuses(store, "unreadable-row") == ["waived"]
+
+
+@pytest.mark.parametrize(
+    ("row", "check"), [(job(2).splitlines(keepends=True)[1], "orphan-step"), ("2|garbage\n", "unreadable-row")]
+)
+def test_a_job_without_a_record_of_its_own_has_its_findings_by_id(write, store, row, check):
+    audited(write("jobs", HEADER + job(1, hours=(1, 2, 3)) + row + job(3, day=2)), store=store)
+    assert queried("select check_id from findings", store=store, jobs="2") == [(check,)]
+    assert queried("select check_id from findings", store=store, jobs="3") == []
+
+
+def test_a_suspension_that_a_resize_loses_stays_in_doubt_when_the_job_has_ended(write, store):
+    header = "JobID|Cluster|State|Submit|Start|End|ElapsedRaw|Suspended|AllocTRES\n"
+    suspended = "1|c|SUSPENDED|1740800000|1740800000|Unknown|0|20148-03:33:20|cpu=1\n"
+    ended = "1|c|COMPLETED|1740800000|1740800000|1740807200|7200|00:00:00|cpu=1\n"
+    for record in suspended, ended, ended:
+        audited(write("jobs", header + record), store=store)
+    assert statuses(store, "record-changed") == ["known"]
+    assert queried("select basis from ledger", store=store) == [("unknown",)]

@@ -300,3 +300,27 @@ def test_the_report_of_the_recent_state_names_days_that_were_never_read(write, t
     published(write("first", full_days(1, 5)), store=tmp_path / "store")
     verdict = text_of(published(write("second", full_days(resumed, 20)), store=tmp_path / "store"), "verdict")
     assert f"the records do not cover {gap}." in verdict if gap else "do not cover" not in verdict
+
+
+TWO_NODES = "".join(f"NodeName={x} CPUTot=8 RealMemory=1 ThreadsPerCore=1 Gres=gpu:{x}:4\n" for x in ("a100", "v100"))
+
+
+def test_the_time_after_as_of_is_not_idle(write):
+    options = ["--from", write("jobs", full_days(1, 9)), "--scontrol", write("nodes", TWO_NODES)]
+    found = hours(*options, "--as-of", "2025-03-10", "-S", "this-month", "-E", "2025-04-01")
+    assert found["gres/gpu"] == (9 * 24 * 8, None, None, 9 * 24 * 8)
+
+
+@pytest.mark.parametrize(("tracked", "idle"), [(",gres/gpu:v100", (192, None, None, 0)), ("", None)])
+def test_a_described_type_that_nobody_used_has_a_row_if_it_is_tracked(write, tracked, idle):
+    config = f"Configuration data as of 2025-01-01T00:00:00\nAccountingStorageTRES = cpu,gres/gpu{tracked}\n"
+    found = hours("--from", write("jobs", JOBS), "--scontrol", write("nodes", TWO_NODES + config), *TWO_DAYS)
+    assert found.get("gres/gpu:v100") == idle
+
+
+@pytest.mark.parametrize(("selected", "capacity"), [([], None), (["-M", "lab"], 384)])
+def test_nodes_of_no_named_cluster_are_not_counted_for_each_of_two(write, selected, capacity):
+    jobs = write("jobs", JOBS + JOBS.splitlines(keepends=True)[1].replace("lab", "other"))
+    assert (
+        hours("--from", jobs, "--scontrol", write("nodes", TWO_NODES), *TWO_DAYS, *selected)["gres/gpu"][0] == capacity
+    )

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tresaudit.common.periods import Period, from_and_to, midnight, outside
@@ -70,15 +70,16 @@ def _period_asked(
     return first if first and first < end else end - _SECOND, end
 
 
-def gaps_since_first_read(store: Store, selection: Selection, request: Request) -> list[Gap]:
-    """For a report whose period is not yet known."""
-    now = request.passed_until
-    return [
-        Gap(cluster, *gap)
-        for cluster, periods in covered_periods(store).items()
-        if periods and (not selection.clusters or cluster.lower() in selection.clusters)
-        for gap in outside(periods, periods[0][0], min(now, _retired_at(cluster.lower(), request) or now))
-    ]
+def gaps_since_first_record(store: Store, selection: Selection, request: Request) -> list[Gap]:
+    """For a report whose period is not yet known. Of the time before its first read, a store has only long jobs."""
+    now, gaps = request.passed_until, []
+    for cluster, periods in covered_periods(store).items():
+        if periods and (not selection.clusters or cluster.lower() in selection.clusters):
+            days = (name for name, day in store.manifest.days.items() if name != UNKNOWN_DAY and cluster in day.jobs)
+            start = min([periods[0][0], *(midnight(date.fromisoformat(day), UTC) for day in days)])
+            end = min(now, _retired_at(cluster.lower(), request) or now)
+            gaps += [Gap(cluster, *gap) for gap in outside(periods, start, end)]
+    return gaps
 
 
 def _retired_at(cluster: str, request: Request) -> datetime | None:

@@ -26,8 +26,12 @@ class Request:
     @classmethod
     def of(cls, inputs: Inputs) -> "Request":
         config = load_config(inputs.config)
-        request = cls(inputs, config, time_zone(inputs.timezone or config.timezone), _clock(), None)
-        request = replace(request, as_of=request.moment("--as-of", inputs.as_of, request.clock))
+        return cls(inputs, config, time_zone(inputs.timezone or config.timezone), _clock(), None).at_present()
+
+    def at_present(self) -> "Request":
+        """With times such as `today` worked out anew."""
+        clock = _clock()
+        request = replace(self, clock=clock, as_of=self.moment("--as-of", self.inputs.as_of, clock))
         request.selection(request.now)  # A mistyped option is reported before anything is read.
         return request
 

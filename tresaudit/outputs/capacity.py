@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.schema.declaring import TRES
+from tresaudit.schema.declaring import TEXTS, TRES
+from tresaudit.site.inventory import Inventory
 from tresaudit.store import Store
 from tresaudit.workspace import Database, Supply
 
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
 DESCRIBED_CAPACITY = Supply({"described_capacity": "What all described nodes of a cluster had for a period."})
 CLUSTER_RUNS = Supply({"cluster_runs": "The times of a run in the period, and whether it `is_selected`."})
-_CAPACITY = pa.schema({"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES})
+_CAPACITY = pa.schema(
+    {"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES, "tracked": TEXTS}
+)
 
 
 def offer_cluster_runs(db: Database, runs: str, is_selected: str) -> None:
@@ -32,12 +35,16 @@ def offer_capacity(db: Database, store: Store | None, described: Callable[[], "D
     def create() -> None:
         from tresaudit.checks.snapshots import snapshot_periods
 
-        rows = []
-        for cluster, group in groupby(snapshot_periods(db, described(), store), lambda period: period.cluster):
-            # A description holds until the next is seen.
+        periods, rows = snapshot_periods(db, described(), store), []
+        has_several_clusters = len({period.cluster for period in periods}) > 1
+        for cluster, group in groupby(periods, lambda period: period.cluster):
+            # A description holds until the next is seen. One that names no cluster could be of any.
             for period, following in pairwise(group):
-                rows.append((cluster, period.since, following.since, _totals(period.snapshots[0])))
-        db.create_from_rows("described_capacity", _CAPACITY, [row for row in rows if row[-1]])
+                snapshot = period.snapshots[0]
+                if (snapshot.cluster or not has_several_clusters) and (totals := _totals(snapshot)):
+                    tracked = sorted(Inventory(config=snapshot.config).tracked_tres or ())
+                    rows.append((cluster, period.since, following.since, totals, tracked))
+        db.create_from_rows("described_capacity", _CAPACITY, rows)
 
     db.models.register(DESCRIBED_CAPACITY, create)
 

@@ -90,7 +90,7 @@ def _copy_of_public_tables(db: Database, reads: set[str], request: Request) -> I
         for table in sorted(reads & {*schema.TABLES, *capacity.DESCRIBED_CAPACITY.rows, *capacity.CLUSTER_RUNS.rows}):
             db.build(table)
             copy.create(table, db.reader(f"from {table}", {}))
-        set_period(copy, request.zone, *db.period())
+        set_period(copy, request, *db.period())
         yield copy
 
 

@@ -8,7 +8,7 @@ from tresaudit.audit import Audit
 from tresaudit.common import files
 from tresaudit.errors import TresauditError
 from tresaudit.loading.conditions import happened_sql
-from tresaudit.loading.coverage import gaps_since_first_read, uncovered, warn_if_uncovered
+from tresaudit.loading.coverage import gaps_since_first_record, uncovered, warn_if_uncovered
 from tresaudit.loading.flaws import flaws_in_words
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
@@ -49,7 +49,7 @@ def _write_of_store(
     scope = replace(
         scope,
         checks=store.manifest.last_checks,
-        gaps=gaps_since_first_read(store, asked, request) if is_recent else uncovered(store, asked, request),
+        gaps=gaps_since_first_record(store, asked, request) if is_recent else uncovered(store, asked, request),
         notes=[*flaws_in_words(store.manifest, selection, request.zone), *scope.notes],
         start=selection.start,
         is_recent=is_recent,

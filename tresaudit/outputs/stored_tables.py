@@ -24,6 +24,8 @@ from tresaudit.workspace import Database
 if TYPE_CHECKING:
     from tresaudit.loading.descriptions import Described
 
+_LACKS_ITS_JOB = "(run_id is null or ends_with(run_id, ':orphan'))"
+
 
 def present_store(db: Database, store: Store, request: Request, selection: Selection, anonymize: bool = False) -> None:
     def at_one_commit() -> tuple[SiteTables, dict[str, str]]:
@@ -89,8 +91,15 @@ def _selected_jobs(db: Database, runs: str, request: Request, selection: Selecti
 
 def _selected_findings(db: Database, store: Store, request: Request, selection: Selection, jobs: str) -> str:
     tests = [happened_sql(selection.start, selection.end)]
-    tests += [] if selection.jobs else [filters_sql(replace(selection, qos=()))]
-    tests += [f"run_id in (select run_id {jobs})"] if selection.jobs or _selects_by_run(request, selection) else []
+    is_of_a_job, is_wanted = f"run_id in (select run_id {jobs})", filters_sql(replace(selection, qos=(), jobs=()))
+    if _selects_by_run(request, selection):
+        tests.append(is_of_a_job)
+    elif selection.jobs:
+        ids = ", ".join(map(literal, selection.jobs))
+        is_named = f"(job_id in ({ids}) or job_number(job_id) in ({ids}))"
+        tests.append(f"({is_of_a_job} or {_LACKS_ITS_JOB} and {is_named} and {is_wanted})")
+    else:
+        tests.append(is_wanted)
     findings = store.scan(db, "findings", days_of(store, selection) if selection.jobs else None)
     return f"from {findings} where {' and '.join(tests)}"
 

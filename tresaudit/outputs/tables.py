@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import datetime
 from functools import partial
-from zoneinfo import ZoneInfo
 
 from tresaudit.common.text import literal
 from tresaudit.loading.conditions import billed_sql
@@ -19,10 +18,11 @@ from tresaudit.workspace import Database
 from tresaudit.workspace.models import Supply
 
 
-def set_period(db: Database, zone: ZoneInfo, start: datetime | None, end: datetime | None) -> None:
-    """The period to which `usage` clips, and the zone of its days."""
+def set_period(db: Database, request: Request, start: datetime | None, end: datetime | None) -> None:
+    """The period to which `usage` clips, how much of it has passed, and the zone of its days."""
     db.set_period(start, end)
-    db.set(f"set TimeZone = {literal(zone.key)}")
+    db.set(f"set variable passed_until = {literal(request.passed_until.isoformat())}::timestamptz")
+    db.set(f"set TimeZone = {literal(request.zone.key)}")
 
 
 def present(
@@ -33,7 +33,7 @@ def present(
     store: Store | None,
     anonymize: bool,
 ) -> None:
-    set_period(db, request.zone, selection.start, selection.end)
+    set_period(db, request, selection.start, selection.end)
     if anonymize:
         create_pseudonyms(db, store, request.config.checks)
     for table, rows in sources.items():

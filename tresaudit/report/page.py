@@ -12,6 +12,7 @@ from markupsafe import Markup
 from tresaudit import schema
 from tresaudit.common import resources
 from tresaudit.common.background import offer
+from tresaudit.common.periods import joined, outside
 from tresaudit.report import numbers, occupancy
 from tresaudit.report.charts import bar_chart
 from tresaudit.report.content import Row, Scope
@@ -139,7 +140,8 @@ def _gaps(scope: Scope, start: datetime | None, end: datetime | None) -> Sequenc
 
 def _charts(db: Database, scope: Scope, start: datetime, end: datetime, reached: datetime) -> Row:
     timeline = Timeline.of(start, end, scope.zone)
-    series, partial = read_series(db, timeline), timeline.partial(start, reached)
+    gaps = joined((first, last) for _, first, last in _gaps(scope, start, end))
+    series, partial = read_series(db, timeline), timeline.partial(list(outside(gaps, start, reached)))
     kinds = {"Open faults": {name: series[name] for name in schema.SEVERITIES}}
     kinds |= {unit: {unit: series[name]} for name in CHARTED for unit in [numbers.hours_unit(RESOURCES[name])]}
     charts = []

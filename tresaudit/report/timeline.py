@@ -1,10 +1,12 @@
 """A period cut into the bars of a chart, at the local clock's whole minutes, hours, days, weeks, months or years."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
+
+from tresaudit.common.periods import Period
 
 _MOST_BARS = 93
 _NEARLY_WHOLE = 0.97
@@ -37,13 +39,14 @@ class Timeline:
     def labels(self) -> list[str]:
         return [edge.strftime(_LABELS[self.unit]) for edge in self.edges[:-1]]
 
-    def partial(self, start: datetime, end: datetime) -> list[bool]:
-        """For each bar, whether only a part of it lies between `start` and `end`."""
+    def partial(self, covered: Sequence[Period]) -> list[bool]:
+        """For each bar, whether the periods cover only a part of it."""
+
+        def seconds_within(first: float, last: float) -> float:
+            return sum(max(0, min(last, end.timestamp()) - max(first, start.timestamp())) for start, end in covered)
+
         bars = pairwise(edge.timestamp() for edge in self.edges)
-        return [
-            min(last, end.timestamp()) - max(first, start.timestamp()) < _NEARLY_WHOLE * (last - first)
-            for first, last in bars
-        ]
+        return [seconds_within(first, last) < _NEARLY_WHOLE * (last - first) for first, last in bars]
 
 
 def _edges(start: datetime, end: datetime, unit: str) -> Iterator[datetime]:

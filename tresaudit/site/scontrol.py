@@ -17,6 +17,9 @@ from tresaudit.slurm.scontrol_jobs import ShownJob, ShownStep, job_without_count
 
 TIMEOUT_S = 30.0
 
+_ONLY_ARRAYS = "Invalid job id specified"
+"""How 22.05 refuses to show the steps when every job that it has is an array's task."""
+
 
 @dataclass(frozen=True)
 class Description:
@@ -88,7 +91,8 @@ def live_text(jobs: bool, cluster: str | None, timeout_s: float) -> str | Unavai
     answers = []
     for question in questions:
         answer = ask(["scontrol", *([f"--clusters={cluster}"] if cluster else []), *question], timeout_s)
-        if isinstance(answer, Unavailable):
+        if not isinstance(answer, Unavailable):
+            answers.append(answer)
+        elif question[-1] != "step" or _ONLY_ARRAYS not in answer.reason:
             return answer
-        answers.append(answer)
     return "\n".join(answers)

@@ -67,12 +67,14 @@ class Retention(msgspec.Struct, frozen=True):
         return with_short_days(periods, window, by_submit, now)
 
     def _cuts_shown(self, window: Period, limit: datetime, left: JobsLeft, by_submit: bool) -> list[datetime]:
-        """The times at which a purge may have cut, and which no job runs across."""
+        """The times at which a purge may have cut, and which no job runs across.
+
+        Whatever the unit, a purge that has several months to do archives each by itself.
+        """
         if by_submit:
-            cuts = [limit, min(_month_start(window[0]), limit)] if self.unit == "months" else [limit]
-            return list(filter(left.begin_anew_at, cuts))
+            return list(filter(left.begin_anew_at, [limit, min(_month_start(window[0]), limit)]))
         cut = _month_start(window[1] + SHORT_BESIDE_A_PURGE)
-        return [cut] if self.unit == "months" and cut < limit and left.stop_at(cut) else []
+        return [cut] if cut < limit and left.stop_at(cut) else []
 
     def limit(self, now: datetime) -> datetime:
         """slurmdbd counts from the start of the hour, day or month, in a zone that is taken to be this host's."""

@@ -38,4 +38,11 @@ select run, field, format('"{}"', arg_min(name, recency)) as old_value, format('
 from charged_to where name is not null and not ends_with(name, '+')
 group by run, field having lower(old_value) <> lower(new_value);
 
+-- A job that shrinks while it is suspended has a timestamp for Suspended until it is resumed, and then 0.
+insert into changes by name
+select run, 'Suspended' as field, 'a timestamp' as old_value, arg_max(suspended_s, recency) as new_value,
+    min(observed_at) as old_observed_at, max(observed_at) as new_observed_at
+from job_observations where suspended_s is not null group by run
+having bool_or(state = 'SUSPENDED' and is_timestamp(suspended_s)) and not is_timestamp(new_value);
+
 drop table lost_times;

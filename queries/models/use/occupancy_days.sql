@@ -14,7 +14,7 @@ with first_registrations as (
             -- Before its first registration and its first run, the cluster did not exist.
             if(first_registration <= first_start, first_registration, null)) as since,
         -- Time that is yet to come is not idle.
-        least(coalesce(getvariable('period_end'), latest), greatest(now(), latest)) as until
+        least(coalesce(getvariable('period_end'), latest), greatest(getvariable('passed_until'), latest)) as until
     from cluster_extents extents left join first_registrations r on r.cluster is not distinct from extents.cluster
     where first_start is not null
 ), days as (

@@ -50,7 +50,14 @@ def _hardware(node: Node) -> str:
         for tres, count in disjoint.items()
         if count
     ]
-    sizes = {"CPUs": node.cpus, "Sockets": node.sockets, "ThreadsPerCore": node.threads_per_core}
+    # Without CoresPerSocket, Slurm takes one core for each socket and lowers CPUs to match.
+    cores = node.cpus and node.sockets and node.cpus // (node.sockets * (node.threads_per_core or 1))
+    sizes = {
+        "CPUs": node.cpus,
+        "Sockets": node.sockets,
+        "CoresPerSocket": cores,
+        "ThreadsPerCore": node.threads_per_core,
+    }
     kept = {"CpuSpecList": node.specialized_cpus and f"0-{node.specialized_cpus - 1}"}
     return _joined({**sizes, **kept, "RealMemory": node.mem_mib, "Gres": ",".join(gres)})
 
