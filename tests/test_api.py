@@ -1,5 +1,6 @@
 from dataclasses import fields
-from datetime import date
+from datetime import UTC, date, datetime
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -70,3 +71,13 @@ def test_anonymizing_and_files_that_cannot_be_used(tmp_path):
     for options, cause in ({"config": tmp_path / "absent"}, "absent"), ({"store": RAW}, "is a file"):
         with pytest.raises(tresaudit.TresauditError, match=cause):
             tresaudit.run_audit(RAW, **options)
+
+
+def test_an_open_store_works_out_relative_times_at_each_access(write, tmp_path, monkeypatch):
+    days = "".join(f"{day}|COMPLETED" + f"|2025-03-0{day}T01:00:00" * 3 + "\n" for day in (1, 2))
+    tresaudit.run_audit(write("jobs", "JobID|State|Submit|Start|End\n" + days), store=tmp_path / "store")
+    reader, seen = tresaudit.open_store(tmp_path / "store", endtime="now"), []
+    for day in 1, 2:
+        monkeypatch.setattr("tresaudit.loading.request._clock", partial(datetime, 2025, 3, day, 1, 0, 1, tzinfo=UTC))
+        seen.append(len(reader.jobs))
+    assert seen == [1, 2]

@@ -7,7 +7,8 @@ distinct from finding.tres and (finding.step is null or finding.step = 'extern' 
 quotes_users = true
 why = """
 Whatever was billed from the earlier value no longer agrees with Slurm. The finding keeps both, and with --db it \
-names who set the TRES with sacctmgr."""
+names who set the TRES with sacctmgr. It also tells of a job that shrank while it was suspended, if the store read it \
+then: Slurm forgets that suspension when the job is resumed. Give its hours in an [[adjust]]."""
 exceptions = """
 A job or extern step that has changed to what the ledger said: that is a repair. Energy. Values that were blank, \
 rounded by --units, cut by -T, in the hour of a clock change, or repaired by sacct."""

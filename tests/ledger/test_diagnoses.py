@@ -162,3 +162,17 @@ def test_an_overlap_step_with_twice_the_gpus_leaves_the_charge(write):
     sacct = write("sacct", "".join((HEADER, records.replace("||cpu=2,gres/gpu=2", "|cpu=2,node=1|cpu=2,gres/gpu=2"))))
     assert ("overlap-step-doubled", "overlap-step-doubled", False) in queried(CAUSE, sacct, **options)
     assert queried("from corrections", sacct, **options) == []
+
+
+def test_a_step_on_both_kinds_of_node_is_no_second_fault(write):
+    records = """JobID|State|Elapsed|NNodes|NodeList|AllocTRES
+2|COMPLETED|01:00:00|2|g1,u1|cpu=16,gres/gpu:a100=4,gres/gpu=4,node=2
+2.batch|COMPLETED|01:00:00|1|g1|cpu=8,gres/gpu:a100=4,gres/gpu=4,node=1
+2.0|COMPLETED|01:00:00|2|g1,u1|cpu=16,gres/gpu:a100=1,gres/gpu=2,node=2
+"""
+    nodes = "".join(
+        f"NodeName={name} CPUTot=8 RealMemory=1 ThreadsPerCore=1 Gres={gres}\n"
+        for name, gres in (("g1", "gpu:a100:4"), ("u1", "gpu:4"))
+    )
+    sql = "select cause_id from findings where check_id = 'step-types-differ'"
+    assert queried(sql, write("sacct", records), scontrol=[write("nodes", nodes)]) == [("untyped-gres-undercount",)]

@@ -82,3 +82,17 @@ def test_scontrol_failing_hanging_or_absent(write, tmp_path, monkeypatch):
     assert "no answer" in ask_live(timeout_s=0.1).reason
     monkeypatch.setenv("PATH", str(tmp_path / "empty"))
     assert ask_live() == Unavailable("scontrol is not on PATH")
+
+
+@pytest.mark.parametrize(("complaint", "is_described"), [("Invalid job id specified", True), ("Timed out", False)])
+def test_a_controller_that_has_only_arrays_is_described(write, tmp_path, monkeypatch, complaint, is_described):
+    script = f"""#!/bin/sh
+case "$*" in
+*step) echo "slurm_get_job_steps error: {complaint}" >&2; exit 1;;
+*node) echo "NodeName=n1 CPUTot=8 RealMemory=1 ThreadsPerCore=1";;
+esac
+"""
+    write("scontrol", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    live = ask_live(jobs=True)
+    assert list(live.inventory.nodes) == ["n1"] if is_described else complaint in live.reason
