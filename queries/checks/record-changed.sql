@@ -8,14 +8,14 @@ quotes_users = true
 why = """
 Whatever was billed from the earlier value no longer agrees with Slurm. The finding keeps both, and with --db it \
 names who set the TRES with sacctmgr. It also tells of a job that shrank while it was suspended, if the store read it \
-then: Slurm forgets that suspension when the job is resumed. Give its hours in an [[adjust]]."""
+then: Slurm forgets that suspension when the job is resumed."""
 exceptions = """
 A job or extern step that has changed to what the ledger said: that is a repair. Energy. Values that were blank, \
 rounded by --units, cut by -T, in the hour of a clock change, or repaired by sacct."""
 remedy = """
 Look for the edit in `sacctmgr show transactions`. Once it is explained, waive the finding. The store has the later \
 value, but keeps a time that Slurm has lost. A file counts as read at the latest time in it: for a fresh export of old \
-jobs, give `--as-of now`."""
+jobs, give `--as-of now`. A lost suspension is no edit: give the run's hours in an [[adjust]]."""
 */
 with other_than_repairs as (
     from changes c where not exists (
@@ -27,7 +27,7 @@ with other_than_repairs as (
 )
 select run_id, step, field as rule, tres, old_value as expected, new_value as actual,
     concat('the record as read', ' at ' || strftime(old_observed_at, '%Y-%m-%d %H:%M UTC')) as expected_from,
-    if(field = 'Suspended', 'A job has lost a suspension, and is charged for it',
+    if(field = 'Suspended', 'Slurm has lost a suspension of a job',
         format('The {} of finished records changed', field)) as cause,
     concat(
         format('{} of {} was {} and is now {}', concat_ws(' in ', tres, field), record_name(step), old_value, new_value),

@@ -343,3 +343,11 @@ def test_a_gap_is_named_though_the_records_also_end_early(write, tmp_path):
         )
     verdict = text_of(reported(tmp_path / "s", starttime="2025-03-01", endtime="2025-04-01"), "verdict")
     assert "do not cover lab from 2025-03-02 00:00 to 2025-03-20 00:00, nor 1 other period." in verdict
+
+
+@partly_covered
+def test_an_older_doubt_that_changes_no_hours_has_its_share_at_stake(write, tmp_path):
+    records = job(1, "2025-02-27", step_gpus=3, until="2025-03-10T00:00:00")
+    published(write("jobs", HEADER + records), store=tmp_path / "store")
+    page = reported(tmp_path / "store", starttime="2025-03-01", endtime="2025-04-01")
+    assert text_of(page, "stake").startswith("GPU-hours at stake 432 against 216 allocated")

@@ -311,11 +311,10 @@ def test_the_time_after_as_of_is_not_idle(write):
     assert found["gres/gpu"] == (9 * 24 * 8, None, None, 9 * 24 * 8)
 
 
-@pytest.mark.parametrize(("tracked", "idle"), [(",gres/gpu:v100", (192, None, None, 0)), ("", None)])
-def test_a_described_type_that_nobody_used_has_a_row_if_it_is_tracked(write, tracked, idle):
-    config = f"Configuration data as of 2025-01-01T00:00:00\nAccountingStorageTRES = cpu,gres/gpu{tracked}\n"
-    found = hours("--from", write("jobs", JOBS), "--scontrol", write("nodes", TWO_NODES + config), *TWO_DAYS)
-    assert found.get("gres/gpu:v100") == idle
+def test_a_type_that_was_tracked_only_later_is_not_shown_as_idle(write):
+    config = "Configuration data as of 2025-06-01T00:00:00\nAccountingStorageTRES = cpu,gres/gpu,gres/gpu:v100\n"
+    found = hours("--from", write("jobs", full_days(1, 2)), "--scontrol", write("nodes", TWO_NODES + config), *TWO_DAYS)
+    assert found.keys() == {"cpu", "gres/gpu"}
 
 
 @pytest.mark.parametrize(("selected", "capacity"), [([], None), (["-M", "lab"], 384)])

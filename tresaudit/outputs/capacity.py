@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.schema.declaring import TEXTS, TRES
-from tresaudit.site.inventory import Inventory
+from tresaudit.schema.declaring import TRES
 from tresaudit.store import Store
 from tresaudit.workspace import Database, Supply
 
@@ -19,9 +18,7 @@ if TYPE_CHECKING:
 
 DESCRIBED_CAPACITY = Supply({"described_capacity": "What all described nodes of a cluster had for a period."})
 CLUSTER_RUNS = Supply({"cluster_runs": "The times of a run in the period, and whether it `is_selected`."})
-_CAPACITY = pa.schema(
-    {"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES, "tracked": TEXTS}
-)
+_CAPACITY = pa.schema({"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES})
 
 
 def offer_cluster_runs(db: Database, runs: str, is_selected: str) -> None:
@@ -42,8 +39,7 @@ def offer_capacity(db: Database, store: Store | None, described: Callable[[], "D
             for period, following in pairwise(group):
                 snapshot = period.snapshots[0]
                 if (snapshot.cluster or not has_several_clusters) and (totals := _totals(snapshot)):
-                    tracked = sorted(Inventory(config=snapshot.config).tracked_tres or ())
-                    rows.append((cluster, period.since, following.since, totals, tracked))
+                    rows.append((cluster, period.since, following.since, totals))
         db.create_from_rows("described_capacity", _CAPACITY, rows)
 
     db.models.register(DESCRIBED_CAPACITY, create)

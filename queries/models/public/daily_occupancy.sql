@@ -20,11 +20,8 @@ with allocation as materialized (
 ), registered as (
     select distinct cluster, tres from capacity where basis = 'events'
 ), tracked as (
-    -- The nodes alone are not enough: no run shows a GRES that AccountingStorageTRES lacks.
+    -- A description alone is not enough: no run shows a GRES that AccountingStorageTRES lacks.
     select cluster, tres from registered
-    union
-    select c.cluster, c.tres from capacity c
-    semi join described_capacity d on d.cluster is not distinct from c.cluster and list_contains(d.tracked, c.tres)
     union
     select cluster, tres from allocation where is_held
 ), known_capacity as (
