@@ -36,6 +36,11 @@ CAMPUS = sorted(DATA.glob("*-campus"))
 FAULTY = sorted(DATA.glob("*-faulty"))
 PAWSEY = sorted(DATA.glob("*-pawsey"))
 NEWEST = DATA / "26.05-healthy"
+ID_USED_TWICE = """JobID|JobName|State|Submit|Start|End|AllocTRES
+7|old|REQUEUED|2025-01-01T08:00:00|2025-01-01T08:00:00|2025-01-01T09:00:00|cpu=1
+7|old|COMPLETED|2025-01-01T09:00:00|2025-01-03T09:00:00|2025-01-03T10:00:00|cpu=2
+7|new|COMPLETED|2025-06-01T08:00:00|2025-06-01T08:00:00|2025-06-01T09:00:00|cpu=3
+"""
 PROGRAM = [sys.executable, "-m", "tresaudit"]
 HOST_PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 """As it was before the tests masked Slurm's commands."""

@@ -1,7 +1,7 @@
 import re
 
 from tests.benchmarks import shapes
-from tests.support import NEWEST, answer, refusal, run
+from tests.support import ID_USED_TWICE, NEWEST, answer, refusal, run
 from tresaudit.tasks import show
 
 RAW = NEWEST / "sacct-raw.txt.zst"
@@ -48,6 +48,11 @@ def test_many_steps_and_long_names_fit(write):
 
 def test_a_job_that_is_not_there_is_an_error():
     assert "no job 999" in refusal("show", "999", "--from", RAW)
+
+
+def test_a_later_job_with_the_same_id_is_not_called_a_run(write):
+    headings = re.findall("^Job .*", shown("7", "--from", write("jobs", ID_USED_TWICE)), re.MULTILINE)
+    assert headings == ["Job 7 old, run 1 of 2", "Job 7 old, run 2 of 2", "Job 7 new"]
 
 
 def test_components_are_not_called_runs():

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support import DATA, NEWEST, answer, audited, described, read_text, refusal, run
+from tests.support import DATA, ID_USED_TWICE, NEWEST, answer, audited, described, read_text, refusal, run
 
 HEADER = "JobID|JobName|User|Account|QOS|Reservation|Partition|State|NNodes|NodeList|ReqTRES|AllocTRES|SubmitLine\n"
 
@@ -78,3 +78,16 @@ def test_a_node_named_for_an_erased_user_gets_an_alias(write, tmp_path):
     text = ticket("7", "--store", tmp_path / "store")
     assert "|node-1|" in text
     assert "zorro" not in text
+
+
+def test_a_job_whose_id_came_round_again_is_chosen_by_its_period(write):
+    jobs = write("jobs", ID_USED_TWICE)
+    assert "another job at 2025-06-01T08:00:00; choose one with -S or -E" in refusal("ticket", "7", "--from", jobs)
+    earlier, later = (ticket("7", "--from", jobs, bound, "2025-06-01T08:00:00") for bound in ("-E", "-S"))
+    assert (re.findall("cpu=.", earlier), re.findall("cpu=.", later)) == (["cpu=1", "cpu=2"], ["cpu=3"])
+
+
+def test_steps_that_another_cluster_has_under_the_id_are_not_the_jobs(write):
+    jobs = write("jobs", "JobID|Cluster|State|AllocTRES\n7|a|COMPLETED|cpu=1\n7.0|b|COMPLETED|cpu=2\n")
+    assert "choose one with -M" in refusal("ticket", "7", "--from", jobs)
+    assert re.findall("cpu=.", ticket("7", "--from", jobs, "-M", "a")) == ["cpu=1"]

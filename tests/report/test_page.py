@@ -68,6 +68,13 @@ def test_the_first_screen_has_the_verdict_the_news_and_the_stake(write, tmp_path
     assert verdict_of(page) == "error"
 
 
+@partly_covered
+def test_a_flagged_job_without_a_record_is_no_share_of_those_on_record(write, tmp_path):
+    orphan = job(2).splitlines(True)[1]
+    published(write("1.psv", HEADER + job(1) + orphan), store=tmp_path / "store")
+    assert text_of(reported(tmp_path / "store", jobs="2"), "flagged").startswith("Jobs flagged 1 with 0 on record")
+
+
 def test_a_clean_audit_says_what_it_skipped(write, tmp_path):
     page = published(write("1.psv", HEADER + job(1)), page=tmp_path / "r.html")
     assert re.match(r"No fault was found by the checks that could run .* could not run", text_of(page, "verdict"))

@@ -17,6 +17,7 @@ JOBS = """JobID|Cluster|State|Submit|Start|End|Elapsed|Suspended|AllocTRES
 HEADER = "Cluster|NodeName|TimeStart|TimeEnd|State|TRES\n"
 REGISTERED = "lab||2025-01-01T00:00:00|Unknown||cpu=16,gres/gpu:a100=4,gres/gpu:v100=4,gres/gpu=8\n"
 NODE = "cpu=8,gres/gpu:v100=4,gres/gpu=4\n"
+DESCRIBED_NODE = "NodeName=n1 CPUTot=16 RealMemory=64000 ThreadsPerCore=1 Gres=gpu:a100:8\n"
 TWO_DAYS = ["-S", "2025-03-01", "-E", "2025-03-03"]
 HOURS = ("capacity_hours", "down_hours", "planned_down_hours", "allocated_hours")
 EVENTS = "select cluster, node, kind, start_time, end_time, tres from events order by start_time"
@@ -132,6 +133,21 @@ def test_a_listing_without_cluster_does_not_double_one_with_it(write, tmp_path):
     for text in events, events.replace("Cluster|", "").replace("lab|", ""):
         audited(write("jobs", JOBS), sacctmgr=[write("events", text)], store=store)
     assert hours("--store", store, *TWO_DAYS)["cpu"][:2] == (16 * 48, 16)
+
+
+@pytest.mark.parametrize("is_stored", [False, True], ids=["file", "store"])
+@pytest.mark.parametrize(
+    ("option", "text"),
+    [("--sacctmgr", (HEADER + REGISTERED).replace("Cluster|", "").replace("lab|", "")), ("--scontrol", DESCRIBED_NODE)],
+    ids=["events", "description"],
+)
+def test_capacity_of_no_named_cluster_is_not_lent_to_that_of_a_selected_job(write, tmp_path, is_stored, option, text):
+    jobs = write("jobs", JOBS + JOBS.splitlines(True)[1].replace("1|lab", "2|other"))
+    if is_stored:
+        audited(jobs, store=tmp_path / "store")
+    options = [*(["--store", tmp_path / "store"] if is_stored else ["--from", jobs]), option, write("site", text)]
+    assert hours(*options, *TWO_DAYS, "-j", "2")["cpu"][0] is None
+    assert hours(*options, *TWO_DAYS, "-M", "lab")["cpu"][0] == 16 * 48
 
 
 def test_days_types_and_kinds_of_down_time(write):

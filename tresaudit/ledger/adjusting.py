@@ -80,6 +80,7 @@ def doubtful_adjustments(db: Database, every_job: str, request: Request) -> Iter
     """A sentence for each that selects no run, or probably more runs than it was written for."""
     adjustments = request.config.adjust
     selected = f"select *, unnest({_selecting(adjustments, request)}) as adjustment from ({every_job})"
+    db.build("with_earlier_jobs")
     uses = db.rows(f"with selected as ({selected}) from ({resources.sql('ledger/adjustment_uses')})")
     by_number = {use["adjustment"]: use for use in uses}
     for number, adjustment in enumerate(adjustments):

@@ -21,17 +21,16 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     sources = {table: records_sql(table, only_selected=True) for table in ("jobs", "steps")}
     sources |= {"findings": "from audit_findings", "audits": "from this_audit"}
     sources["repairs"] = SELECTED_REPAIRS
-    request = audit.loaded.request
-    present(audit.db, sources, request, audit.loaded.selection, audit.loaded.store, anonymize)
+    request, selection = audit.loaded.request, audit.loaded.selection
+    present(audit.db, sources, request, selection, audit.loaded.store, anonymize)
     corrections = Supply({"corrections": schema.STORED["corrections"].row})
     audit.db.models.register(corrections, partial(_present_corrections, audit, sources["jobs"], anonymize))
     offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
-    in_period = period_sql(audit.loaded.selection.start, audit.loaded.selection.end)
-    offer_cluster_runs(
-        audit.db, f"job_rows where not is_placeholder and (selected or was_read and {in_period})", "selected"
-    )
+    in_period = period_sql(selection.start, selection.end)
+    runs = f"from job_rows where not is_placeholder and (selected or was_read and {in_period})"
+    offer_cluster_runs(audit.db, runs, "selected", selection.clusters)
     offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
-    offer_closed_tables(audit.db, audit.loaded.store, audit.loaded.selection, anonymize)
+    offer_closed_tables(audit.db, audit.loaded.store, selection, anonymize)
     create_public_view(audit.db, "every_finding", "findings", "from findings_now", anonymize)
 
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from tresaudit import schema
+from tresaudit.loading.conditions import filters_sql
 from tresaudit.schema.declaring import TRES
+from tresaudit.sources.selection import Selection
 from tresaudit.store import Store
 from tresaudit.workspace import Database, Supply
 
@@ -16,15 +18,17 @@ if TYPE_CHECKING:
     from tresaudit.loading.descriptions import Described
     from tresaudit.site.snapshots import Snapshot
 
-DESCRIBED_CAPACITY = Supply({"described_capacity": "What all described nodes of a cluster had for a period."})
-CLUSTER_RUNS = Supply({"cluster_runs": "The times of a run in the period, and whether it `is_selected`."})
+DESCRIBED_CAPACITY = Supply(
+    {"described_capacity": "What all described nodes of a cluster had for a period."}, reads=("cluster_runs",)
+)
+CLUSTER_RUNS = Supply({"cluster_runs": "The times of a run in the period and clusters, and whether it `is_selected`."})
 _CAPACITY = pa.schema({"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES})
 
 
-def offer_cluster_runs(db: Database, runs: str, is_selected: str) -> None:
-    """`runs` is SQL to put after FROM."""
+def offer_cluster_runs(db: Database, runs: str, is_selected: str, clusters: tuple[str, ...]) -> None:
+    """`runs` is a SELECT. Without `clusters`, all are wanted."""
     times = f"""select cluster, start_time, end_time, elapsed_s, suspended_s, source, observed_at,
-        {is_selected} as is_selected from {runs}"""
+        {is_selected} as is_selected from ({runs}) where {filters_sql(Selection(clusters=clusters))}"""
     db.models.register(CLUSTER_RUNS, lambda: db.create_view("cluster_runs", times))
 
 
@@ -32,7 +36,7 @@ def offer_capacity(db: Database, store: Store | None, described: Callable[[], "D
     def create() -> None:
         from tresaudit.checks.snapshots import snapshot_periods
 
-        periods, rows = snapshot_periods(db, described(), store), []
+        periods, rows = snapshot_periods(db, described(), store, "cluster_runs"), []
         has_several_clusters = len({period.cluster for period in periods}) > 1
         for cluster, group in groupby(periods, lambda period: period.cluster):
             # A description holds until the next is seen. One that names no cluster could be of any.

@@ -95,14 +95,16 @@ class JobRuns:
 
     def foremost(self, most: int) -> list[tuple[Run, Place]]:
         """In order. Runs that have findings are taken first. The other jobs can no longer be read afterwards."""
+        self._db.build("with_earlier_jobs")
         rows = self._db.rows(
             f"""with taken as (
                 from selected_runs order by run_id in (select run_id from findings) is not true, {_RUN_ORDER}
                 limit {most}
+            ), of_their_ids as (
+                from selected_runs where is_orphan or job_id in (select job_id from taken)
             ), placed as (
                 select *, row_number() over (of_job order by {_RUN_ORDER}) as number, count(*) over of_job as runs
-                from selected_runs where is_orphan or job_id in (select job_id from taken)
-                window of_job as (partition by cluster, job_id)
+                from with_earlier_jobs('of_their_ids') window of_job as (partition by cluster, job_id, earlier_jobs)
             )
             select run_id, job_id, number, runs from placed semi join taken using (run_id) order by {_RUN_ORDER}"""
         )

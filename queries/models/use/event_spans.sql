@@ -22,4 +22,4 @@ from spans e cross join cluster_extents clusters
 -- Where either side names no cluster, they are of the same one if there is no other.
 where coalesce(
     e.cluster = lower(clusters.cluster),
-    (select count(distinct cluster) <= 1 from events) and (select count(distinct cluster) <= 1 from cluster_extents))
+    (select count(distinct cluster) <= 1 from events) and (select count(distinct cluster) <= 1 from cluster_runs))

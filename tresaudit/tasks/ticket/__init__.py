@@ -30,6 +30,7 @@ _SACCT_FIELDS = {
 _MOST_STEPS = 20
 """Of those without a finding. A job can have thousands."""
 _CHECKS_OF_THE_SITE = ("policy-", "waiver-")
+_RUNS = "from with_earlier_jobs('selected_runs') order by cluster, submit_time, job_id_raw"
 
 
 def write_ticket(request: Request, store: Path | None) -> str:
@@ -37,7 +38,7 @@ def write_ticket(request: Request, store: Path | None) -> str:
     checks = only_built_in(request.config.checks, Store(store).manifest.replaced_checks if store else ())
     with opened(request, store) as db:
         selected = JobRuns(db, request)
-        _require_one_job(db.rows("select cluster, job_id from jobs order by cluster, submit_time, job_id_raw"), request)
+        _require_one_job(db.rows(db.build_for(_RUNS)), request)
         runs = [replace(run, findings=list(_for_schedmd(run.findings, checks))) for run in selected]
     jobs = [run.job for run in runs if run.job]
     names, findings = Names(jobs), [finding for run in runs for finding in run.findings]
@@ -63,14 +64,17 @@ def write_ticket(request: Request, store: Path | None) -> str:
     return names.without_licenses("\n".join(map(printable, lines)))
 
 
-def _require_one_job(jobs: Sequence[Row], request: Request) -> None:
-    given = request.inputs.jobs
+def _require_one_job(runs: Sequence[Row], request: Request) -> None:
+    given, jobs = request.inputs.jobs, [run for run in runs if not run["is_orphan"]]
     if not jobs:
         raise TresauditError(f"only steps of job {given} are recorded, and a ticket needs the job's own record")
-    if len({job["cluster"] for job in jobs}) > 1:
+    if len({run["cluster"] for run in runs}) > 1:
         raise TresauditError(f"several clusters have a job {given}; choose one with -M")
     if len({job["job_id"].partition("+")[0] for job in jobs}) > 1:
         raise TresauditError(f"{given} is more than one job; give one, such as {jobs[0]['job_id']}")
+    if later := [job for job in jobs if job["earlier_jobs"]]:
+        submitted = f"{later[0]['submit_time'].astimezone(request.zone):%Y-%m-%dT%H:%M:%S}"
+        raise TresauditError(f"id {given} went to another job at {submitted}; choose one with -S or -E")
 
 
 def _for_schedmd(findings: Iterable[Row], checks: dict[str, Check]) -> Iterator[Row]:
