@@ -4,7 +4,8 @@ severity = "error"
 needs = ["Start"]
 why = """
 Usage is a count times a duration, so it is wrong whenever the times are. A job's hours are unknown if its Suspended \
-is a timestamp, or if it starts over 5 minutes after its extern step."""
+is a timestamp, or if it starts over 5 minutes after its extern step. So are those before a resize that leaves such a \
+timestamp."""
 exceptions = """
 A step ends when its completion arrives, which can be after its job has: up to 15 minutes is passed, and any time \
 after a resize, a node failure or a suspension. A batch step can start before a job whose nodes had to power \
@@ -68,6 +69,8 @@ with restarted_at_once as (
     select run_id, observed_at, greatest(submit_time, if(state = 'PENDING', null, start_time),
         if(has_finished(state, end_time) and times_exact, end_time, null)) as latest
     from job_rows where not is_placeholder and greatest(submit_time, start_time, end_time) > now()
+), with_timestamp as materialized (
+    select run_id, cluster, job_id, submit_time, suspended_s from job_rows where is_timestamp(suspended_s)
 )
 select run_id, step, rule, bound as expected, 'the order of events' as expected_from, time as actual,
     case
@@ -100,4 +103,13 @@ union all by name
 select run_id, 'suspended' as rule, 'a duration' as expected, 'the job''s life' as expected_from,
     'A job has a timestamp for Suspended' as cause, 'times' as doubts,
     format('the job was suspended for {} days, which leaves it no Elapsed', suspended_s // 86400) as message
-from job_rows where is_timestamp(suspended_s)
+from with_timestamp
+union all by name
+-- A suspended job that loses a node is booked as resumed at once, and goes on in the record with the timestamp.
+select run_id, 'suspended' as rule, 'a suspension' as expected, 'the record after the resize' as expected_from,
+    'A job has a timestamp for Suspended' as cause, 'times' as doubts,
+    'the job seems to have shrunk while suspended, and is charged for the suspension until then' as message
+from job_rows earlier semi join with_timestamp later
+    on later.job_id = earlier.job_id and later.cluster is not distinct from earlier.cluster
+    and later.submit_time = earlier.end_time
+where state = 'RESIZING' and run_id not in (select run_id from with_timestamp)

@@ -1,4 +1,6 @@
-"""What a controller leaves that is killed, and comes back with state that is some seconds old."""
+"""What a killed controller leaves, which comes back with old state, and what a resize does to a suspension."""
+
+import re
 
 import pytest
 
@@ -21,6 +23,24 @@ def test_a_job_with_a_timestamp_for_suspended_is_not_free(write, ids, end):
     file = write("jobs", HEADER + "".join(row(id, "01:00", end, suspended="20089-02:00:00") for id in ids))
     assert [finding["bug_id"] for finding in alarms(audited(file)["findings"])] == ["crash-spoils-suspended"]
     assert queried(GPUS, file) == [("unknown",)]
+
+
+@pytest.mark.parametrize(
+    ("later", "basis"),
+    [
+        ("COMPLETED|T03|T03|T05|00:00:00|20089-04:00:00", "unknown"),
+        ("SUSPENDED|T03|T03|Unknown|00:00:00|20089-04:00:00", "unknown"),
+        ("CANCELLED|T03|T02|T02|00:00:00|20089-02:00:00", "unknown"),
+        ("COMPLETED|T03|T03|T05|01:00:00|01:00:00", "recorded"),
+    ],
+    ids=["resumed", "still suspended", "killed", "suspended only later"],
+)
+def test_the_time_before_a_suspended_job_lost_a_node_is_not_billed_as_recorded(write, later, basis):
+    rows = f"1|RESIZING|T01|T01|T03|02:00:00|00:00:00|gres/gpu=2,node=2\n1|{later}|gres/gpu=1,node=1\n"
+    file = write("jobs", HEADER + re.sub(r"T(\d\d)", r"2025-01-01T\1:00:00", rows))
+    assert queried(f"{GPUS} and state = 'RESIZING'", file) == [(basis,)]
+    causes = {finding["cause_id"] for finding in alarms(audited(file)["findings"])}
+    assert causes == ({"crash-spoils-suspended"} if basis == "unknown" else set())
 
 
 @pytest.mark.parametrize(
