@@ -196,6 +196,12 @@ def test_as_many_other_rows_do_not_restore_a_lost_day(write, store, others):
     assert verified(store)[0] == 0
 
 
+def test_only_an_audit_that_leaves_the_rows_lost_says_so(write, store):
+    lose_the_day(store)
+    for text, is_lost in (HEADER + job(7, 2), True), (HISTORY, False):
+        assert ("were lost" in run("audit", write("jobs", text), "--store", store).stderr) == is_lost
+
+
 def test_a_lost_day_that_is_partly_pruned_is_restored_by_the_rest(write, store):
     lose_the_day(store)
     run("prune", "--store", store, "--before", "2025-03-02T10:00")

@@ -1,7 +1,7 @@
 """An audit: read, merge with the store, check, commit."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from tresaudit.loading.request import Request
 from tresaudit.loading.saving import saving_records
 from tresaudit.schema.results import CheckResult, Summary
 from tresaudit.sources.listing import Listing
-from tresaudit.store import Transaction, writing
+from tresaudit.store import Store, Transaction, writing
 from tresaudit.workspace import Database
 
 FINDINGS_ORDER = """order by severity_rank(severity), cause,
@@ -89,29 +89,54 @@ def auditing(
     catalogue = load_catalogue(request.config.checks)
     for waiver in request.config.waiver:
         waiver.require_check_among(catalogue)
+    to_run = catalogue if run_the_checks else {}
     with ExitStack() as stack:
         db = db or stack.enter_context(Database(request.limits))
-        transaction = stack.enter_context(writing(store)) if store else None
-        opened = transaction.store if transaction else None
+        if store:
+            yield _audit_into(stack.enter_context(writing(store)), db, request, listings, to_run)
+        else:
+            loaded, answer = _read(db, request, None, listings, to_run)
+            checks = _check(loaded, to_run, answer)
+            yield Audit(loaded, _sum_up(loaded), checks, None)
+
+
+def _audit_into(
+    transaction: Transaction,
+    db: Database,
+    request: Request,
+    listings: list[Listing] | None,
+    to_run: Mapping[str, Check],
+) -> Audit:
+    """Files are written in the background: the old findings from the start, and the records once they are loaded."""
+    with transaction.store.perhaps_restoring():
         with ExitStack() as saving:
-            with making_findings_known(transaction) if transaction else nullcontext():
-                loaded = load(db, request, opened, listings, ask_controller=run_the_checks)
-                _refuse_nothing(loaded)
-                wants_runaways = run_the_checks and not catalogue["runaway-job"].is_disabled
-                answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
-                recognize_repairs(loaded)
-                if transaction:
-                    saving.enter_context(saving_records(loaded, transaction))
-                checks = _check(loaded, catalogue if run_the_checks else {}, answer)
-                if transaction:
-                    loaded.site_tables.keep(transaction)
-                summary = summarize(loaded)
-                db.create("this_audit", audit_row(loaded, summary))
-            if transaction:
-                stage_results(loaded, transaction)
-        if transaction:
-            commit_audit(loaded, summary, checks, transaction)
-        yield Audit(loaded, summary, checks, transaction)
+            with making_findings_known(transaction):
+                loaded, answer = _read(db, request, transaction.store, listings, to_run)
+                saving.enter_context(saving_records(loaded, transaction))
+                checks = _check(loaded, to_run, answer)
+                loaded.site_tables.keep(transaction)
+                summary = _sum_up(loaded)
+            stage_results(loaded, transaction)
+        commit_audit(loaded, summary, checks, transaction)
+    return Audit(loaded, summary, checks, transaction)
+
+
+def _read(
+    db: Database, request: Request, store: Store | None, listings: list[Listing] | None, to_run: Mapping[str, Check]
+) -> tuple[Loaded, ControllerAnswer]:
+    """The controller is asked only if there are checks to run."""
+    loaded = load(db, request, store, listings, ask_controller=bool(to_run))
+    _refuse_nothing(loaded)
+    wants_runaways = to_run and not to_run["runaway-job"].is_disabled
+    answer = ask_for_runaways(loaded) if wants_runaways else ControllerAnswer()
+    recognize_repairs(loaded)
+    return loaded, answer
+
+
+def _sum_up(loaded: Loaded) -> Summary:
+    summary = summarize(loaded)
+    loaded.db.create("this_audit", audit_row(loaded, summary))
+    return summary
 
 
 def _check(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAnswer) -> list[CheckResult]:

@@ -8,8 +8,8 @@ import os
 import re
 import resource
 import warnings
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -68,6 +68,7 @@ class Store:
         self.path, self._is_locked = path, is_locked
         self._verified: set[tuple[str, File]] = set()
         self._warnings_given: set[str] = set()
+        self._note_losses: Callable[[list[str]], None] = self._warn_of_losses
         self.manifest = manifest or self._read_manifest()
 
     def at_one_commit(self, read: Callable[[], T]) -> T:
@@ -117,7 +118,7 @@ class Store:
         if self.manifest.format == 1:  # No checksum shows that a file is of another commit.
             self.require_same_commit()
         self.warn_of({error.name: str(error) for error in damage})
-        self.warn_of({name: self.loss(name) for name in among(self.manifest.lost)})
+        self._note_losses(among(self.manifest.lost))
 
         rows = f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
         if paths and self.manifest.columns_of(table) == schema.TABLES[table].names:
@@ -191,6 +192,18 @@ class Store:
 
     def loss(self, name: str) -> str:
         return f"rows of {self.path / name} were lost; {self.manifest.remedy_for_lost(name)}"
+
+    @contextmanager
+    def perhaps_restoring(self) -> Iterator[None]:
+        """Of the lost rows that the block's scans miss, it warns only if they are still lost at its end."""
+        missed: list[str] = []
+        self._note_losses = missed.extend
+        yield
+        self._note_losses = self._warn_of_losses
+        self._warn_of_losses([name for name in sorted(set(missed)) if name in self.manifest.lost])
+
+    def _warn_of_losses(self, names: list[str]) -> None:
+        self.warn_of({name: self.loss(name) for name in names})
 
     def warn_of(self, messages: dict[str, str]) -> None:
         """One line for any number of files, and once for each."""
