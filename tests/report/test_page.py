@@ -358,3 +358,28 @@ def test_an_older_doubt_that_changes_no_hours_has_its_share_at_stake(write, tmp_
     published(write("jobs", HEADER + records), store=tmp_path / "store")
     page = reported(tmp_path / "store", starttime="2025-03-01", endtime="2025-04-01")
     assert text_of(page, "stake").startswith("GPU-hours at stake 432 against 216 allocated")
+
+
+@partly_covered
+@pytest.mark.parametrize(("start", "end", "stake"), [("03-01", "03-04", 0), ("03-04", "03-06", 192)])
+def test_an_older_runaway_has_at_stake_only_the_time_after_it_ended(write, tmp_path, start, end, stake):
+    records = """JobID|Cluster|State|Submit|Start|End|Timelimit|AllocTRES
+1|lab|RUNNING|2025-02-28T00:00:00|2025-02-28T00:00:00|Unknown|5-00:00:00|cpu=4,gres/gpu=8,node=1
+2|lab|COMPLETED|2025-03-30T00:00:00|2025-03-30T00:00:00|2025-03-31T00:00:00|5-00:00:00|cpu=4,gres/gpu=1,node=1
+"""
+    published(write("jobs", records), store=tmp_path / "store")
+    page = reported(tmp_path / "store", starttime=f"2025-{start}", endtime=f"2025-{end}")
+    assert text_of(page, "stake").startswith(f"GPU-hours at stake {stake} against")
+
+
+@partly_covered
+def test_a_correction_of_its_end_does_not_shrink_an_older_doubt_of_a_count(write, tmp_path):
+    times = "2025-02-27T10:00:00|2025-02-27T10:00:00|2025-03-10T0"
+    records = f"""JobID|Cluster|State|ExitCode|Submit|Start|End|AllocTRES
+1|lab|REQUEUED|0:0|{times}1:00:00|cpu=4,gres/gpu=1,node=1
+1.batch|lab|COMPLETED|0:0|{times}0:00:00|cpu=4,gres/gpu=2,node=1
+1.0|lab|COMPLETED|0:0|{times}0:00:00|cpu=4,gres/gpu=3,node=1
+"""
+    published(write("jobs", records), store=tmp_path / "store")
+    page = reported(tmp_path / "store", starttime="2025-03-01", endtime="2025-04-01")
+    assert text_of(page, "stake").startswith("GPU-hours at stake 43")
