@@ -35,7 +35,7 @@ def everything(store):
 
 
 def test_runs_that_had_ended_go_for_good(write, store):
-    assert run("prune", "--store", store, "--before", "2025-03-05").stdout == "Dropped 1 run.\n"
+    assert run("prune", "--store", store, "--before", "2025-03-05").stdout == "Dropped 1 run from before 2025-03-05.\n"
     assert ids(store) == [[("2",), ("3",)]] * 3
     audited(write("history", HISTORY), store=store)
     assert ids(store) == [[("2",), ("3",)]] * 3
@@ -61,7 +61,7 @@ def test_a_user_is_erased_everywhere_and_the_usage_stays(write, store):
 def test_a_dry_run_and_a_mistake_change_nothing(store):
     before = snapshot(store)
     done = run("prune", "--store", store, "--before", "2025-03-05", "--user", "alice", "--dry-run")
-    assert done.stdout == "Would drop 1 run.\nWould erase alice from 1 run.\n"
+    assert done.stdout == "Would drop 1 run from before 2025-03-05.\nWould erase alice from 1 run.\n"
     assert "no job of 'alcie'" in refusal("prune", "--store", store, "--user", "alcie")
     assert "--before DATE" in refusal("prune", "--store", store)
     assert "not a store" in refusal("prune", "--store", store / "absent", "--user", "alice")
@@ -104,7 +104,7 @@ def test_reading_an_erased_users_jobs_again_keeps_their_corrections(tmp_path, ca
 def test_a_run_that_is_stored_as_open_gets_its_end_though_that_is_pruned(write, tmp_path):
     store = tmp_path / "store"
     audited(write("open", HEADER + job(1, state="RUNNING") + job(2, 20)), store=store)
-    assert run("prune", "--store", store, "--before", "2025-03-10").stdout == "Dropped 0 runs.\n"
+    assert run("prune", "--store", store, "--before", "2025-03-10").stdout == "Dropped 0 runs from before 2025-03-10.\n"
     audited(write("ended", HEADER + job(1) + job(3, 21)), store=store)
     assert queried("select state, seconds from usage where job_id = '1'", store=store) == [("COMPLETED", 3600)]
 
@@ -112,6 +112,6 @@ def test_a_run_that_is_stored_as_open_gets_its_end_though_that_is_pruned(write, 
 def test_pruning_a_findings_evidence_does_not_resolve_it(write, tmp_path):
     store, later = tmp_path / "store", job(1, 2, last_day=9).replace("1|c|", "2|c|")
     audited(write("both", HEADER + job(1, 1, last_day=3) + later), store=store)
-    assert run("prune", "--store", store, "--before", "2025-03-05").stdout == "Dropped 1 run.\n"
+    assert run("prune", "--store", store, "--before", "2025-03-05").stdout == "Dropped 1 run from before 2025-03-05.\n"
     audited(write("later", HEADER + later), store=store)
     assert queried("select status from findings where check_id = 'runs-overlap'", store=store) == [("known",)]

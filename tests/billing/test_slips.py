@@ -220,3 +220,39 @@ def test_an_erased_user_is_no_missing_column(site):
 def test_a_store_whose_first_audit_failed_does_not_pass_for_a_clean_one(write, tmp_path, command):
     refusal("audit", write("jobs", "no header\n"), "--store", tmp_path / "store")
     assert "no audit of" in run(*command, "--store", tmp_path / "store").stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_hidden"),
+    [
+        ("", "", True),
+        ('partition = ["p", "q"]', 'partition = "p"\nuser = "alice"', True),
+        ("until = 2025-02-01", "", False),
+        ("until = 2025-03-01", "", False),
+        ('partition = "q"', "", False),
+    ],
+)
+def test_a_new_rate_below_one_that_hides_it_stops_closing(write, old, new, is_hidden):
+    site = Site(write, rate("1", old) + rate("9", f"from = 2025-02-01\n{new}"), job(2, start="2025-02-10"))
+    assert "never applies" not in run("bill", *site.options, *month(1)).stderr
+    assert ("rate 2 never applies, as rate 1" in run("bill", *site.options, *month(2)).stderr) == is_hidden
+    assert run("bill", *site.options, *month(2), "--close").returncode == (2 if is_hidden else 0)
+
+
+@pytest.mark.parametrize(
+    ("today", "start", "end"),
+    [("2026-01-03", "12/01", "12/31"), ("2026-01-03", "12/01", "01/01"), ("2025-11-30", "11/30", "12/31")],
+)
+def test_dates_without_a_year_select_the_latest_december(write, today, start, end):
+    site = Site(write, PER_CPU, job(1, start="2025-11-10"), job(2, start="2025-12-10"))
+    assert site.bill("--as-of", today, "-S", start, "-E", end) == {"2": 1}
+
+
+def test_a_period_that_has_not_begun_is_no_empty_bill(site):
+    assert "2125-01-01, which has not come yet" in run("bill", *site.options, "-S", "2125-01-01").stderr
+    assert "-S 2125-01-01 has not come yet" in refusal("audit", "--sacct", "-S", "2125-01-01")
+
+
+def test_pruning_warns_of_a_date_before_which_records_can_still_arrive(site):
+    for before, is_recent in ("now-1days", True), ("now-3days", False):
+        assert ("may still arrive" in run("prune", *site.options, "--before", before, "--dry-run").stderr) == is_recent

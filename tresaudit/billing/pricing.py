@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tresaudit.billing import credits
 from tresaudit.billing.books import Books, ClosedPeriod
-from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates
+from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates, hidden_rates
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.billing.untyped_gres import doubts_of_untyped_gres
 from tresaudit.common import resources
@@ -104,6 +104,7 @@ class Bill:
                 f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "
                 "give --sacctmgr a file of `sacctmgr -P show qos format=Name,UsageFactor`"
             )
+        doubts += hidden_rates(self.rates, self.open_periods)
         doubts += doubts_of_untyped_gres(self.db, self.rates) if self.open_periods else ()
         by_user = self.open_periods and any("user" in rate.selectors for rate in self.rates)
         if erased := by_user and self.db.value(_ERASED_RUNS):

@@ -1,11 +1,11 @@
 """Rates as they are applied: checked, with their dates as times, and as SQL."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from tresaudit.billing.formula import HOURS, Formula, Term, parse_formula
-from tresaudit.common.periods import midnight
+from tresaudit.common.periods import Period, midnight
 from tresaudit.common.text import identifier, literal, shortened
 from tresaudit.errors import TresauditError
 from tresaudit.site.rates import Rate
@@ -25,6 +25,15 @@ class DatedRate:
 
     def applies_during(self, start: datetime, end: datetime) -> bool:
         return (not self.since or self.since < end) and (not self.until or self.until > start)
+
+    def hides(self, later: "DatedRate") -> bool:
+        """Whether it surely takes every run that the later rate is for."""
+        begins_as_early = not self.since or bool(later.since and self.since <= later.since)
+        lasts_as_long = not self.until or bool(later.until and self.until >= later.until)
+        selects_as_much = all(
+            key in later.selectors and set(later.selectors[key]) <= set(globs) for key, globs in self.selectors.items()
+        )
+        return self.unit == later.unit and begins_as_early and lasts_as_long and selects_as_much
 
     def label(self, zone: tzinfo) -> str:
         """It goes on statements, so it names no account and no user."""
@@ -86,3 +95,11 @@ def dated_rates(rates: Sequence[Rate], zone: tzinfo) -> list[DatedRate]:
         since, until = (midnight(day, zone) if day else None for day in (rate.since, rate.until))
         dated.append(DatedRate(rate.unit, formula, rate.globs(), since, until))
     return dated
+
+
+def hidden_rates(rates: Sequence[DatedRate], periods: Sequence[Period]) -> Iterator[str]:
+    """A sentence for each that is meant for one of the periods, and can never apply."""
+    for number, rate in enumerate(rates, 1):
+        first = next((place for place, earlier in enumerate(rates[: number - 1], 1) if earlier.hides(rate)), None)
+        if first and any(rate.applies_during(*period) for period in periods):
+            yield f"rate {number} never applies, as rate {first} matches first; move it up, or give that one an `until`"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tresaudit.common.periods import Period, from_and_to, midnight, outside
+from tresaudit.common.periods import Period, from_and_to, midnight, outside, spelt_time
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing
 from tresaudit.loading.request import Request
@@ -88,6 +88,9 @@ def _retired_at(cluster: str, request: Request) -> datetime | None:
 
 
 def warn_if_uncovered(records: "Store | Loaded", selection: Selection, request: Request) -> None:
+    if selection.start and selection.start > request.clock:
+        start = spelt_time(selection.start, request.zone)
+        warnings.warn(f"the period begins at {start}, which has not come yet", RowsMissing, stacklevel=1)
     if gaps := uncovered(records, selection, request):
         first = gaps[0]
         holder = "the store does" if isinstance(records, Store) else "the records do"

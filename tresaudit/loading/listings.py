@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tresaudit.common.periods import spelt_time
 from tresaudit.errors import TresauditError
 from tresaudit.loading.request import Request
 from tresaudit.sources.files import read_file
@@ -25,6 +26,8 @@ def open_listings(request: Request, selection: Selection) -> list[Listing]:
         raise TresauditError("--wait needs --sacct and the jobs to wait for, with -j")
     if inputs.files:
         return read_files(request)
+    if selection.start and selection.start > request.clock:
+        raise TresauditError(f"-S {spelt_time(selection.start, request.zone)} has not come yet")
     return [read_database(request, selection) if from_database else read_sacct(request, selection)]
 
 

@@ -87,15 +87,16 @@ class Request:
             raise TresauditError(f"--encoding: {error}; give one such as utf-16 or cp1252") from error
         return None if name == "utf-8" else name
 
-    def moment(self, option: str, text: str | None, now: datetime) -> datetime | None:
+    def moment(self, option: str, text: str | None, now: datetime, after: datetime | None = None) -> datetime | None:
         try:
-            return None if text is None else parse_moment(text, self.zone, now)
+            return None if text is None else parse_moment(text, self.zone, now, after)
         except ValueError as error:
             raise TresauditError(f"{option}: {error}") from error
 
     def selection(self, now: datetime) -> Selection:
         inputs = self.inputs
-        start, end = self.moment("-S", inputs.starttime, now), self.moment("-E", inputs.endtime, now)
+        start = self.moment("-S", inputs.starttime, now)
+        end = self.moment("-E", inputs.endtime, now, after=start)
         if start and end and start >= end:
             raise TresauditError("-S must be before -E: the period includes its start and not its end")
         try:

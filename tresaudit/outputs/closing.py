@@ -7,6 +7,7 @@ from pathlib import Path
 from tresaudit import schema
 from tresaudit.billing.books import Books, freeze
 from tresaudit.billing.pricing import spelt_period
+from tresaudit.billing.rates import hidden_rates
 from tresaudit.common.periods import from_and_to, outside, spelt_time
 from tresaudit.common.text import identifier
 from tresaudit.errors import RowsMissing, TresauditError
@@ -42,6 +43,8 @@ def close_period(request: Request, store: Path | None) -> str:
                 bill = bill_of_store(db, transaction.store, request)
         except RowsMissing as missing:
             raise TresauditError(f"nothing was closed, because {missing}") from missing
+        if hidden := next(hidden_rates(bill.rates, bill.open_periods), None):
+            raise TresauditError(f"nothing was closed, because {hidden}")
         warn_of_poor_exports(db, transaction.store, request, start, end)
         db.execute("create table closing_lines as from bill_lines")
         if unmatched := db.value("select min(job_id) from closing_lines where unit is null"):

@@ -36,11 +36,14 @@ def _forfeits(store: Store, request: Request, before: datetime) -> list[str]:
     with Database(request.limits) as db, warnings.catch_warnings(action="ignore"):
         bill_of_store(db, store, of_period)
         sums = db.rows(resources.sql("billing/forfeits"), before=before)
-    return [
+    forfeits = [
         f"the bills to come lose {_in_words(each)} for {counted(each['runs'], 'dropped run')}, "
         f"such as job {each['example']}; that is avoided by closing those periods before pruning"
         for each in sums
     ]
+    if before > request.clock - request.look_back:
+        forfeits.append("records from before that date may still arrive, and would be left out of every bill")
+    return forfeits
 
 
 def _in_words(forfeit: dict[str, Any]) -> str:

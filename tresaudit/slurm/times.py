@@ -24,6 +24,7 @@ _HOURS = {"midnight": 0, "elevenses": 11, "noon": 12, "fika": 15, "teatime": 16}
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p", "%I%p")
 # Slurm's own short dates put the month first.
 _SLURM_DATES = ("%m/%d/%y", "%m.%d.%y", "%m%d%y", "%m/%d/%Y")
+_DATES_WITHOUT_YEAR, _A_LEAP_YEAR = ("%m/%d/%Y", "%m.%d/%Y", "%m%d/%Y"), 2000
 _PLAIN_DAYS = ("%Y/%m/%d", "%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _UNAMBIGUOUS = (*(f"{day} %H:%M:%S" for day in _PLAIN_DAYS), "%a %b %d %H:%M:%S %Y")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/-])(\d\d?)\2(\d{4}|\d\d)(?:T|-|,? +)(\d.*)", re.ASCII)
@@ -42,10 +43,13 @@ def time_zone(name: str | None) -> ZoneInfo:
         raise TresauditError(f"{problem}; give --timezone with a name such as Europe/Oslo or UTC") from error
 
 
-def parse_moment(text: str, zone: tzinfo, now: datetime) -> datetime:
-    """A time spelt as for sacct -S, such as 2025-03-01, now-7days, yesterday or 13:00. Raises ValueError."""
+def parse_moment(text: str, zone: tzinfo, now: datetime, after: datetime | None = None) -> datetime:
+    """A time spelt as for sacct -S, such as 2025-03-01, now-7days, yesterday or 13:00. Raises ValueError.
+
+    As in sacct, a date without a year is last year's if its month is yet to come, unless it is to lie `after` that.
+    """
     try:
-        moment = _moment(text.strip().lower(), now.astimezone(zone))
+        moment = _moment(text.strip().lower(), now.astimezone(zone), after)
         moment = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
         if moment.year in YEARS:
             return moment
@@ -54,7 +58,7 @@ def parse_moment(text: str, zone: tzinfo, now: datetime) -> datetime:
     raise ValueError(f"{shortened(text)!r} is not a time such as 2025-03-01, 2025-03-01T08:00, yesterday or now-7days")
 
 
-def _moment(text: str, now: datetime) -> datetime:
+def _moment(text: str, now: datetime, after: datetime | None) -> datetime:
     midnight = now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
     if found := re.fullmatch(r"now(?:([+-]\d+) ?([a-z]*))?", text):
         unit = next((seconds for name, seconds in _UNITS.items() if name.startswith(found[2] or "s")), None)
@@ -73,11 +77,22 @@ def _moment(text: str, now: datetime) -> datetime:
     if clock := _first_fit(text.replace(" ", ""), _CLOCKS):
         return datetime.combine(midnight, clock.time())
     day, _, time = text.partition("-")
-    date = _first_fit(day, _SLURM_DATES[:2]) or _first_fit(f"{day}/{now.year}", ("%m/%d/%Y", "%m.%d/%Y", "%m%d/%Y"))
-    date, clock = date or _first_fit(day, _SLURM_DATES[2:]), _first_fit(time or "00:00", _CLOCKS)
-    if not date or not clock:
+    if not (clock := _first_fit(time or "00:00", _CLOCKS)):
         raise ValueError(text)
-    return datetime.combine(date, clock.time())
+    if date := _first_fit(f"{day}/{_A_LEAP_YEAR}", _DATES_WITHOUT_YEAR):
+        return _in_its_year(datetime.combine(date, clock.time(), now.tzinfo), now, after)
+    if date := _first_fit(day, _SLURM_DATES):
+        return datetime.combine(date, clock.time())
+    raise ValueError(text)
+
+
+def _in_its_year(moment: datetime, now: datetime, after: datetime | None) -> datetime:
+    if moment.month > now.month:
+        with suppress(ValueError):  # Last year had no 29 February.
+            last_years = moment.replace(year=now.year - 1)
+            if not after or last_years > after:
+                return last_years
+    return moment.replace(year=now.year)
 
 
 def has_numeric_date(text: str) -> bool:
@@ -140,6 +155,8 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
         return moment
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text, re.ASCII):
         raise ValueError(f"{shortened(text)!r} is a spreadsheet's day number; save the column as dates with seconds")
+    if re.match(r"\d\d?[/.-]\d\d?[T -]\d\d?:\d\d", text):
+        raise ValueError(f"{shortened(text)!r} lacks its year; export again without SLURM_TIME_FORMAT")
     if has_seconds and re.match(r"\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
         raise ValueError(f"{text!r} could be day or month first; say which with --time-format '%d/%m/%Y %H:%M:%S'")
     lack = "lacks its seconds" if re.search(r"\d:\d\d", text) and not has_seconds else "is not a time"

@@ -4,6 +4,7 @@ import typer
 
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import RequiredStoreOption
+from tresaudit.common.periods import spelt_time
 from tresaudit.common.text import counted, printable
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
@@ -30,8 +31,10 @@ def prune(
     request = Request.of(inputs)
     if not before and not user:
         raise TresauditError("say what to prune: --before DATE, or --user NAME")
-    pruned = prune_store(store, request, request.moment("--before", before, request.now), user, dry_run)
-    if before:
-        print(f"{'Would drop' if dry_run else 'Dropped'} {counted(pruned.dropped_runs, 'run')}.")
+    cutoff = request.moment("--before", before, request.now)
+    pruned = prune_store(store, request, cutoff, user, dry_run)
+    if cutoff:
+        runs = f"{counted(pruned.dropped_runs, 'run')} from before {spelt_time(cutoff, request.zone)}"
+        print(f"{'Would drop' if dry_run else 'Dropped'} {runs}.")
     if user:
         print(printable(f"{'Would erase' if dry_run else 'Erased'} {user} from {counted(pruned.erased_runs, 'run')}."))
