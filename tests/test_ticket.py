@@ -80,11 +80,17 @@ def test_a_node_named_for_an_erased_user_gets_an_alias(write, tmp_path):
     assert "zorro" not in text
 
 
-def test_a_job_whose_id_came_round_again_is_chosen_by_its_period(write):
-    jobs = write("jobs", ID_USED_TWICE)
-    assert "another job at 2025-06-01T08:00:00; choose one with -S or -E" in refusal("ticket", "7", "--from", jobs)
-    earlier, later = (ticket("7", "--from", jobs, bound, "2025-06-01T08:00:00") for bound in ("-E", "-S"))
-    assert (re.findall("cpu=.", earlier), re.findall("cpu=.", later)) == (["cpu=1", "cpu=2"], ["cpu=3"])
+@pytest.mark.parametrize("end", ["2025-01-03T10:00:00", "Unknown"], ids=["ended", "a runaway"])
+def test_it_is_of_the_latest_job_that_had_the_id(write, end):
+    jobs = write("jobs", ID_USED_TWICE.replace("2025-01-03T10:00:00", end))
+    latest = run("ticket", "7", "--from", jobs)
+    assert (re.findall("cpu=.", latest.stdout), "an earlier one with -E" in latest.stderr) == (["cpu=3"], True)
+    assert re.findall("cpu=.", ticket("7", "--from", jobs, "-E", "2025-06-01")) == ["cpu=1", "cpu=2"]
+
+
+def test_a_job_that_was_requeued_after_a_long_suspension_is_one_job(write):
+    jobs = write("jobs", ID_USED_TWICE.replace("COMPLETED|2025-01-01T09", "COMPLETED|2025-01-03T09"))
+    assert re.findall("cpu=.", ticket("7", "--from", jobs, "-E", "2025-06-01")) == ["cpu=1", "cpu=2"]
 
 
 def test_steps_that_another_cluster_has_under_the_id_are_not_the_jobs(write):

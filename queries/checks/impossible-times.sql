@@ -5,7 +5,7 @@ needs = ["Start"]
 why = """
 Usage is a count times a duration, so it is wrong whenever the times are. A job's hours are unknown if its Suspended \
 is a timestamp, or if it starts over 5 minutes after its extern step. So are those before a resize that leaves such a \
-timestamp."""
+timestamp; a crash after an ordinary resize looks the same."""
 exceptions = """
 A step ends when its completion arrives, which can be after its job has: up to 15 minutes is passed, and any time \
 after a resize, a node failure or a suspension. A batch step can start before a job whose nodes had to power \
@@ -70,7 +70,12 @@ with restarted_at_once as (
         if(has_finished(state, end_time) and times_exact, end_time, null)) as latest
     from job_rows where not is_placeholder and greatest(submit_time, start_time, end_time) > now()
 ), with_timestamp as materialized (
-    select run_id, cluster, job_id, submit_time, suspended_s from job_rows where is_timestamp(suspended_s)
+    select run_id, cluster, job_id, submit_time, end_time, suspended_s from job_rows where is_timestamp(suspended_s)
+), suspended_from_the_start as (
+    -- If the next record has a timestamp too, this one got its own from the resize that closed it.
+    from with_timestamp own anti join with_timestamp later
+        on later.job_id = own.job_id and later.cluster is not distinct from own.cluster
+        and later.submit_time = own.end_time and later.run_id <> own.run_id
 )
 select run_id, step, rule, bound as expected, 'the order of events' as expected_from, time as actual,
     case
@@ -109,7 +114,7 @@ union all by name
 select run_id, 'suspended' as rule, 'a suspension' as expected, 'the record after the resize' as expected_from,
     'A job has a timestamp for Suspended' as cause, 'times' as doubts,
     'the job seems to have shrunk while suspended, and is charged for the suspension until then' as message
-from job_rows earlier semi join with_timestamp later
+from job_rows earlier semi join suspended_from_the_start later
     on later.job_id = earlier.job_id and later.cluster is not distinct from earlier.cluster
     and later.submit_time = earlier.end_time
 where state = 'RESIZING' and run_id not in (select run_id from with_timestamp)

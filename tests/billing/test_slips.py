@@ -227,6 +227,9 @@ def test_a_store_whose_first_audit_failed_does_not_pass_for_a_clean_one(write, t
     [
         ("", "", True),
         ('partition = ["p", "q"]', 'partition = "p"\nuser = "alice"', True),
+        ('partition = "p*"', 'partition = ["p", "p?"]', True),
+        ('qos = "Normal"', 'qos = "normal"', True),
+        ('partition = "?"', 'partition = "*"', False),
         ("until = 2025-02-01", "", False),
         ("until = 2025-03-01", "", False),
         ('partition = "q"', "", False),
@@ -246,6 +249,11 @@ def test_a_new_rate_below_one_that_hides_it_stops_closing(write, old, new, is_hi
 def test_dates_without_a_year_select_the_latest_december(write, today, start, end):
     site = Site(write, PER_CPU, job(1, start="2025-11-10"), job(2, start="2025-12-10"))
     assert site.bill("--as-of", today, "-S", start, "-E", end) == {"2": 1}
+
+
+def test_the_first_of_the_next_month_ends_an_export_of_this_one(write):
+    options = ["--from", write("jobs", HEADER + job(1, start="2025-03-30")), "--config", write("config", PER_CPU)]
+    assert amounts(*options, "-E", "04/01") == {"1": 1}
 
 
 def test_a_period_that_has_not_begun_is_no_empty_bill(site):

@@ -43,6 +43,15 @@ def test_the_time_before_a_suspended_job_lost_a_node_is_not_billed_as_recorded(w
     assert causes == ({"crash-spoils-suspended"} if basis == "unknown" else set())
 
 
+def test_a_resize_before_the_one_during_a_suspension_is_sound(write):
+    rows = """1|RESIZING|T01|T01|T02|01:00:00|00:00:00|gres/gpu=3,node=3
+1|RESIZING|T02|T02|T04|00:00:00|20089-03:00:00|gres/gpu=2,node=2
+1|COMPLETED|T04|T04|T06|00:00:00|20089-05:00:00|gres/gpu=1,node=1
+"""
+    file = write("jobs", HEADER + re.sub(r"T(\d\d)", r"2025-01-01T\1:00:00", rows))
+    assert queried(f"{GPUS} order by recorded_count desc", file) == [("recorded",), ("unknown",), ("unknown",)]
+
+
 @pytest.mark.parametrize(
     ("step", "start", "basis"),
     [("extern", "01:00", "unknown"), ("extern", "02:58", "recorded"), ("batch", "01:00", "recorded")],

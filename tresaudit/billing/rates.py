@@ -1,8 +1,10 @@
 """Rates as they are applied: checked, with their dates as times, and as SQL."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from fnmatch import fnmatchcase
 
 from tresaudit.billing.formula import HOURS, Formula, Term, parse_formula
 from tresaudit.common.periods import Period, midnight
@@ -31,7 +33,9 @@ class DatedRate:
         begins_as_early = not self.since or bool(later.since and self.since <= later.since)
         lasts_as_long = not self.until or bool(later.until and self.until >= later.until)
         selects_as_much = all(
-            key in later.selectors and set(later.selectors[key]) <= set(globs) for key, globs in self.selectors.items()
+            any(_takes_in(key, glob, narrower) for glob in globs)
+            for key, globs in self.selectors.items()
+            for narrower in later.selectors.get(key, ["*"])
         )
         return self.unit == later.unit and begins_as_early and lasts_as_long and selects_as_much
 
@@ -65,6 +69,14 @@ def _matches(key: str, globs: Sequence[str]) -> str:
     if key in _CASELESS:
         column, globs = f"lower({column})", [glob.lower() for glob in globs]
     return f"({' or '.join(f'{column} glob {literal(glob)}' for glob in globs) or 'false'})"
+
+
+def _takes_in(key: str, glob: str, narrower: str) -> bool:
+    """Only a star can stand for another wildcard."""
+    if key in _CASELESS:
+        glob, narrower = glob.lower(), narrower.lower()
+    is_comparable = not re.search(r"[*?[]", narrower) or not re.search(r"[?[]", glob)
+    return glob == narrower or (is_comparable and fnmatchcase(narrower, glob))
 
 
 def _is_unknown(term: Term) -> str:

@@ -14,6 +14,8 @@ from tresaudit.slurm.times import parse_moment, time_zone
 from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Limits
 
+_HALF_A_YEAR = timedelta(days=183)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -96,7 +98,7 @@ class Request:
     def selection(self, now: datetime) -> Selection:
         inputs = self.inputs
         start = self.moment("-S", inputs.starttime, now)
-        end = self.moment("-E", inputs.endtime, now, after=start)
+        end = self.moment("-E", inputs.endtime, now, after=start or now - _HALF_A_YEAR)
         if start and end and start >= end:
             raise TresauditError("-S must be before -E: the period includes its start and not its end")
         try:

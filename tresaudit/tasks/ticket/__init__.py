@@ -1,6 +1,7 @@
 """A report of one job's wrong accounting for SchedMD, which names no user, account, path or job."""
 
 import textwrap
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -30,7 +31,8 @@ _SACCT_FIELDS = {
 _MOST_STEPS = 20
 """Of those without a finding. A job can have thousands."""
 _CHECKS_OF_THE_SITE = ("policy-", "waiver-")
-_RUNS = "from with_earlier_jobs('selected_runs') order by cluster, submit_time, job_id_raw"
+_RUNS = """select *, earlier_jobs < max(earlier_jobs) over (partition by cluster, job_id) as is_of_an_earlier_job
+    from with_earlier_jobs('selected_runs') order by cluster, submit_time, job_id_raw"""
 
 
 def write_ticket(request: Request, store: Path | None) -> str:
@@ -38,8 +40,12 @@ def write_ticket(request: Request, store: Path | None) -> str:
     checks = only_built_in(request.config.checks, Store(store).manifest.replaced_checks if store else ())
     with opened(request, store) as db:
         selected = JobRuns(db, request)
-        _require_one_job(db.rows(db.build_for(_RUNS)), request)
-        runs = [replace(run, findings=list(_for_schedmd(run.findings, checks))) for run in selected]
+        listed = db.rows(db.build_for(_RUNS))
+        _require_one_job(listed, request)
+        if others := {run["run_id"] for run in listed if run["is_of_an_earlier_job"]}:
+            warnings.warn("this is of the latest job with that id; choose an earlier one with -E", stacklevel=1)
+        own = (run for run in selected if not (run.job and run.job["run_id"] in others))
+        runs = [replace(run, findings=list(_for_schedmd(run.findings, checks))) for run in own]
     jobs = [run.job for run in runs if run.job]
     names, findings = Names(jobs), [finding for run in runs for finding in run.findings]
     first = next((run.job for run in runs if run.job and run.findings), jobs[-1])
@@ -72,9 +78,6 @@ def _require_one_job(runs: Sequence[Row], request: Request) -> None:
         raise TresauditError(f"several clusters have a job {given}; choose one with -M")
     if len({job["job_id"].partition("+")[0] for job in jobs}) > 1:
         raise TresauditError(f"{given} is more than one job; give one, such as {jobs[0]['job_id']}")
-    if later := [job for job in jobs if job["earlier_jobs"]]:
-        submitted = f"{later[0]['submit_time'].astimezone(request.zone):%Y-%m-%dT%H:%M:%S}"
-        raise TresauditError(f"id {given} went to another job at {submitted}; choose one with -S or -E")
 
 
 def _for_schedmd(findings: Iterable[Row], checks: dict[str, Check]) -> Iterator[Row]:
