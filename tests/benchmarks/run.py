@@ -1,6 +1,6 @@
 """Times each piece of work beside its baseline, and prints the ratios: `make benchmark`, or with names of rows.
 
-Each side runs in turn, --turns times; a ratio is that of the medians.
+Each side runs in turn, --turns times unless the row sets its own; a ratio is that of the medians.
 """
 
 import argparse
@@ -116,7 +116,7 @@ class Benchmark:
         cluster = self.described("cluster.txt", describe(pools, history.SITE_TRES))
         full, plain = (self.history(self.rows, "--usage"), *cluster, *RATES), self.history(self.rows)
         title = "With usage columns, the cluster's description and rates, against none"
-        self.compare(title, lambda: self.audit(*full, store="usage"), lambda: self.audit(plain))
+        self.compare(title, lambda: self.audit(*full, store="usage"), lambda: self.audit(plain), 7)
 
     def single(self):
         source = self.shape("plain", 1)
@@ -133,7 +133,7 @@ class Benchmark:
         self.audit(self.shape("flagged", findings), "--quiet", store=store)
         night = (self.shape("plain", self.scaled(10_000), first=self.scaled(600_000) + 1), "--quiet")
         title = f"A night on a store with {findings:,} open findings, against an empty one"
-        self.compare(title, lambda: self.audit(*night, start_from=store), lambda: self.audit(*night))
+        self.compare(title, lambda: self.audit(*night, start_from=store), lambda: self.audit(*night), 7)
 
     def scattered(self):
         jobs = self.scaled(60_000)
