@@ -1,20 +1,19 @@
--- Open faults that are alike.
-create or replace table report_open_faults as
-select cause, checks, rank, status, is_of_job, is_unknown, charge_stands, corrected_run, stake.priority, stake.tres,
-    count(*) as faults, sum(effect) as effect, max(stake.hours) as largest_hours,
+create or replace table report_alike_faults as
+select cause, checks, rank, status, is_open, is_of_job, is_unknown, charge_stands, corrected_run, stake.priority,
+    stake.tres, count(*) as faults, sum(effect) as effect, max(stake.hours) as largest_hours,
     min(occurred_at) as first, max(occurred_at) as last
-from report_faults where is_open group by all;
+from report_weighed_faults group by all;
 
 -- The causes of open faults: the new ones first, then by their effect on the charge.
 create or replace table report_causes as
 with alike as (
     select fault.*, gpus, mps, shards, cpus, billing, coalesce(is_corrected, false) as is_corrected,
         if(change.is_corrected, change.is_unknown, not charge_stands and (fault.is_unknown or tres is not null)) as is_unsettled
-    from report_open_faults fault left join report_changes change on run_id = corrected_run
+    from report_alike_faults fault left join report_changes change on run_id = corrected_run where is_open
 ), by_cause as (
-    select cause, min(rank) as rank, total(faults) as faults, total(if(status = 'new', alike.faults, 0)) as new,
-        total(if(is_unknown and not is_corrected, alike.faults, 0)) as unknown,
-        total(if(is_unsettled, alike.faults, 0)) as unsettled,
+    select cause, min(rank) as rank, total(faults) as faults, total_where(alike.faults, status = 'new') as new,
+        total_where(alike.faults, is_unknown and not is_corrected) as unknown,
+        total_where(alike.faults, is_unsettled) as unsettled,
         bool_and(is_of_job) as is_of_jobs, bool_and(charge_stands) as charge_stands, sum(effect) as effect,
         list_sort(list_distinct(split(string_agg(distinct checks, '/'), '/'))) as checks,
         max((priority, largest_hours, tres)) filter (tres is not null) as largest_stake,
@@ -25,7 +24,7 @@ with alike as (
 ), diagnoses as (
     select cause, min(cause_id) as cause_id, min(bug_id) as bug_id from report_covered where is_open group by cause
 )
-select * exclude (largest_stake), ['error', 'warning', 'info'][rank] as severity,
+select * exclude (largest_stake), severity_of(rank) as severity,
     row_number() over (
         order by rank = 3, new = 0, effect desc, unknown desc, charge_stands, largest_stake desc, rank, faults desc,
             cause

@@ -2,7 +2,7 @@
 with groups as (
     select if(place <= $most_causes, place, null) as place, status, checks, "user", account, count(*) as faults
     from report_faults left join (select cause, place from report_causes) using (cause)
-    where report_faults.rowid not in (select fault from report_queue where in_line <= $most)
+    where fault_id not in (select fault_id from report_queue where in_line <= $most)
     group by all
 ), sized as (
     select *, row_number() over (order by faults desc, "user", account, place, status) <= $most_groups as has_owner

@@ -2,7 +2,7 @@
 with chosen as (
     from report_queue where in_line <= $most
 ), covered as (
-    from report_findings
+    select *, standing_of(status) as standing from report_findings
     where (is_wanted or run_id in (select run_id from report_changes))
         and (submit_time is null or submit_time between $first_submit::timestamptz and $last_submit::timestamptz)
 ), telling as (
@@ -17,7 +17,7 @@ with chosen as (
             expected_from: expected_from, waiver: waiver} order by nth) filter (nth <= $most_evidence) as evidence
     from telling group by all
 )
-select cause, place, turn, is_example, status, rank, ['error', 'warning', 'info'][rank] as severity, "user", account,
+select cause, place, turn, is_example, status, rank, severity_of(rank) as severity, "user", account,
     split(checks, '/') as checks, findings, occurred_at, stake, is_unknown, cluster, job_id, job_name, node, evidence
 from chosen join evidence using (cause, holder, standing)
 left join (select cause, place from report_causes) using (cause)

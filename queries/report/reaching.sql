@@ -12,7 +12,7 @@ with reaching as (
     left join (select run_id, seconds, ran_s from spans_of('replaced_jobs')) using (run_id)
     where not is_wanted
 )
-select * exclude (doubts_a_bound, share_of_run, corrected_hours, is_placed) replace (
+select * exclude (run_id, is_wanted, doubts_a_bound, share_of_run, corrected_hours, is_placed) replace (
     if(is_placed, if(corrected_hours < hours_at_stake, corrected_hours, hours_at_stake), hours_at_stake * share_of_run)
         as hours_at_stake)
 from reaching;

@@ -11,10 +11,10 @@ from tresaudit.workspace import Database
 
 _MOST_CAUSES, _MOST_FAULTS, _MOST_GROUPS_LEFT_OUT = 60, 1000, 2500
 _EXAMPLES_OF_A_CAUSE, _MOST_EVIDENCE = 3, 12
-_STAKES = """select tres, sum(hours) as hours from stakes_of('report_at_stake')
-    group by tres order by tres_priority(tres) desc, tres"""
+_STAKES = "select tres, sum(hours) as hours from report_stakes group by tres order by tres_priority(tres) desc, tres"
 _OPEN_BY_CHECK = """select check_id, total(faults) as faults
-    from (select unnest(split(checks, '/')) as check_id, faults from report_open_faults) group by check_id"""
+    from (select unnest(split(checks, '/')) as check_id, faults from report_alike_faults where is_open)
+    group by check_id"""
 _SUBMIT_TIMES = "select min(submit_time) as first_submit, max(submit_time) as last_submit from report_queue"
 _PSEUDONYM = re.compile(r"[\w-]+-[0-9a-f]{10}")
 
@@ -32,7 +32,6 @@ def cover_findings(
         f"""select * exclude (rule, witness, witness_count, witness_time, resolved_at, raised_in)
             replace (if(cause = {literal(schema.ERASED)}, coalesce(cause_id, check_id), cause) as cause),
             severity_rank(severity) as rank, status in ('new', 'known') as is_open,
-            if(is_open, 'open', status) as standing,
             coalesce(run_id, cluster || ':' || job_id, job_id, finding_id) as holder,
             {is_in_period} as is_in_period, is_in_period or {with_all_new} and status = 'new' as is_wanted
         from {findings} where is_wanted or is_open and severity <> 'info'""",
@@ -44,24 +43,25 @@ def gather_findings(db: Database) -> None:
     db.run("report/covered")
 
 
-def read_stakes(db: Database) -> Row:
-    """Call `gather_findings` and `usage.gather_runs` before this and the next two."""
-    return {"stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)}}
-
-
 def read_outside(db: Database) -> Row:
+    """Call `gather_findings` and `usage.gather_runs` before this and the next."""
     (outside,) = db.rows(resources.sql("report/outside"))
     return {"outside": outside}
 
 
 def gather_faults(db: Database) -> None:
     db.run("report/faults")
+    db.run("report/stakes")
     db.run("report/causes")
     db.run("report/queue", most=_MOST_FAULTS, examples=_EXAMPLES_OF_A_CAUSE)
 
 
-def read_tally(db: Database) -> Row:
+def read_stakes(db: Database) -> Row:
     """Call `gather_faults` before this and the other readers of faults and causes."""
+    return {"stakes": {row["tres"]: row["hours"] for row in db.rows(_STAKES)}}
+
+
+def read_tally(db: Database) -> Row:
     (tally,) = db.rows(resources.sql("report/tally"))
     (causes,) = db.rows("select count(*) as causes, count(*) filter (new > 0) as new_causes from report_causes")
     return {

@@ -67,10 +67,11 @@ def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment, 
         gather_runs(db)
         await_findings()
         db.run("report/reaching")
-        sections += [offer(pool, read, db) for read in (read_usage, read_stakes, read_outside, _read_incomplete)]
+        sections += [offer(pool, read, db) for read in (read_usage, read_outside, _read_incomplete)]
         gather_faults(db)
         sections.append(offer(pool, read_causes, db, scope, 1.0))
-        sections += [offer(pool, read_tally, db), offer(pool, _read_timeline, db, scope, extent())]
+        sections += [offer(pool, read, db) for read in (read_stakes, read_tally)]
+        sections.append(offer(pool, _read_timeline, db, scope, extent()))
         context = _list_faults(db, scope, environment, extent(), share=1.0)
         is_asked_for = not scope.is_recent and (scope.start or scope.end)
         context["bill"] = read_bill(*((scope.start, scope.end) if is_asked_for else _period(scope, extent())))

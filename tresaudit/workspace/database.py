@@ -213,8 +213,11 @@ class Database:
 
     def stream(self, sql: str, /, **parameters: object) -> Iterator[dict[str, Any]]:
         """Rows without holding them all. No other statement may run until they are consumed."""
-        for batch in self.reader(sql, parameters):
-            yield from batch.to_pylist(maps_as_pydicts="lossy")
+        reader = self.reader(sql, parameters)
+        # Asking for dictionaries makes Arrow convert every column several times more slowly.
+        has_maps = any("map<" in str(kind) for kind in reader.schema.types)
+        for batch in reader:
+            yield from batch.to_pylist(maps_as_pydicts="lossy" if has_maps else None)
 
     def reader(self, sql: str, parameters: Mapping[str, object], rows_at_once: int = 10_000) -> pa.RecordBatchReader:
         return self.connection.sql(sql, params=parameters or None).to_arrow_reader(rows_at_once)
