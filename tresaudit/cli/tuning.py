@@ -23,7 +23,7 @@ def tune_process() -> None:
     # Arrow's allocator likewise keeps freed memory for the next batch.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "1000")
     # The threads make many short calls into Arrow and DuckDB, and wait for the interpreter after each.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     # Nearly every object comes from an import, and lives to the end.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)

@@ -37,8 +37,6 @@ class Ingestion:
         self._db, self._as_of = db, as_of
         self.tres, self.node_lists = TresNumbering(), NodeListNumbering(db)
         self.rows_read = 0
-        create_tables(db)
-        _create_trait_macros(db)
 
     @property
     def latest_credible(self) -> datetime:
@@ -50,8 +48,7 @@ class Ingestion:
         self._db.lend_threads(self._db.threads)
         size = min(_BYTES_INSERTED_AT_ONCE, (self._db.memory_mib << 20) // _BATCHES_IN_THE_LIMIT)
         with ThreadPoolExecutor(1) as inserter:  # One batch is inserted while the next is read.
-            inserter.submit(self._db.execute, "begin")
-            inserted: Future[pa.Table | None] = inserter.submit(lambda: None)
+            inserted: Future[pa.Table | None] = inserter.submit(self._begin, number)
             for count, batch in enumerate(_gathered(listing.batches, size), 1):
                 self.rows_read += len(batch)
                 inserted = inserter.submit(self._add_batch, number, listing, batch, inserted.result(), count)
@@ -75,6 +72,10 @@ class Ingestion:
             parts = [(number * _LINES_IN_A_LISTING + line, time) for line, time in listing.read_later.items()]
             self._db.create_from_rows("listing_parts", _PART, parts)
             self._db.run("load/read_later", listing=number)
+        if listing.problems:
+            self._add_problems(number, listing)
+
+    def _add_problems(self, number: int, listing: Listing) -> None:
         self._db.using(
             pa.Table.from_pylist([problem._asdict() for problem in listing.problems], _PROBLEM),
             """insert into problems select $listing, $first + line, $name, line, rejected, reason,
@@ -90,6 +91,12 @@ class Ingestion:
         for text, numbers in zip(texts, self.tres.number(*batch.select(texts).columns), strict=True):
             batch = batch.append_column(_SET_OF_TEXT[text], numbers)
         return batch.drop_columns(texts).append_column("node_set", self.node_lists.number(batch["node_list"]))
+
+    def _begin(self, number: int) -> None:
+        if number == 0:  # Here, the tables are made while the first batch is read.
+            create_tables(self._db)
+            _create_trait_macros(self._db)
+        self._db.execute("begin")
 
     def _add_batch(
         self, number: int, listing: Listing, batch: pa.Table, above: pa.Table | None, count: int

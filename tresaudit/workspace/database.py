@@ -192,6 +192,9 @@ class Database:
 
     def run(self, name: str, /, **parameters: object) -> None:
         """Runs `queries/<name>.sql`. Each statement gets the `$parameters` that it names."""
+        if not parameters:  # One call waits less often for the interpreter.
+            self.execute(resources.sql(name))
+            return
         for statement in self.connection.extract_statements(resources.sql(name)):
             self.connection.execute(statement, {key: parameters[key] for key in statement.named_parameters} or None)
 

@@ -10,8 +10,9 @@ import duckdb
 
 _COMMENT_OR_QUOTED = r"""--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*\""""
 _RELATION = r"\b(?:from|join)\s+(?P<relation>\w+)(?:\('(?P<argument>\w+)')?"
-_CTE = r"\b(?P<cte>\w+)(?:\([\w, ]+\))? as (?:(?:not )?materialized )?\("
-_NAMED = re.compile(f"{_COMMENT_OR_QUOTED}|{_RELATION}|{_CTE}", re.DOTALL)
+_CTE = r"(?:\bwith|\),)\s+(?P<cte>\w+)(?:\([\w, ]+\))? as (?:(?:not )?materialized )?\("
+_FIRST_CHARACTER = r"""(?=[-/'"fjw)])"""  # Looking for it first is five times as fast.
+_NAMED = re.compile(f"{_FIRST_CHARACTER}(?:{_COMMENT_OR_QUOTED}|{_RELATION}|{_CTE})", re.DOTALL)
 
 
 class Reads(NamedTuple):
