@@ -1,7 +1,7 @@
 create or replace table report_alike_faults as
-select cause, checks, rank, status, is_open, is_of_job, is_unknown, charge_stands, corrected_run, stake.priority,
-    stake.tres, count(*) as faults, sum(effect) as effect, max(stake.hours) as largest_hours,
-    min(occurred_at) as first, max(occurred_at) as last
+select cause, checks, rank, status, is_open, is_lone, is_of_job, is_unknown, charge_stands, corrected_run,
+    stake.priority, stake.tres, count(*) as faults, sum(effect) as effect, sum(stake.hours) as hours,
+    max(stake.hours) as largest_hours, min(occurred_at) as first, max(occurred_at) as last
 from report_weighed_faults group by all;
 
 -- The causes of open faults: the new ones first, then by their effect on the charge.

@@ -12,9 +12,6 @@ from report_covered;
 create or replace table report_holders_of_several as
 select holder from report_covered group by holder having count(*) > 1;
 
-create or replace view report_lone_faults with (defer_binding) as
-from report_findings_as_faults anti join report_holders_of_several using (holder);
-
 create or replace table report_gathered_faults as
 with gathered as (
     select min(fault_id) as fault_id, cause, holder, standing, any_value(is_open) as is_open, min(rank) as rank,
@@ -30,7 +27,9 @@ with gathered as (
 select * replace (array_to_string(list_sort(list_distinct(split(checks, '/'))), '/') as checks) from gathered;
 
 create or replace view report_faults with (defer_binding) as
-from report_lone_faults union all by name from report_gathered_faults;
+select *, true as is_lone from report_findings_as_faults anti join report_holders_of_several using (holder)
+union all by name
+select *, false as is_lone from report_gathered_faults;
 
 create or replace view report_weighed_faults with (defer_binding) as
 with with_ledger as (
@@ -43,7 +42,7 @@ with with_ledger as (
     from report_faults fault left join report_changes change on change.run_id = holder
 )
 select fault_id, cause, holder, standing, is_open, rank, status, is_of_job, "user", account, occurred_at, submit_time,
-    stake, corrected_run, is_unknown, charge_stands, checks,
+    stake, corrected_run, is_unknown, charge_stands, checks, is_lone,
     coalesce(nullif(corrected_effect, 0), if(charge_stands, 0, effect_of(
         if(stake.tres = 'gres/gpu', stake.hours, 0), if(stake.tres = 'cpu', stake.hours, 0),
         if(stake.tres = 'billing', stake.hours, 0), totals

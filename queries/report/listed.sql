@@ -12,9 +12,9 @@ with chosen as (
     from covered semi join chosen using (cause, holder, standing)
 ), evidence as (
     select cause, holder, standing, count(*) as findings, any_value(cluster) as cluster, any_value(job_id) as job_id,
-        any_value(job_name) as job_name, any_value(node order by nth) as node,
-        list({finding_id: finding_id, check_id: check_id, message: message, expected: expected, actual: actual,
-            expected_from: expected_from, waiver: waiver} order by nth) filter (nth <= $most_evidence) as evidence
+        any_value(job_name) as job_name, arg_min(node, nth) as node,
+        arg_min({finding_id: finding_id, check_id: check_id, message: message, expected: expected, actual: actual,
+            expected_from: expected_from, waiver: waiver}, nth, $most_evidence) as evidence
     from telling group by all
 )
 select cause, place, turn, is_example, status, rank, severity_of(rank) as severity, "user", account,

@@ -4,7 +4,7 @@ select *, if(is_of_run, holder, null) as run_id, severity_of(rank) as severity, 
 from report_covered semi join report_holders_of_several using (holder) where hours_at_stake > 0;
 
 create or replace view report_lone_stakes with (defer_binding) as
-select cause, stake.tres, stake.hours from report_lone_faults where is_open and rank < 3 and stake is not null;
+select cause, tres, hours from report_alike_faults where is_lone and is_open and rank < 3 and tres is not null;
 
 create or replace view report_stakes with (defer_binding) as
 select tres, hours from stakes_of('report_overlapping_stakes')

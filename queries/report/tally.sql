@@ -4,12 +4,14 @@ with of_faults as (
         total_where(faults, status = 'new' and rank < 3) as new, total_where(faults, true) as faults,
         coalesce(bool_or(tres = 'gres/gpu'), false) as concerns_gpus
     from report_alike_faults
-), jobs as (
-    select min(rank) as rank, bool_or(is_unknown) as is_unknown
-    from report_weighed_faults where is_open and is_of_job and rank < 3 group by holder
+), flagged as (
+    select rank, is_unknown, faults as jobs from report_alike_faults where is_lone and is_open and is_of_job
+    union all
+    select min(rank), bool_or(is_unknown), 1
+    from report_weighed_faults where not is_lone and is_open and is_of_job and rank < 3 group by holder
 ), of_jobs as (
-    select count(*) as flagged_jobs, count(*) filter (rank = 1) as wrong_jobs,
-        count(*) filter (is_unknown) as unknown_jobs
-    from jobs
+    select total_where(jobs, true) as flagged_jobs, total_where(jobs, rank = 1) as wrong_jobs,
+        total_where(jobs, is_unknown) as unknown_jobs
+    from flagged where rank < 3
 )
 from of_faults, of_jobs

@@ -16,11 +16,17 @@ from tresaudit.version import __version__
 _LONGEST_TEXT = 600
 
 
+class _Environment(jinja2.Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Rows are dictionaries, and Jinja would fail to find an attribute before it tried each key."""
+        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+
+
 def environment_for(zone: tzinfo) -> jinja2.Environment:
     def when(moment: datetime | None) -> str:
         return moment.astimezone(zone).strftime("%Y-%m-%d %H:%M") if moment else ""
 
-    environment = jinja2.Environment(
+    environment = _Environment(
         loader=jinja2.FileSystemLoader(resources.REPORTS),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
