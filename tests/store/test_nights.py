@@ -3,7 +3,6 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import duckdb
 import pytest
 
 from tests.store.kit import HEADER, job
@@ -12,6 +11,7 @@ from tresaudit.loading import listings
 from tresaudit.sources.files import read_file
 from tresaudit.sources.text import TextOptions
 from tresaudit.store import Store
+from tresaudit.workspace import Database
 
 
 def march(day, hour=0):
@@ -93,15 +93,15 @@ def test_merged_slices_cover_their_windows_and_keep_to_the_limits(night, tmp_pat
     slices = [tmp_path / f"slice-{day}" for day in (1, 2)]
     for day, path in enumerate(slices, 1):
         night(9, job(day, day), path, starttime=f"2025-03-0{day}", endtime=f"2025-03-0{day + 1}", clusters="c")
-    connect, limits = duckdb.connect, []
+    limits = []
 
-    def connect_and_note(config):
-        limits.append((config["threads"], config["memory_limit"]))
-        return connect(config=config)
+    def enter_and_note(db):
+        limits.append(tuple(db.value(f"select current_setting('{name}')") for name in ("threads", "memory_limit")))
+        return db
 
-    monkeypatch.setattr(duckdb, "connect", connect_and_note)
+    monkeypatch.setattr(Database, "__enter__", enter_and_note)
     assert run("merge", "--store", tmp_path / "store", "--threads", 1, "--memory-mib", 300, *slices).returncode == 0
-    assert set(limits) == {(1, "300MiB")}
+    assert set(limits) == {(1, "300.0 MiB")}
     assert Store(tmp_path / "store").manifest.covered == {"c": [(march(1), march(3))]}
 
 

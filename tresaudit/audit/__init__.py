@@ -83,17 +83,16 @@ def auditing(
     store: Path | None = None,
     listings: list[Listing] | None = None,
     run_the_checks: bool = True,
-    db: Database | None = None,
 ) -> Iterator[Audit]:
-    """Audits the request's source, unless the listings are given. A given database must be new, and is left open."""
+    """Audits the request's source, unless the listings are given."""
     catalogue = load_catalogue(request.config.checks)
     for waiver in request.config.waiver:
         waiver.require_check_among(catalogue)
     to_run = catalogue if run_the_checks else {}
-    with ExitStack() as stack:
-        db = db or stack.enter_context(Database(request.limits))
+    with Database(request.limits) as db:
         if store:
-            yield _audit_into(stack.enter_context(writing(store)), db, request, listings, to_run)
+            with writing(store) as transaction:
+                yield _audit_into(transaction, db, request, listings, to_run)
         else:
             loaded, answer = _read(db, request, None, listings, to_run)
             checks = _check(loaded, to_run, answer)

@@ -115,6 +115,9 @@ def takes_inputs(*groups: str, without: Sequence[str] = ()) -> Callable[[Command
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_inputs(**given: Any) -> None:
+            from tresaudit.common import engine
+
+            engine.start_early()
             values = {name: given.pop(name) for name in options}
             values = {name: ",".join(x) if name in LISTS else x for name, x in values.items() if x is not None}
             inputs = Inputs(**values)

@@ -147,13 +147,16 @@ class Store:
 
     def read(self, table: str, day: str, as_dictionaries: bool = False) -> pa.Table:
         """Raises Damaged. Columns that the file is too old to have are null."""
-        from pyarrow import parquet
-
         name, columns = file_of(table, day), with_dictionaries(table) if as_dictionaries else schema.TABLES[table]
         if name not in self.manifest.files:
             return pa.Table.from_batches([], columns)  # empty_table() would look for pandas.
         with self.open_whole(name) as file:
             content = pa.BufferReader(file.read())
+        recorded = self.manifest.files[name]
+        if recorded.rows == 0 and recorded.crc32 is not None:  # That spares most calls of `show` the import.
+            return pa.Table.from_batches([], columns)
+        from pyarrow import parquet
+
         try:
             held = parquet.read_schema(content).names
             coded = [c.name for c in columns if pa.types.is_dictionary(c.type) and c.name in held]

@@ -38,11 +38,11 @@ class _Remarks(msgspec.Struct):
 
 
 @contextmanager
-def auditing_slice(request: Request, store: Path, db: Database) -> Iterator[Audit]:
+def auditing_slice(request: Request, store: Path) -> Iterator[Audit]:
     """The merge checks submit lines even where its own store will not keep them, so a slice always has them."""
     settings = msgspec.structs.replace(request.config.store, submit_lines=True)
     request = replace(request, config=msgspec.structs.replace(request.config, store=settings))
-    with auditing(request, store, db=db) as audit:
+    with auditing(request, store) as audit:
         listing = audit.loaded.listings[0]
         remarks = _Remarks(listing.edits, listing.purges, listing.deleted_clusters)
         files.write_whole(store / _REMARKS, msgspec.json.encode(remarks))

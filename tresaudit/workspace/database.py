@@ -15,7 +15,7 @@ import duckdb
 import msgspec
 import pyarrow as pa
 
-from tresaudit.common import resources
+from tresaudit.common import engine, resources
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.workspace.models import Models, view_sql
@@ -62,30 +62,15 @@ class Database:
         self.cleanup = ExitStack()
         """For what must outlive the queries, such as a store's open files."""
         self._spill = tempfile.TemporaryDirectory(prefix="tresaudit-")
-        self._instance = duckdb.connect(
-            config={
-                "threads": self.threads,
-                "memory_limit": f"{limits.memory_mib}MiB",
-                "temp_directory": self._spill.name,
-                "preserve_insertion_order": False,
-                # A checkpoint compresses the tables, which takes longer than all that is done with them.
-                "checkpoint_threshold": "1000TB",
-                "enable_optimistic_write": False,
-                # A store's file has just been read for its checksum, so the kernel has it at hand.
-                "enable_external_file_cache": False,
-                "async_threads": 0,
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "python_enable_replacements": False,
-                # In DuckDB 2.0.1 it takes two joins with one table for the same, and so gives `tres` wrong rows.
-                "disabled_optimizers": "common_subplan",
-            }
+        self._instance = engine.new_instance()
+        self._instance.execute(
+            f"""set temp_directory = {literal(self._spill.name)}; set memory_limit = '{limits.memory_mib}MiB';
+            set threads = {self.threads}"""
         )
         self._has_few_rows, self._lent_threads = False, 0
         self._of_thread = threading.local()
         self._settings: list[Callable[[duckdb.DuckDBPyConnection], object]] = []
         self.set(_SESSION)
-        self.run("macros/records")
         self.models = Models()
 
     def __enter__(self) -> Self:

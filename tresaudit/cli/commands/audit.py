@@ -1,5 +1,4 @@
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -46,10 +45,12 @@ def audit(
       tresaudit audit --sacct -j 4711 --wait 120
       tresaudit audit --store /var/lib/tresaudit --quiet
     """
-    from concurrent.futures import ThreadPoolExecutor
-
+    from tresaudit.audit import auditing
+    from tresaudit.cli.results import print_audit, print_digest
     from tresaudit.loading.request import Request
-    from tresaudit.workspace import Database
+    from tresaudit.outputs.audit_tables import present_audit
+    from tresaudit.outputs.destinations import require_writable
+    from tresaudit.outputs.publish import publish
 
     if store and no_store:
         raise TresauditError("give either --store or --no-store")
@@ -57,25 +58,16 @@ def audit(
         raise TresauditError("--as-slice needs --store")
     progress.is_wanted &= not quiet
     request = Request.of(inputs)
-    with ThreadPoolExecutor(1) as pool:  # DuckDB starts while the rest is imported.
-        opened = pool.submit(Database, request.limits)
-        from tresaudit.audit import auditing
-        from tresaudit.cli.results import print_audit, print_digest
-        from tresaudit.outputs.audit_tables import present_audit
-        from tresaudit.outputs.destinations import require_writable
-        from tresaudit.outputs.publish import publish
+    require_writable("--html", html, request, store)
+    require_writable("--metrics", metrics, request, store)
+    if as_slice and store:
+        from tresaudit.tasks.slices import auditing_slice
 
-    with opened.result() as db, ExitStack() as stack:
-        require_writable("--html", html, request, store)
-        require_writable("--metrics", metrics, request, store)
-        if as_slice and store:
-            from tresaudit.tasks.slices import auditing_slice
-
-            done = stack.enter_context(auditing_slice(request, store, db))
+        with auditing_slice(request, store) as done:
             present_audit(done, anonymize)
             print_audit(done, form)
-            return
-        done = stack.enter_context(auditing(request, store, db=db))
+        return
+    with auditing(request, store) as done:
         present_audit(done, anonymize)
         publish(done, html, metrics, anonymize)
         if not quiet:
