@@ -153,6 +153,12 @@ def test_nothing_is_built_for_a_skipped_check(created, write):
     assert "step_differences" in set(created) - of_the_load
 
 
+def test_a_check_reads_what_it_starts_from():
+    starts = {check.id: check.manual.starts_from for check in CHECKS.values() if check.manual.starts_from}
+    assert len(starts) > 10
+    assert [id for id, start in starts.items() if start not in with_all_they_read(reads_of(CHECKS[id]))] == []
+
+
 def test_nothing_is_built_twice(created, tmp_path):
     audited(EXPORT, store=tmp_path / "store", **DESCRIBED)
     assert {"node_excesses", "record_lines", "tres_sets"} <= set(created)

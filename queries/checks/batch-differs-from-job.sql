@@ -3,6 +3,7 @@ summary = "The batch step of a one-node job holds less than the job."
 severity = "error"
 doubts = "count"
 needs = ["AllocTRES", "steps"]
+starts_from = "step_pair_differences"
 why = "The batch step, like salloc's interactive step, holds everything that the job has on its node."
 exceptions = """
 Billing, energy, licences and burst buffers are the job's alone. A step can have no memory, and no entry for a GRES \

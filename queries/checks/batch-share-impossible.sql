@@ -3,6 +3,7 @@ summary = "The batch step of a job on several nodes holds a share that leaves to
 severity = "error"
 doubts = "count"
 needs = ["AllocTRES", "steps"]
+starts_from = "spread_batch_steps"
 why = """
 Every node of a job has at least one CPU, and at least one of a GPU, MPS or shard that was asked for. The batch step \
 holds the first node's share, so that share is at least one and leaves one for each other node."""
@@ -15,8 +16,7 @@ The ledger weighs the job's records against each other; `tresaudit show` gives i
 -dd show job` while such a job runs."""
 */
 with shares as (
-    select distinct job_alloc_set, alloc_set, job_req_set from job_steps
-    where step in ('batch', 'interactive') and job_alloc_set in (select set_id from tres_sets where nodes > 1)
+    select distinct job_alloc_set, alloc_set, job_req_set from spread_batch_steps
 ), counts as (
     select shares.*, job.nodes as job_nodes,
         job.gpus = req.gpus and job.cpus > req.cpus and job.cpus % nullif(job.gpus, 0) = 0 as has_cpus_per_gpu,
@@ -40,9 +40,8 @@ select run_id, step, tres, if(share = 0, 'at least 1', 'at most ' || total - job
         'The batch step holds an impossible share of ' || tres) as cause,
     format('{} holds {} of the job''s {}={}, which is spread over {} nodes',
         record_name(step), share, tres, total, job_nodes) as message
-from job_steps s join counts c
+from spread_batch_steps s join counts c
     on s.job_alloc_set = c.job_alloc_set and s.alloc_set = c.alloc_set
     and s.job_req_set is not distinct from c.job_req_set
 left join jobs_with_option(['gres', 'gpus-per-node', 'gpus-per-socket', 'gpus-per-task']) spread using (run)
-where step in ('batch', 'interactive') and asked and total > 0
-    and share <= total and share not between 1 and total - job_nodes + 1
+where asked and total > 0 and share <= total and share not between 1 and total - job_nodes + 1

@@ -3,6 +3,7 @@ summary = "The batch step does not hold the job's count over its nodes, of a GRE
 severity = "error"
 doubts = "count"
 needs = ["AllocTRES", "steps"]
+starts_from = "spread_batch_steps"
 why = """
 MPS and shards are asked for per node, and so are GPUs with --gres or --gpus-per-node. The batch step holds one node's \
 share: `--gres=mps:51 -N2` is 102 for the job and 51 for the batch step."""
@@ -19,10 +20,10 @@ with shares as (
         {tres: 'gres/mps', total: job.mps, share: batch.mps, requested: req.mps},
         {tres: 'gres/shard', total: job.shards, share: batch.shards, requested: req.shards}
     ], recursive := true), req.nodes as requested_nodes
-    from job_steps s join tres_sets job on job.set_id = job_alloc_set join tres_sets batch on batch.set_id = alloc_set
+    from spread_batch_steps
+    join tres_sets job on job.set_id = job_alloc_set join tres_sets batch on batch.set_id = alloc_set
     left join tres_sets req on req.set_id = job_req_set
-    where step in ('batch', 'interactive') and job.nodes > 1 and job.gpus + job.mps + job.shards > 0
-        and job_state is distinct from 'RESIZING'
+    where job.gpus + job.mps + job.shards > 0 and job_state is distinct from 'RESIZING'
 ), uneven as (
     from shares where share between 1 and total - nodes + 1 and share::hugeint * nodes <> total
         and not coalesce(total::hugeint * requested_nodes > requested::hugeint * nodes, false)

@@ -3,6 +3,7 @@ summary = "The extern step differs from its job."
 severity = "error"
 doubts = "count"
 needs = ["AllocTRES", "steps"]
+starts_from = "step_pair_differences"
 why = """
 The extern step is a copy of the job's AllocTRES at its start, so the job's record has changed since. Slurm 26.05 \
 overwrites the record from before a resize with the smaller allocation from after it."""

@@ -3,6 +3,7 @@ summary = "A job is recorded with more of a GRES than it requested."
 severity = "warning"
 doubts = "count"
 needs = ["ReqTRES", "AllocTRES"]
+starts_from = "request_pair_differences"
 why = "The job is charged for what it probably did not hold, or its request was recorded too low."
 exceptions = """
 A whole-node job is given every GRES of its nodes, a count per node grows with extra nodes, and --gpus-per-socket \

@@ -3,6 +3,7 @@ summary = "A job is recorded with less of a GRES than it requested."
 severity = "error"
 doubts = "count"
 needs = ["ReqTRES", "AllocTRES"]
+starts_from = "request_pair_differences"
 why = """
 Slurm starts a job only with all that it asked for. From 23.02.4 it records too few for a job that holds a GRES both \
 on nodes that give it a type and on nodes that do not: two GPUs are booked as one."""

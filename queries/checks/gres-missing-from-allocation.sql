@@ -3,6 +3,7 @@ summary = "A GRES or licence that was requested is missing from the allocation."
 severity = "error"
 doubts = "count"
 needs = ["ReqTRES", "AllocTRES"]
+starts_from = "request_pair_differences"
 why = "A job does not start without what it asked for, so it held this and is not charged for it."
 exceptions = """
 A job that never started. \

@@ -3,6 +3,7 @@ summary = "The store has a job as unfinished, and slurmdbd no longer has its rec
 severity = "error"
 rechecked = """
 finding.run_id in (select run_id from job_rows where has_finished(state, end_time) or is_live(source) and listing >= 0)"""
+starts_from = "gone_runs"
 why = """
 It ended and was purged between two audits, so what it used since the first is not known. Up to 22.05 Slurm purges by \
 Submit, which can take a long job within an hour of its end."""

@@ -4,6 +4,7 @@ severity = "warning"
 rechecked = """
 finding.run_id is not null or exists (from job_rows j where j.selected and j.was_read and j.cluster is not distinct \
 from finding.cluster and j.end_time <= finding.occurred_at)"""
+starts_from = "orphan_runs"
 why = "The job's record was lost, so it is not charged; or the file was cut or filtered by hand."
 exceptions = """
 Steps whose job row could not be read, which is a finding of its own. PurgeJobAfter leaves a job's steps behind, so \
@@ -12,7 +13,7 @@ remedy = "Export the records again with `sacct -D -j`. If the job is still missi
 */
 with orphan_steps as materialized (
     select *, run in (from purged_runs) as is_purged from run_steps s
-    where run in (select run from job_rows where is_placeholder)
+    where run in (from orphan_runs)
         and not exists (from problems p where p.rejected and p.step is null and p.job_id = s.job_id)
 )
 select run_id, step, 'a job' as expected, 'every step has a job' as expected_from, 'none' as actual,

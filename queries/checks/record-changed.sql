@@ -5,6 +5,7 @@ rechecked = """
 exists (from standing_repairs r where r.run_id = finding.run_id and r.field = finding.rule and lower(r.tres) is not \
 distinct from finding.tres and (finding.step is null or finding.step = 'extern' and r.extern_count = r.new_value))"""
 quotes_users = true
+starts_from = "changes"
 why = """
 Whatever was billed from the earlier value no longer agrees with Slurm. The finding keeps both, and with --db it \
 names who set the TRES with sacctmgr. It also tells of a job that shrank while it was suspended, if the store read it \

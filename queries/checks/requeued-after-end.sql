@@ -3,6 +3,7 @@ summary = "A requeued run ends after its batch script and all its steps have."
 severity = "error"
 doubts = "end"
 needs = ["State", "End", "steps"]
+starts_from = "requeued_after_end"
 why = """
 A job that has ended can still be requeued for MinJobAge. Slurm before 25.11.3 then moves the run's End to the time of \
 the requeue, and charges for the time between, when the job held nothing."""

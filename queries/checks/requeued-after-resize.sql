@@ -3,6 +3,7 @@ summary = "A job's next run is written into the record that its resize opened."
 severity = "error"
 doubts = "times"
 needs = ["State", "Submit", "Start", "steps"]
+starts_from = "requeued_after_resize"
 why = """
 A requeue does not clear the time of the resize, by which slurmdbd finds the record. That then spans the rest of the \
 first run, the wait in the queue and the second run, and mixes their allocations."""

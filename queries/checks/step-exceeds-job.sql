@@ -3,6 +3,7 @@ summary = "A step holds more than its job."
 severity = "error"
 doubts = "count"
 needs = ["AllocTRES", "steps"]
+starts_from = "step_pair_differences"
 why = """
 A step runs inside its job's allocation, so one of the two records is wrong, and usually it is the job's, which is \
 the one that is billed. Slurm 23.02.4 and later record too few of a GRES for a job that holds it both on nodes that \

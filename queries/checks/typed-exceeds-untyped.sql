@@ -3,6 +3,7 @@ summary = "The typed entries of a GRES add up to more than its total."
 severity = "error"
 doubts = "count"
 needs = ["AllocTRES"]
+starts_from = "totals_below_types"
 why = "`gres/gpu` is the total and each `gres/gpu:TYPE` a part of it. Reports by type and in total will disagree."
 exceptions = """
 The parts can be less than the total, and the total can be absent. `scontrol update` adds a new type to the request \
@@ -19,6 +20,6 @@ select run_id, step, field as rule, name as tres, typed as expected, 'the typed 
     if(field = 'ReqTRES' and run_id in (from never_started), 'info', 'error') as severity,
     format('{} of {} has {}={}, but its typed entries add up to {}', field, record_name(step), name, untyped,
         typed) as message
-from tres_fields join gres_sums using (set_id) where typed > untyped + rounding
-    and not (step is not distinct from 'extern' and (run_id, name) in (
-        select (run_id, tres) from outdated_externs join job_rows using (run)))
+from tres_fields join totals_below_types using (set_id)
+where not (step is not distinct from 'extern' and (run_id, name) in (
+    select (run_id, tres) from outdated_externs join job_rows using (run)))

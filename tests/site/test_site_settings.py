@@ -91,6 +91,18 @@ def test_a_folder_beside_the_config_adds_checks(write, audit_with):
     assert audit_with('[checks]\nfolder = "own"')["odd-gpus"] == "info"
 
 
+def test_a_check_runs_only_if_what_it_starts_from_has_rows(write, audit_with):
+    def findings(relation):
+        heading = f"summary = 'Odd.'\nseverity = 'info'\nstarts_from = '{relation}'"
+        write("site/own/odd.sql", f"/*\n{heading}\n*/\nselect run_id from jobs")
+        return audit_with('[checks]\nfolder = "own"')
+
+    assert "odd" in findings("JOBS")
+    assert "odd" not in findings("Orphan_Runs")
+    with pytest.raises(TresauditError, match=r"odd\.sql: .*jobs; drop"):
+        findings("jobs; drop table jobs")
+
+
 def test_the_ledgers_columns_count_only_in_a_check_that_says_what_it_doubts(write):
     def basis(heading, columns):
         select = f"select run_id, 'gres/gpu' as tres, {columns} from jobs"

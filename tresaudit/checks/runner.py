@@ -55,6 +55,8 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: Controlle
 def _run(db: Database, check: Check) -> int:
     """Adds the check's rows to `found`, and returns their number."""
     try:
+        if (relation := check.manual.starts_from) and _is_empty(db, relation):
+            return 0
         select = db.build_for(check.sql) if check.is_built_in else db.build_for_site(db.one_select(check.sql))
         if not (rows := db.rows_written(f"create or replace temp table returned as\n{select}\n")):
             return 0
@@ -77,6 +79,11 @@ def _run(db: Database, check: Check) -> int:
     if not check.is_built_in and db.value(_HAS_TIME_OUT_OF_RANGE, id=check.id):
         raise TresauditError(f"{check.path}: returns a time outside the years {YEARS[0]} to {YEARS[-1]}")
     return rows
+
+
+def _is_empty(db: Database, relation: str) -> bool:
+    db.build(relation.lower())
+    return not db.value(f"select count(*) from {identifier(relation)}")
 
 
 def _found_columns(db: Database, check: Check) -> dict[str, str]:
