@@ -3,31 +3,47 @@
 import json
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import pyarrow as pa
 
 from tresaudit import schema
-from tresaudit.schema.declaring import CODED_TEXT, TEXT
+from tresaudit.schema.declaring import CODED_TEXT, TEXT, TIME
 from tresaudit.store.manifest import FORMAT
 
 _PANDAS_TYPES = {pa.uint64(): "UInt64", pa.int64(): "Int64", pa.bool_(): "boolean"}
+_LOOKED_UP_BY = ("run_id", "job_id", "job_id_raw")
 
 
-def write_rows(file: pa.NativeFile, table: str, rows: pa.Table) -> None:
+def as_parquet(table: str, rows: pa.Table) -> bytes:
     from pyarrow import parquet
 
+    file = pa.BufferOutputStream()
     with parquet.ParquetWriter(
         file,
         rows.schema,
-        compression="zstd",
+        **_encodings(table),
         write_batch_size=1 << 16,
-        use_dictionary=list(_repetitive_leaves(table)),
-        write_statistics=[name for name in rows.schema.names if name.endswith(("_time", "_id", "_raw"))],
         write_page_checksum=True,
         store_schema=False,  # It would make readers return dictionaries too.
     ) as writer:
         writer.write_table(rows)
         writer.add_key_value_metadata(_metadata(table))
+    return bytes(file.getvalue())
+
+
+@cache
+def _encodings(table: str) -> dict[str, Any]:
+    columns = schema.STORED[table].columns
+    # Nights rewrite findings, and compressing their hashes would be a sixth of that work.
+    but_for_hashes = {c.name: "none" if c.name == "finding_id" else "zstd" for c in columns}
+    return {
+        "compression": but_for_hashes if table == "findings" else "zstd",
+        "use_dictionary": list(_repetitive_leaves(table)),
+        # A day's times lie close together.
+        "column_encoding": {c.name: "DELTA_BINARY_PACKED" for c in columns if c.type == TIME and c.nearly_unique},
+        "write_statistics": [c.name for c in columns if c.name.endswith("_time") or c.name in _LOOKED_UP_BY],
+    }
 
 
 @cache

@@ -5,8 +5,8 @@ are then moved into place, the manifest last, and the next writer finishes the m
 """
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -30,8 +30,8 @@ from tresaudit.store.layout import (
     file_of,
     table_of,
 )
-from tresaudit.store.manifest import FORMAT, READ_AGAIN, Day, File, Loss, size_and_crc32
-from tresaudit.store.rows import write_rows
+from tresaudit.store.manifest import FORMAT, READ_AGAIN, Day, File, Loss
+from tresaudit.store.rows import as_parquet
 
 
 class Transaction:
@@ -75,14 +75,10 @@ class Transaction:
         if not len(rows) and day != UNKNOWN_DAY:
             self._files[name] = None
             return
-        # Given a path, Arrow leaves the file open when the disk is full, and its space is not freed.
-        with self._staged(name) as path, pa.OSFile(str(path), "wb") as file:
-            write_rows(file, table, rows)
-        self._record(name, File.of(table, rows))
+        self._stage(name, as_parquet(table, rows), File.of(table, rows))
 
     def put_file(self, name: Path, content: bytes) -> None:
-        self._write(str(name), content)
-        self._record(str(name), File())
+        self._stage(str(name), content, File())
 
     def set_aside(self, name: str) -> None:
         """Takes a damaged file out of its table, and remembers what must be read again."""
@@ -165,25 +161,19 @@ class Transaction:
         )
         self.store.warn_of({error.name: message})
 
-    def _write(self, name: str, content: bytes) -> None:
-        with self._staged(name) as path:
-            path.write_bytes(content)
+    def _stage(self, name: str, content: bytes, described: File) -> None:
+        self._write(name, content)
+        self._files[name] = msgspec.structs.replace(described, size=len(content), crc32=zlib.crc32(content))
 
-    @contextmanager
-    def _staged(self, name: str) -> Iterator[Path]:
+    def _write(self, name: str, content: bytes) -> None:
         path = self._staging / name
         try:
             files.make_folder(path.parent, self._owner)
-            yield path
+            path.write_bytes(content)
             files.seal(path, files.FILE_MODE, self._owner)
         except OSError as error:
             reason = error.strerror or error
             raise TresauditError(f"cannot write {self.store.path}: {reason}; what it held is intact") from error
-
-    def _record(self, name: str, described: File) -> None:
-        with (self._staging / name).open("rb") as file:
-            size, crc32 = size_and_crc32(file)
-        self._files[name] = msgspec.structs.replace(described, size=size, crc32=crc32)
 
 
 def apply_committed(store: Path, owner: files.Owner | None) -> None:
