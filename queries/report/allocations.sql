@@ -1,9 +1,8 @@
 -- The hours of runs that are alike. `gres` is the part of AllocTRES that names GPUs, which has few distinct values.
 create or replace table report_allocations as
 with alike as (
-    select account, "partition", gres_text, corrected_run, bool_or(is_unknown) as is_unknown, sum(hours) as hours,
-        sum(gpus * hours) as gpus, sum(mps * hours) as mps, sum(shards * hours) as shards, sum(cpus * hours) as cpus,
-        sum(billing * hours) as billing
+    select account, "partition", gres_text, corrected_run, bool_or(is_unknown) as is_unknown,
+        sum(columns('^(hours|gpus|mps|shards|cpus|billing)$')) as "\1"
     from report_runs group by all
 )
 select * exclude (gres_text),

@@ -62,27 +62,24 @@ def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment, 
     with ThreadPoolExecutor(max(1, db.threads // 2)) as pool:
         await_findings = offer(pool, gather_findings, db)
         pool.map(environment.get_template, (n for n in environment.list_templates(["html"]) if n != "statement.html"))
-        extent = offer(pool, _read_extent, db)
-        sections = [extent, offer(pool, occupancy.read_section, db, scope)]
-        gather_runs(db)
+        sections = [offer(pool, occupancy.read_section, db, scope)]
+        (extent,) = db.rows(resources.sql("report/extent"))
+        start, end = _period(scope, extent)
+        timeline = Timeline.of(start, end, scope.zone) if start and end else None
+        gather_runs(db, timeline)
         await_findings()
         db.run("report/reaching")
         sections += [offer(pool, read, db) for read in (read_usage, read_outside, _read_incomplete)]
         gather_faults(db)
         sections.append(offer(pool, read_causes, db, scope, 1.0))
         sections += [offer(pool, read, db) for read in (read_stakes, read_tally)]
-        sections.append(offer(pool, _read_timeline, db, scope, extent()))
-        context = _list_faults(db, scope, environment, extent(), share=1.0)
+        sections.append(offer(pool, _read_timeline, db, scope, extent, timeline))
+        context = extent | _list_faults(db, scope, environment, extent, share=1.0)
         is_asked_for = not scope.is_recent and (scope.start or scope.end)
-        context["bill"] = read_bill(*((scope.start, scope.end) if is_asked_for else _period(scope, extent())))
+        context["bill"] = read_bill(*((scope.start, scope.end) if is_asked_for else (start, end)))
         for section in reversed(sections):
             context |= section()
     return context
-
-
-def _read_extent(db: Database) -> Row:
-    (extent,) = db.rows(resources.sql("report/extent"))
-    return extent
 
 
 def _read_incomplete(db: Database) -> Row:
@@ -96,11 +93,13 @@ def _list_faults(db: Database, scope: Scope, environment: jinja2.Environment, ex
     return listed | {"fault_rows": Markup(rows)}
 
 
-def _read_timeline(db: Database, scope: Scope, extent: Row) -> Row:
+def _read_timeline(db: Database, scope: Scope, extent: Row, timeline: Timeline | None) -> Row:
     audits = db.rows("from audits order by audit desc limit 10")
     start, end = _period(scope, extent)
     reached = max(filter(None, (extent["last"], *(audit["window_end"] for audit in audits))), default=None)
-    charts = _charts(db, scope, start, end, min(end, reached or end)) if start and end else {"charts": []}
+    charts: Row = {"charts": []}
+    if timeline and start and end:
+        charts = _charts(db, scope, timeline, start, end, min(end, reached or end))
     return charts | {"start": start, "end": end, "audits": audits}
 
 
@@ -139,8 +138,7 @@ def _gaps(scope: Scope, start: datetime | None, end: datetime | None) -> Sequenc
     return [(cluster, first, last) for cluster, first, last in within if last - first > _QUIET_BETWEEN_EXPORTS]
 
 
-def _charts(db: Database, scope: Scope, start: datetime, end: datetime, reached: datetime) -> Row:
-    timeline = Timeline.of(start, end, scope.zone)
+def _charts(db: Database, scope: Scope, timeline: Timeline, start: datetime, end: datetime, reached: datetime) -> Row:
     gaps = joined((first, last) for _, first, last in _gaps(scope, start, end))
     series, partial = read_series(db, timeline), timeline.partial(list(outside(gaps, start, reached)))
     kinds = {"Open faults": {name: series[name] for name in schema.SEVERITIES}}

@@ -23,10 +23,16 @@ _NOTHING = {"recorded": None, "corrected": None, "undercharged": 0, "overcharged
 _CHANGED_RUNS = "select count(*) as changed_runs, count(*) filter (is_corrected) as corrected_runs from report_changes"
 _TOTALS = """create or replace table report_totals as
     select {gpus: sum(gpus), cpus: sum(cpus), billing: sum(billing)} as totals from report_allocations"""
+_FAULTS_OVER_TIME = """from (
+    select bar_of(epoch(occurred_at)) as bar, rank, count(*) as faults from report_faults where is_open group by all
+) semi join bars using (bar)"""
 
 
-def gather_runs(db: Database) -> None:
+def gather_runs(db: Database, timeline: Timeline | None) -> None:
     """Leaves `report_changes`, by which findings are weighed."""
+    edges = [edge.timestamp() for edge in timeline.edges] if timeline else []
+    db.create_from_rows("bars", _BARS, [(bar, *bounds) for bar, bounds in enumerate(pairwise(edges))])
+    db.execute(f"create or replace macro bar_of(moment) as {_search(edges, -1, len(edges))}")
     db.build("bookings", "changed_jobs")
     for name in "macros", "runs", "allocations":
         db.run(f"report/{name}")
@@ -63,24 +69,20 @@ def _parts_by_type(gres: str) -> Iterator[tuple[object, ...]]:
 
 def read_series(db: Database, timeline: Timeline) -> dict[str, list[float]]:
     """For each resource its corrected hours in each bar, and for each severity its open faults."""
-    edges = [edge.timestamp() for edge in timeline.edges]
-    bars = [(bar, *bounds) for bar, bounds in enumerate(pairwise(edges))]
-    db.create_from_rows("bars", _BARS, bars)
-    db.execute(f"create or replace macro bar_of(moment) as {_search(edges, 0, len(bars))}")
-    series = {name: [0.0] * len(bars) for name in (*CHARTED, *schema.SEVERITIES)}
+    series = {name: [0.0] * len(timeline.labels) for name in (*CHARTED, *schema.SEVERITIES)}
     for row in db.rows(resources.sql("report/usage_over_time")):
         for name in CHARTED:
             series[name][row["bar"]] = max(0, round(row[name] or 0, 9))
-    for row in db.rows(
-        f"""select bar_of(epoch(occurred_at)) as bar, rank, count(*) as faults from report_faults
-        where is_open and epoch(occurred_at) >= {edges[0]} and epoch(occurred_at) < {edges[-1]} group by all"""
-    ):
+    for row in db.rows(_FAULTS_OVER_TIME):
         series[schema.SEVERITIES[row["rank"] - 1]][row["bar"]] = row["faults"]
     return series
 
 
 def _search(edges: Sequence[float], low: int, high: int) -> str:
-    """A binary search as SQL, which is several times faster than a join on ranges."""
+    """A binary search as SQL, which is several times faster than a join on ranges.
+
+    A moment outside the edges, or none, gets a number that no bar has.
+    """
     if high - low == 1:
         return str(low)
     middle = (low + high) // 2
