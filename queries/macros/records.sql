@@ -9,7 +9,8 @@ create macro reached_s(start_time, elapsed_s, suspended_s) as epoch(start_time) 
 create macro job_number(job_id) as split_part(split_part(job_id, '_', 1), '+', 1);
 create macro numeric_job_id(job_id) as try_cast(job_number(job_id) as bigint);
 -- 1 for 12+1, and 0 for a job that is not heterogeneous.
-create macro component_of(job_id) as coalesce(try_cast(split_part(job_id, '+', 2) as integer), 0);
+create macro component_of(job_id) as
+    coalesce(if(contains(job_id, '+'), try_cast(split_part(job_id, '+', 2) as integer), null), 0);
 
 create macro seconds_between(first, last) as (epoch_us(last) - epoch_us(first)) // 1000000;
 

@@ -87,6 +87,13 @@ class JobRuns:
             raise TresauditError(f"there is no job {given} in these records; check the id, -M and the period")
         self._remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
         self._expectations = request.read_expectations()
+        if store and self.count <= _RUNS_READ_AT_ONCE:
+            db.together(lambda: self._copy("jobs"), lambda: self._copy("steps"))
+
+    def _copy(self, table: str, condition: str = "true") -> None:
+        """Each view that is read would go through the day's files, or the whole array, again."""
+        self._db.execute(f"create table shown_{table} as from {table} where {condition}")
+        self._db.create_view(table, f"from shown_{table}")
 
     def __iter__(self) -> Iterator[Run]:
         run_ids = self._db.table(f"select run_id from selected_runs order by {_RUN_ORDER}")["run_id"]
@@ -115,13 +122,9 @@ class JobRuns:
         return [(run, Place(row["number"], row["runs"])) for run, row in zip(runs, rows, strict=True)]
 
     def _forget_all_but(self, run_ids: list[str], job_ids: list[str]) -> None:
-        """Each view that is read would go through the whole array again. A resized run needs its job's other runs."""
+        """A resized run needs its job's other runs."""
         for table, column, kept in ("jobs", "job_id", job_ids), ("steps", "run_id", run_ids):
-            self._db.execute(
-                f"""create table foremost_{table} as
-                from {table} where {column} in ({", ".join(map(literal, ["", *kept]))})"""
-            )
-            self._db.create_view(table, f"from foremost_{table}")
+            self._copy(table, f"{column} in ({', '.join(map(literal, ['', *kept]))})")
 
     def _read(self, run_ids: list[str]) -> Iterator[Run]:
         db, wanted = self._db, f"run_id in ({', '.join(map(literal, run_ids))})"
