@@ -172,6 +172,19 @@ def test_bars_split_at_local_midnight_and_are_clipped(write, tmp_path):
     assert bars == ["Mar 29: 24", "Mar 30: 23", "Mar 31: 24", "Apr 01: 6"]
 
 
+def test_a_bar_has_the_runs_within_it_and_its_share_of_those_that_cross_it(write, tmp_path):
+    spans = [("01T10", "01T12"), ("01T10", "01T12"), ("01T22", "02T00"), ("01T23", "02T03"), ("01T23", "02T03")]
+    spans += [("02T00", "02T05"), ("02T18", "04T06")]
+    rows = "".join(
+        f"{number}|ml|COMPLETED|2025-03-01T00:00:00|2025-03-{start}:00:00|2025-03-{end}:00:00|{tres}|{tres}\n"
+        for number, (start, end) in enumerate(spans, 1)
+        for tres in ["cpu=4,gres/gpu=2,node=1"]
+    )
+    page = published(write("1.psv", REQUESTS + rows), page=tmp_path / "r.html")
+    bars = re.findall(r"<title>([^<]*) GPU-hours</title>", page)
+    assert bars == ["Mar 01: 16", "Mar 02: 34", "Mar 03: 48", "Mar 04: 12"]
+
+
 @pytest.mark.parametrize(
     ("end", "unit"),
     [

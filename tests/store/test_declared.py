@@ -16,6 +16,8 @@ from tresaudit.schema.declaring import COUNT, NUMBER, TEXT, TEXTS, TIME, Merge, 
 from tresaudit.schema.tables import JOBS, STEPS
 from tresaudit.sources.listing import Listing
 from tresaudit.store import UNKNOWN_DAY, Store, writing
+from tresaudit.store.rows import as_parquet
+from tresaudit.workspace import Database
 
 SUBMIT = datetime(2025, 3, 1, 7, tzinfo=UTC)
 START, END = SUBMIT + timedelta(hours=1), SUBMIT + timedelta(hours=2)
@@ -119,3 +121,21 @@ def test_private_columns_are_hidden_and_erased_and_old_rows_pruned(table, tmp_pa
         assert values() == plain | erased
     assert run("prune", "--store", tmp_path, "--before", "2025-04-01").returncode == 0
     assert len(Store(tmp_path).read(table.name, day)) == (0 if table.parent or table.pruned_by else 1)
+
+
+@pytest.mark.parametrize("table", ["jobs", "steps", "findings"])
+def test_both_readers_get_the_times_back_however_far_apart_they_lie(tmp_path, table):
+    """A file holds them as differences from the row before."""
+    times = [
+        datetime(1970, 1, 1, tzinfo=UTC),
+        None,
+        datetime(9998, 12, 31, 23, 59, 59, 999999, UTC),
+        SUBMIT,
+        None,
+    ] * 500
+    names = [column.name for column in schema.TABLES[table] if column.type == TIME]
+    rows = pa.Table.from_pylist([dict.fromkeys(names, time) for time in times], schema.TABLES[table])
+    (file := tmp_path / "day.parquet").write_bytes(as_parquet(table, rows))
+    with Database() as db:
+        for read in parquet.read_table(file), db.table("from read_parquet($file)", file=str(file)):
+            assert read.select(names).to_pydict() == dict.fromkeys(names, times)
