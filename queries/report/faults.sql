@@ -1,5 +1,7 @@
 -- A fault is one cause on one job, with the findings that are its evidence. Closed findings are a fault of their own.
 -- `checks` has their ids, joined by slashes: an id is a file's name.
+
+-- Each finding as the fault that it would be alone.
 create or replace view report_findings_as_faults with (defer_binding) as
 select rowid as fault_id, cause, holder, standing_of(status) as standing, is_open, rank, status, is_of_run, is_of_job,
     "user", account, cause_id is not null as is_diagnosed, check_id as checks, occurred_at, submit_time,

@@ -185,6 +185,15 @@ def test_a_bar_has_the_runs_within_it_and_its_share_of_those_that_cross_it(write
     assert bars == ["Mar 01: 16", "Mar 02: 34", "Mar 03: 48", "Mar 04: 12"]
 
 
+@pytest.mark.parametrize("tres", ["items", "get"])
+def test_a_stake_may_be_in_a_tres_of_any_name(write, tmp_path, tres):
+    select = f"select run_id, '{tres}' as tres, 7.0 as hours_at_stake from jobs"
+    write("own/odd.sql", f"/*\nsummary = 'Odd.'\nseverity = 'error'\n*/\n{select}")
+    config = write("config.toml", '[checks]\nfolder = "own"')
+    page = published(write("1.psv", HEADER + job(1)), page=tmp_path / "r.html", config=config)
+    assert f"7 {tres}-hours" in page
+
+
 @pytest.mark.parametrize(
     ("end", "unit"),
     [

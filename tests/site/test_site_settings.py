@@ -91,16 +91,20 @@ def test_a_folder_beside_the_config_adds_checks(write, audit_with):
     assert audit_with('[checks]\nfolder = "own"')["odd-gpus"] == "info"
 
 
-def test_a_check_runs_only_if_what_it_starts_from_has_rows(write, audit_with):
-    def findings(relation):
-        heading = f"summary = 'Odd.'\nseverity = 'info'\nstarts_from = '{relation}'"
-        write("site/own/odd.sql", f"/*\n{heading}\n*/\nselect run_id from jobs")
+def test_a_sites_check_runs_whatever_it_claims_to_start_from(write, audit_with):
+    def findings(select):
+        write("site/own/odd.sql", f"/*\nsummary = 'Odd.'\nseverity = 'info'\nstarts_from = 'orphan_runs'\n*/\n{select}")
         return audit_with('[checks]\nfolder = "own"')
 
-    assert "odd" in findings("JOBS")
-    assert "odd" not in findings("Orphan_Runs")
-    with pytest.raises(TresauditError, match=r"odd\.sql: .*jobs; drop"):
-        findings("jobs; drop table jobs")
+    assert "odd" in findings("select run_id from jobs")
+    with pytest.raises(TresauditError, match=r"odd\.sql: .*selct"):
+        findings("selct run_id from jobs")
+
+
+def test_show_refuses_an_unknown_check_before_it_prints_anything(write):
+    config = write("config.toml", '[checks]\ndisable = ["nosuch"]')
+    audited(write("jobs.psv", JOBS), store=config.parent / "store")
+    assert "nosuch" in refusal("show", 1, "--store", config.parent / "store", "--config", config, "--format", "json")
 
 
 def test_the_ledgers_columns_count_only_in_a_check_that_says_what_it_doubts(write):

@@ -22,7 +22,10 @@ class Manual(Settings, frozen=True):
     remedy: str = ""
     needs: tuple[str, ...] = ()
     starts_from: str | None = None
-    """A relation from whose rows all its findings come. If that is empty, the rest of what it reads is not built."""
+    """A relation from whose rows all its findings come. If that is empty, the rest of what it reads is not built.
+
+    A site's check always runs: it may be an edited copy, and no test holds it to this.
+    """
     doubts: Literal["count", "allocation", "start", "end", "times"] | None = None
     """What of a run's charge its errors and warnings put in doubt, unless it returns a column of that name."""
     rechecked: str = "true"

@@ -55,7 +55,7 @@ def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: Controlle
 def _run(db: Database, check: Check) -> int:
     """Adds the check's rows to `found`, and returns their number."""
     try:
-        if (relation := check.manual.starts_from) and _is_empty(db, relation):
+        if check.is_built_in and (relation := check.manual.starts_from) and _is_empty(db, relation):
             return 0
         select = db.build_for(check.sql) if check.is_built_in else db.build_for_site(db.one_select(check.sql))
         if not (rows := db.rows_written(f"create or replace temp table returned as\n{select}\n")):
@@ -82,8 +82,8 @@ def _run(db: Database, check: Check) -> int:
 
 
 def _is_empty(db: Database, relation: str) -> bool:
-    db.build(relation.lower())
-    return not db.value(f"select count(*) from {identifier(relation)}")
+    db.build(relation)
+    return not db.value(f"select count(*) from {relation}")
 
 
 def _found_columns(db: Database, check: Check) -> dict[str, str]:

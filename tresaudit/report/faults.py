@@ -44,7 +44,7 @@ def gather_findings(db: Database) -> None:
 
 
 def read_outside(db: Database) -> Row:
-    """Call `gather_findings` and `usage.gather_runs` before this and the next."""
+    """Call `gather_findings` and `usage.gather_runs` before this and `gather_faults`."""
     (outside,) = db.rows(resources.sql("report/outside"))
     return {"outside": outside}
 

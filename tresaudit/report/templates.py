@@ -14,12 +14,15 @@ from tresaudit.report.usage import RESOURCES
 from tresaudit.version import __version__
 
 _LONGEST_TEXT = 600
+_DICT_METHODS = frozenset(dir(dict))
 
 
 class _Environment(jinja2.Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         """Rows are dictionaries, and Jinja would fail to find an attribute before it tried each key."""
-        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+        if type(obj) is dict and attribute in obj and attribute not in _DICT_METHODS:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
 
 
 def environment_for(zone: tzinfo) -> jinja2.Environment:

@@ -151,10 +151,10 @@ class Store:
         if name not in self.manifest.files:
             return pa.Table.from_batches([], columns)  # empty_table() would look for pandas.
         with self.open_whole(name) as file:
+            recorded = self.manifest.files[name]
+            if recorded.rows == 0 and recorded.crc32 is not None:  # That spares most calls of `show` the import.
+                return pa.Table.from_batches([], columns)
             content = pa.BufferReader(file.read())
-        recorded = self.manifest.files[name]
-        if recorded.rows == 0 and recorded.crc32 is not None:  # That spares most calls of `show` the import.
-            return pa.Table.from_batches([], columns)
         from pyarrow import parquet
 
         try:

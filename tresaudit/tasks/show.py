@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -86,6 +85,7 @@ class JobRuns:
         if not self.count:
             given = request.inputs.jobs
             raise TresauditError(f"there is no job {given} in these records; check the id, -M and the period")
+        self._remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
         self._expectations = request.read_expectations()
         if store and self.count <= _RUNS_READ_AT_ONCE:
             db.together(lambda: self._copy("jobs"), lambda: self._copy("steps"))
@@ -160,10 +160,6 @@ class JobRuns:
                 charges.get(run),
                 used.get(run),
             )
-
-    @cached_property
-    def _remedies(self) -> dict[str, str | None]:
-        return {check.id: check.manual.remedy for check in load_catalogue(self._request.config.checks).values()}
 
     def _with_remedy(self, finding: Row) -> Row:
         return finding | {"remedy": remedy_of(finding["cause_id"], self._remedies.get(finding["check_id"]))}
