@@ -74,7 +74,7 @@ def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment, 
         sections.append(offer(pool, read_causes, db, scope, 1.0))
         sections += [offer(pool, read, db) for read in (read_stakes, read_tally)]
         sections.append(offer(pool, _read_timeline, db, scope, extent, timeline))
-        context = extent | _list_faults(db, scope, environment, extent, share=1.0)
+        context = extent | {"start": start, "end": end} | _list_faults(db, scope, environment, extent, share=1.0)
         is_asked_for = not scope.is_recent and (scope.start or scope.end)
         context["bill"] = read_bill(*((scope.start, scope.end) if is_asked_for else (start, end)))
         for section in reversed(sections):
@@ -95,12 +95,9 @@ def _list_faults(db: Database, scope: Scope, environment: jinja2.Environment, ex
 
 def _read_timeline(db: Database, scope: Scope, extent: Row, timeline: Timeline | None) -> Row:
     audits = db.rows("from audits order by audit desc limit 10")
-    start, end = _period(scope, extent)
     reached = max(filter(None, (extent["last"], *(audit["window_end"] for audit in audits))), default=None)
-    charts: Row = {"charts": []}
-    if timeline and start and end:
-        charts = _charts(db, scope, timeline, start, end, min(end, reached or end))
-    return charts | {"start": start, "end": end, "audits": audits}
+    charts = _charts(db, scope, timeline, min(timeline.end, reached or timeline.end)) if timeline else {"charts": []}
+    return charts | {"audits": audits}
 
 
 def _overview(scope: Scope, found: Row) -> Row:
@@ -138,7 +135,8 @@ def _gaps(scope: Scope, start: datetime | None, end: datetime | None) -> Sequenc
     return [(cluster, first, last) for cluster, first, last in within if last - first > _QUIET_BETWEEN_EXPORTS]
 
 
-def _charts(db: Database, scope: Scope, timeline: Timeline, start: datetime, end: datetime, reached: datetime) -> Row:
+def _charts(db: Database, scope: Scope, timeline: Timeline, reached: datetime) -> Row:
+    start, end = timeline.start, timeline.end
     gaps = joined((first, last) for _, first, last in _gaps(scope, start, end))
     series, partial = read_series(db, timeline), timeline.partial(list(outside(gaps, start, reached)))
     kinds = {"Open faults": {name: series[name] for name in schema.SEVERITIES}}

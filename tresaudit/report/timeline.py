@@ -22,6 +22,8 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Timeline:
+    start: datetime
+    end: datetime
     unit: str
     edges: list[datetime]
     """One more than there are bars."""
@@ -33,7 +35,7 @@ class Timeline:
             edges = list(islice(_edges(start.astimezone(zone), end, unit), _MOST_BARS + 1))
             if edges[-1].timestamp() >= end.timestamp() and (unit != "hour" or len(edges) <= 50):
                 break
-        return cls(unit, edges)
+        return cls(start, end, unit, edges)
 
     @property
     def labels(self) -> list[str]:

@@ -35,7 +35,7 @@ def as_parquet(table: str, rows: pa.Table) -> bytes:
 @cache
 def _encodings(table: str) -> dict[str, Any]:
     columns = schema.STORED[table].columns
-    # Nights rewrite findings, and compressing their hashes would be a sixth of that work.
+    # Nights rewrite findings, and their hashes are slow to compress.
     but_for_hashes = {c.name: "none" if c.name == "finding_id" else "zstd" for c in columns}
     return {
         "compression": but_for_hashes if table == "findings" else "zstd",
