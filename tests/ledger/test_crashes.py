@@ -73,3 +73,31 @@ def test_the_request_that_the_controller_shows_after_a_resize_is_not_compared(wr
     file = write("jobs", "JobID|State|Submit|Start|End|ReqTRES|AllocTRES\n" + rows)
     findings = audited(file, scontrol=[write("shown", shown)], only="controller-differs")["findings"]
     assert [(finding["rule"], finding["tres"]) for finding in findings] == [("AllocTRES", "cpu")]
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "right"),
+    [
+        (
+            "1|RESIZING|T01|T01|T04|03:00:00|00:00:00|n[1-2]|gres/gpu=2,node=2\n",
+            "1|COMPLETED|T04|T04|T05|00:00:00|20089-04:00:00|n1|gres/gpu=1,node=1\n",
+            (None, "unknown"),
+        ),
+        (
+            "1|RESIZING|T01|T01|T04|03:00:00|00:00:00|n1|gres/gpu=2,node=1\n"
+            "1.batch|COMPLETED|T03|T03|T04|01:00:00|00:00:00|n1|gres/gpu=2,node=1\n",
+            "1|COMPLETED|T04|T04|T05|01:00:00|00:00:00|n1|gres/gpu=2,node=1\n"
+            "1.0|COMPLETED|T04|T04|T05|01:00:00|00:00:00|n1|gres/gpu=2,node=1\n",
+            (3600, "estimated"),
+        ),
+    ],
+    ids=["shrunk while suspended", "charged for its wait"],
+)
+def test_the_record_after_a_resize_corrects_the_stored_one_before_it(write, tmp_path, first, later, right):
+    header = "JobID|State|Submit|Start|End|Elapsed|Suspended|NodeList|AllocTRES\n"
+    before_resize = "select corrected_s, basis from ledger where tres = 'gres/gpu' and state = 'RESIZING'"
+    bases = []
+    for rows in first, later, later, first:
+        audited(write("jobs", header + re.sub(r"T(\d\d)", r"2025-01-01T\1:00:00", rows)), store=tmp_path / "store")
+        bases += queried(before_resize, store=tmp_path / "store")
+    assert bases == [(3 * 3600, "recorded"), right, right, right]
