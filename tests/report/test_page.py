@@ -405,3 +405,23 @@ def test_a_correction_of_its_end_does_not_shrink_an_older_doubt_of_a_count(write
     published(write("jobs", records), store=tmp_path / "store")
     page = reported(tmp_path / "store", starttime="2025-03-01", endtime="2025-04-01")
     assert text_of(page, "stake").startswith("GPU-hours at stake 43")
+
+
+@partly_covered
+def test_a_higher_count_does_not_cancel_the_stake_of_an_older_runaway(write, tmp_path):
+    """In the period it is booked for two days on two GPUs, and held four for one day."""
+    job = "1|lab|RUNNING|2025-02-28T00:00:00|2025-02-28T00:00:00|Unknown|5-00:00:00|cpu=4,gres/gpu=2,node=1\n"
+    later = "2|lab|COMPLETED|2025-03-30T00:00:00|2025-03-30T00:00:00|2025-03-31T00:00:00|5-00:00:00|cpu=4,node=1\n"
+    published(
+        write("jobs", "JobID|Cluster|State|Submit|Start|End|Timelimit|AllocTRES\n" + job + later),
+        store=tmp_path / "store",
+    )
+    config = write("site.toml", '[[adjust]]\njob = "1"\ntres = "gres/gpu"\ncount = 4\nreason = "From the log"\n')
+    page = reported(tmp_path / "store", starttime="2025-03-04", endtime="2025-03-06", config=config)
+    assert text_of(page, "stake").startswith("GPU-hours at stake 48 against 96")
+
+
+def test_steps_without_their_job_are_not_an_empty_period(write, tmp_path):
+    orphan = "7.0|lab|COMPLETED|2025-03-01T10:00:00|2025-03-01T10:00:00|2025-03-01T12:00:00|cpu=4,node=1\n"
+    published(write("steps", "JobID|Cluster|State|Submit|Start|End|AllocTRES\n" + orphan), store=tmp_path / "store")
+    assert verdict_of(reported(tmp_path / "store")) == "warning"

@@ -68,7 +68,8 @@ def _read_sections(db: Database, scope: Scope, environment: jinja2.Environment, 
         timeline = Timeline.of(start, end, scope.zone) if start and end else None
         gather_runs(db, timeline)
         await_findings()
-        db.run("report/reaching")
+        if db.value("select count(*) from report_changes"):
+            db.run("report/reaching")
         sections += [offer(pool, read, db) for read in (read_usage, read_outside, _read_incomplete)]
         gather_faults(db)
         sections.append(offer(pool, read_causes, db, scope, 1.0))

@@ -17,7 +17,7 @@ def verdict_of(scope: Scope, jobs: int, tally: Row, outside: Row) -> Verdict:
         return Verdict("error", "Some of this accounting is wrong")
     if scope.is_recent and outside["errors"]:
         return Verdict("error", "Older errors are still open")
-    if not jobs:
+    if not jobs and not tally["flagged_jobs"]:  # Steps can be there without their job.
         return Verdict("empty", "There are no jobs to judge")
     if tally["warnings"]:
         return Verdict("warning", "Some of this accounting needs a look")
