@@ -73,7 +73,7 @@ def test_a_parents_bill_names_what_was_closed_before_it_stood_below(write, tmp_p
 def test_an_audit_says_that_an_export_stops_short_of_its_period(write, tmp_path, last_day, is_short):
     jobs = write("jobs", HEADER + job(1, start="2025-01-01T08:00") + job(2, start=last_day))
     notes = answer("audit", jobs, "--store", tmp_path / "store", *month(1), "--as-of", "now")["summary"]["notes"]
-    assert any("no record of lab from 2025-01-11T01:00:00 to 2025-02-01" in note for note in notes) == is_short
+    assert any("no record of lab from 2025-01-10T01:00:00 to 2025-02-01" in note for note in notes) == is_short
     assert len(notes) == is_short
 
 

@@ -59,7 +59,7 @@ def test_a_cluster_that_stops_early_in_a_file_of_several_is_named(write, tmp_pat
 
     busy = "".join(job(number, 2, cluster="d") for number in range(10, 40))
     assert notes(job(1, 4, cluster="d")) == ""
-    assert "no record of d from 2025-03-03T09:00:00 to " in notes(busy)
+    assert "no record of d from 2025-03-02T09:00:00 to " in notes(busy)
     assert gap("--from", tmp_path / "march", "-S", "2025-03-02", "-E", "2025-03-10").startswith("d from")
     assert notes(busy + job(2, 9, cluster="d")) == notes(busy + job(3, 2, state="RUNNING", cluster="d")) == ""
 

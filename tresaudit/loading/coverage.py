@@ -133,8 +133,10 @@ def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
     extents = _extent_of_files(loaded) if loaded.store else {}
     for cluster, periods in covered_by(loaded).items() if extents else ():
         retired_at = _retired_at(cluster.lower(), loaded.request)
-        for start, end in periods:
-            for gap in outside(extents.get(cluster, []), start, min(end, retired_at or end)):
+        for start, end in ((start, min(end, retired_at or end)) for start, end in periods):
+            for first, last in outside(extents.get(cluster, []), start, end):
+                # The quiet day that an extent allows for has no record either.
+                gap = max(start, first - _QUIET_AT_A_FILES_EDGE), min(end, last + _QUIET_AT_A_FILES_EDGE)
                 period = f"{cluster} {from_and_to(*gap, loaded.request.zone)}".strip()
                 yield (
                     f"The input has no record of {period}, which the store now takes as read. "
