@@ -164,8 +164,8 @@ def test_pruning_tells_what_the_bills_to_come_lose(site):
     assert told("2025-02-01") == ""
     site.audit(job(3, "cpu=3", start="2025-01-20"))
     assert told("2025-01-15") == ""
-    assert "lose a charge of 3.00 SU for 1 dropped run, such as job 3" in told("2025-01-25")
-    assert "a charge of 4.00 SU for 2 dropped runs" in told("2025-03-01")
+    assert "lose a charge of 3.00 SU for 1 pruned run, such as job 3" in told("2025-01-25")
+    assert "a charge of 4.00 SU for 2 pruned runs" in told("2025-03-01")
     assert "is not known, because the last period was closed with rates" in told("2025-03-01", "--store", site.store)
     assert site.bill(*month(2), "--close") == {"2": 1, "3": 3}
     assert told("2025-03-01") == ""
@@ -175,9 +175,9 @@ def test_pruning_tells_what_the_bills_to_come_lose(site):
     site.configure(rate("cpus * hours", 'user = "alice"') + '[[adjust]]\njob = "1"\nhours = 4\nreason = "log"\n')
     lost = [line.partition(" lose ")[2].partition(";")[0] for line in told("2025-04-01").splitlines()]
     assert lost == [
-        "a charge of 7.00 SU for 1 dropped run, such as job 4",
-        "a refund of 12.00 SU for 1 dropped run, such as job 1",
-        "a charge that could not be priced for 1 dropped run, such as job 5",
+        "a charge of 7.00 SU for 1 pruned run, such as job 4",
+        "a refund of 12.00 SU for 1 pruned run, such as job 1",
+        "a charge that could not be priced for 1 pruned run, such as job 5",
     ]
 
 

@@ -16,32 +16,32 @@ from tresaudit.store import Store
 from tresaudit.workspace import Database
 
 
-def warn_of_forfeits(store: Store, request: Request, before: datetime) -> None:
+def warn_of_forfeits(store: Store, request: Request, before: datetime | None, user: str | None) -> None:
     """Of a store that closes its periods. Nothing about a bill stops the pruning, which the law may demand."""
     try:
-        forfeits = _forfeits(store, request, before)
+        forfeits = _forfeits(store, request, before, user)
     except TresauditError as error:
-        forfeits = [f"whether the dropped runs have been billed is not known, because {error}"]
+        forfeits = [f"whether the pruned runs have been billed is not known, because {error}"]
     for forfeit in forfeits:
         warnings.warn(forfeit, stacklevel=1)
 
 
-def _forfeits(store: Store, request: Request, before: datetime) -> list[str]:
+def _forfeits(store: Store, request: Request, before: datetime | None, user: str | None) -> list[str]:
     if not (closed := Books.of(store).periods):
         return []
     if lacks_the_config(store, request):
         raise TresauditError(CONFIG_FORGOTTEN)
-    start, end = closed[0].start, max(before, closed[-1].end + timedelta(seconds=1))
+    start, end = closed[0].start, max(filter(None, (before, closed[-1].end + timedelta(seconds=1))))
     of_period = replace(request, inputs=replace(request.inputs, starttime=start.isoformat(), endtime=end.isoformat()))
     with Database(request.limits) as db, warnings.catch_warnings(action="ignore"):
         bill_of_store(db, store, of_period)
-        sums = db.rows(resources.sql("billing/forfeits"), before=before)
+        sums = db.rows(resources.sql("billing/forfeits"), before=before, user=user)
     forfeits = [
-        f"the bills to come lose {_in_words(each)} for {counted(each['runs'], 'dropped run')}, "
+        f"the bills to come lose {_in_words(each)} for {counted(each['runs'], 'pruned run')}, "
         f"such as job {each['example']}; that is avoided by closing those periods before pruning"
         for each in sums
     ]
-    if before > request.clock - request.look_back:
+    if before and before > request.clock - request.look_back:
         forfeits.append("records from before that date may still arrive, and would be left out of every bill")
     return forfeits
 

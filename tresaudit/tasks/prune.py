@@ -35,8 +35,7 @@ def prune_store(path: Path, request: Request, before: datetime | None, user: str
     """Drops the runs that had ended before `before`, and blanks those of `user`."""
     require_store(path)
     with writing(path) as transaction:
-        if before:
-            warn_of_forfeits(transaction.store, request, before)
+        warn_of_forfeits(transaction.store, request, before, user)
         pruned = _prune(transaction, request, before, user, commit=not dry_run)
         if not dry_run:
             (path / REPORT).unlink(missing_ok=True)

@@ -15,7 +15,9 @@ def prune(
     inputs: Inputs,
     store: RequiredStoreOption,
     before: Annotated[str | None, typer.Option(metavar="DATE", help="Drop the runs that had ended by then.")] = None,
-    user: Annotated[str | None, typer.Option(metavar="NAME", help="Blank this user's name and free text.")] = None,
+    users: Annotated[
+        list[str] | None, typer.Option("--user", metavar="NAME", help="Blank this user's name and free text.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
 ) -> None:
     """Drop old records from a store, or erase one user's identity. Reading them again does not bring them back.
@@ -29,6 +31,9 @@ def prune(
     from tresaudit.tasks.prune import prune_store
 
     request = Request.of(inputs)
+    if len(set(users or ())) > 1:
+        raise TresauditError("--user erases one user; prune once for each")
+    user = users[0] if users else None
     if not before and not user:
         raise TresauditError("say what to prune: --before DATE, or --user NAME")
     cutoff = request.moment("--before", before, request.now)
