@@ -33,6 +33,7 @@ select run_id, main_tres(gpus) as tres, time_limit_s || ' s' as expected, 'Timel
     seen_open_s || ' s' as actual, if(was_seen_overdue, 'warning', 'info') as severity,
     main_hours(gpus, cpus, if(was_seen_overdue, seen_open_s - time_limit_s, 0)) as hours_at_stake,
     if(was_seen_overdue, null, 'A job was running when its file was made, and must have ended since') as cause,
-    format('the job has been RUNNING for {:.1f} hours, and its limit is {:.1f}', seen_open_s / 3600, time_limit_s / 3600)
-        || if(was_seen_overdue, '', '; export it again for its end') as message
+    format(if(was_seen_overdue, 'the job has been RUNNING for {:.1f} hours, and its limit is {:.1f}',
+        'the job was last seen RUNNING after {:.1f} hours, and its limit of {:.1f} has passed; export it again for its end'),
+        seen_open_s / 3600, time_limit_s / 3600) as message
 from judged

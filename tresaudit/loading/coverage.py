@@ -137,9 +137,9 @@ def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
             for first, last in outside(extents.get(cluster, []), start, end):
                 # The quiet day that an extent allows for has no record either.
                 gap = max(start, first - _QUIET_AT_A_FILES_EDGE), min(end, last + _QUIET_AT_A_FILES_EDGE)
-                period = f"{cluster} {from_and_to(*gap, loaded.request.zone)}".strip()
+                period = f"of {cluster} " * bool(cluster) + from_and_to(*gap, loaded.request.zone)
                 yield (
-                    f"The input has no record of {period}, which the store now takes as read. "
+                    f"The input has no record {period}, which the store now takes as read. "
                     "If the export is short, audit a whole one before you bill that time."
                 )
 

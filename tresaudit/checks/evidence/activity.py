@@ -37,10 +37,11 @@ def whole_periods(loaded: Loaded) -> list[AuditedPeriod]:
 
 
 def _windows(loaded: Loaded, manifest: Manifest) -> dict[str, tuple[datetime, datetime]]:
-    """A file stands for a whole period only if it has no job at all: then the store's clusters had an empty day."""
+    """A file stands for a whole period only if it has no job at all: then the store's clusters had an empty one."""
     if loaded.windows or loaded.rows_read:
         return loaded.windows
-    return dict.fromkeys(manifest.latest, (loaded.now - _DAY, loaded.now))
+    end = loaded.selection.end or loaded.now
+    return dict.fromkeys(manifest.latest, (loaded.selection.start or min(end, loaded.now) - _DAY, end))
 
 
 def _usual_jobs_per_day(manifest: Manifest, cluster: str, before: datetime) -> float | None:
