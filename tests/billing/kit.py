@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tests.support import answer, audited
 
-HEADER = "JobID|JobName|Cluster|Partition|QOS|Account|User|State|Submit|Start|End|ReqTRES|AllocTRES\n"
+HEADER = "JobID|JobName|Cluster|Partition|QOS|Account|User|State|Submit|Start|End|Suspended|ReqTRES|AllocTRES\n"
 TREE = "Cluster|Account|ParentName\nlab|root|\nlab|physics|root\nlab|optics|physics\nlab|medicine|root\n"
 
 
@@ -13,7 +13,8 @@ def job(number, tres="cpu=1", hours=1, start="2025-01-10", **others):
     first = datetime.fromisoformat(start).replace(tzinfo=UTC)
     times = [f"{time:%Y-%m-%dT%H:%M:%S}" for time in (first, first, first + timedelta(seconds=round(hours * 3600)))]
     usual = {"name": "work", "cluster": "lab", "partition": "p", "qos": "normal", "account": "optics", "user": "alice"}
-    return "|".join([str(number), *(usual | {"state": "COMPLETED"} | others).values(), *times, tres, tres]) + "\n"
+    names = (usual | {"state": "COMPLETED"} | others).values()
+    return "|".join([str(number), *names, *times, "00:00:00", tres, tres]) + "\n"
 
 
 def rate(charge, more="", unit="SU"):

@@ -264,3 +264,44 @@ def test_a_period_that_has_not_begun_is_no_empty_bill(site):
 def test_pruning_warns_of_a_date_before_which_records_can_still_arrive(site):
     for before, is_recent in ("now-1days", True), ("now-3days", False):
         assert ("may still arrive" in run("prune", *site.options, "--before", before, "--dry-run").stderr) == is_recent
+
+
+@pytest.mark.parametrize(
+    ("selector", "said"),
+    [
+        ('partition = "gpuu"', "the partition 'gpuu', which no job has; jobs have 'gpu'"),
+        ('partition = ["cpu", "GPU"]', "the partition 'GPU', which no job has; jobs have 'gpu'"),
+        ('user = "Alice"', "the user 'Alice', which no job has; jobs have 'alice'"),
+        ('account = "optcs*"', "the account 'optcs*', which no job has; jobs have 'optics'"),
+        ('state = "CD"', "the state 'CD', which no job can have"),
+        ('partition = "gpu"', None),
+        ('account = "OPTICS"', None),
+        ('state = "node_fail"', None),
+        ('partition = "cpu"', None),
+        ('partition = "gpu2"', None),
+        ('partition = "gpus"', None),
+        ('partition = ["gpu", "gpuu"]', None),
+        ('partition = "gpuu"\nuntil = 2025-01-01', None),
+    ],
+)
+def test_a_misspelt_selector_does_not_leave_its_jobs_to_the_next_rate_unsaid(write, selector, said):
+    jobs = job(1, partition="gpu"), job(2, start="2025-02-10", partition="gpus")
+    site = Site(write, rate("16 * hours", selector) + PER_CPU, *jobs)
+    for source in ["--from", site.store.parent / "jobs"], ["--store", site.store], ["--store", site.store, "--close"]:
+        told = run("bill", *source, "--config", site.store.parent / "config", *month(1)).stderr
+        assert f"a rate selects {said}" in told if said else "a rate selects" not in told
+
+
+def test_erasing_a_user_names_the_refund_that_is_still_to_be_carried(site):
+    site.configure(PER_CPU + '[[adjust]]\njob = 1\nhours = 4\nreason = "log"')
+    site.audit(job(3, user="bob", start="2025-02-11"))
+    assert run("prune", *site.options, "--user", "bob", "--dry-run").stderr == ""
+    assert site.bill(*month(2)) == {"1": -12, "2": 1, "3": 1}
+    assert "lose a refund of 12.00 SU for 1 pruned run" in run("prune", *site.options, "--user", "alice").stderr
+    assert site.bill(*month(2)) == {"2": 1, "3": 1}
+
+
+def test_a_second_user_to_erase_does_not_take_the_place_of_the_first(site):
+    site.audit(job(3, user="bob", start="2025-02-11"))
+    assert "prune once for each" in refusal("prune", *site.options, "--user", "alice", "--user", "bob")
+    assert site.bill(*month(2), key="user") == {"alice": 1, "bob": 1}

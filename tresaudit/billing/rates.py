@@ -14,7 +14,7 @@ from tresaudit.site.rates import Rate
 
 SLURMS_OWN = Rate(unit="billing-hours", charge="billing * usage_factor * hours")
 # Slurm keeps these in one letter case, whichever was typed.
-_CASELESS = ("cluster", "qos", "account", "state")
+CASELESS = ("cluster", "qos", "account", "state")
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,14 @@ class DatedRate:
 
 def _matches(key: str, globs: Sequence[str]) -> str:
     column = """if(erased, '', "user")""" if key == "user" else identifier(key)
-    if key in _CASELESS:
+    if key in CASELESS:
         column, globs = f"lower({column})", [glob.lower() for glob in globs]
     return f"({' or '.join(f'{column} glob {literal(glob)}' for glob in globs) or 'false'})"
 
 
 def _takes_in(key: str, glob: str, narrower: str) -> bool:
     """Only a star can stand for another wildcard."""
-    if key in _CASELESS:
+    if key in CASELESS:
         glob, narrower = glob.lower(), narrower.lower()
     is_comparable = not re.search(r"[*?[]", narrower) or not re.search(r"[?[]", glob)
     return glob == narrower or (is_comparable and fnmatchcase(narrower, glob))

@@ -1,13 +1,14 @@
-"""Which periods a store has from exports that sacct's options spoilt, and the warnings of that."""
+"""Which periods a store has from flawed exports, and the warnings of that."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from tresaudit.common import resources
 from tresaudit.common.periods import from_and_to, outside
 from tresaudit.errors import RowsMissing
+from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.store.coverage import Coverage, combined
 from tresaudit.store.manifest import Manifest
@@ -16,11 +17,16 @@ if TYPE_CHECKING:
     from tresaudit.loading.load import Loaded
 
 CUT_SUSPENSIONS, RUNS_LEFT_OUT = "cut-suspensions", "runs-left-out"
+CUT_SHORT, NO_ELAPSED = "cut-short", "no-elapsed"
 _WARNINGS = {
     CUT_SUSPENSIONS: "totals may be too high: the export {} was made with -T while jobs were suspended; "
     "audit one without -T",
     RUNS_LEFT_OUT: "totals may be too low: the export {} seemed to lack the earlier runs of requeued jobs; "
     "audit one made with -D, and without -s",
+    CUT_SHORT: "totals may be too low: the export {} ended without a newline, and may have been cut short; "
+    "audit a whole one",
+    NO_ELAPSED: "the bill may be too high: the export {} lacks both Elapsed and Suspended, so time that a job was "
+    "suspended is charged; export it with Elapsed",
 }
 _EXTENTS = """select unnest(clusters) as cluster, if(first_end < latest, first_end, earliest) as first, latest
     from listings where list_contains($listings::integer[], listing) and first is not null and latest is not null"""
@@ -52,15 +58,24 @@ def _periods_read_with(flaw: str, loaded: "Loaded") -> list[Coverage]:
     ]
 
 
-def warn_of_flaws(manifest: Manifest, selection: Selection, zone: tzinfo) -> None:
-    for message in flaws_in_words(manifest, selection, zone):
+def warn_of_files_without_elapsed(listings: Iterable[Listing]) -> None:
+    for listing in (listing for listing in listings if NO_ELAPSED in listing.flaws):
+        warnings.warn(_WARNINGS[NO_ELAPSED].format(listing.name), RowsMissing, stacklevel=1)
+
+
+def warn_of_flaws(manifest: Manifest, selection: Selection, zone: tzinfo, is_for_a_bill: bool = False) -> None:
+    for message in flaws_in_words(manifest, selection, zone, is_for_a_bill):
         warnings.warn(message, RowsMissing, stacklevel=1)
 
 
-def flaws_in_words(manifest: Manifest, selection: Selection, zone: tzinfo) -> Iterator[str]:
+def flaws_in_words(
+    manifest: Manifest, selection: Selection, zone: tzinfo, is_for_a_bill: bool = False
+) -> Iterator[str]:
     """Each flaw once, with the first selected period that has it."""
     start, end = max(filter(None, (selection.start, manifest.pruned_before)), default=None), selection.end
     for flaw, flawed in manifest.flawed_exports.items():
+        if flaw == NO_ELAPSED and not is_for_a_bill:  # Nothing shows that any job was suspended, and most are not.
+            continue
         parts = [
             (cluster, max(since, start or since), min(until, end or until))
             for cluster, periods in flawed.items()

@@ -1,7 +1,7 @@
 """A bill from a store or a source."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -11,6 +11,7 @@ from tresaudit.billing.books import Books
 from tresaudit.billing.credits import warn_of_stray_credits
 from tresaudit.billing.pricing import Bill, price
 from tresaudit.billing.rates import dated_rates
+from tresaudit.billing.unknown_selectors import warn_of_unknown_selectors
 from tresaudit.billing.unknown_tres import warn_of_unknown_tres
 from tresaudit.common.periods import EVER
 from tresaudit.errors import RowsMissing, TresauditError
@@ -48,9 +49,9 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                 for start, end in bill.open_periods:
                     warn_of_poor_exports(bill.db, stored, request, start, end)
             else:
-                db, covered = stack.enter_context(opened(request, store, tells_of_names=False)), []
+                db, covered = stack.enter_context(opened(request, store, is_for_a_bill=True)), []
                 bill = price(db, request, _selection_of_source(db, request))
-                warn_of_unknown_tres(db, bill.rates, lambda: "runs")
+                _warn_of_misspelt_rates(bill, lambda: "runs")
         warn_of_stray_credits(bill.db, request, bill.selection, covered)
         warn_of_names_without_jobs(bill.db, bill.selection, lambda: "bill_lines", "of this bill")
         for doubt in bill.doubts():
@@ -61,7 +62,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
 def warn_of_poor_exports(db: Database, store: Store, request: Request, start: datetime, end: datetime) -> None:
     """These stop no closing: the flaws are only inferred, and a later correction is carried forward."""
     part = replace(request.selection(request.now), start=start, end=end)
-    warn_of_flaws(store.manifest, part, request.zone)
+    warn_of_flaws(store.manifest, part, request.zone, is_for_a_bill=True)
     warn_of_runs_left_running(db, store, part, request)
 
 
@@ -97,13 +98,18 @@ def _warn_of_what_is_open(db: Database, store: Store, request: Request, selectio
     if request.config.adjust:
         warn_of_doubtful_adjustments(db, stored_jobs_named(db, store, request.config.adjust), request)
     warn_of_unreadable_jobs(db, store)
-    warn_of_unknown_tres(db, bill.rates, lambda: store.scan(db, "jobs"))
+    _warn_of_misspelt_rates(bill, lambda: store.scan(db, "jobs"))
     for start, end in bill.open_periods:
         # Without -S, the time before the first closed period is of what there is.
         if selection.start or not bill.closed or (selection.end and start != EVER[0]):
             part = replace(selection, start=None if start == EVER[0] else start, end=None if end == EVER[1] else end)
             warn_if_uncovered(store, part, request)
         warn_of_gone_runs(db, store, replace(selection, start=start, end=end))
+
+
+def _warn_of_misspelt_rates(bill: Bill, every_job: Callable[[], str]) -> None:
+    warn_of_unknown_tres(bill.db, bill.rates, every_job)
+    warn_of_unknown_selectors(bill.db, bill.rates, bill.open_periods, every_job)
 
 
 def _earliest_needed(db: Database, store: Store, selection: Selection) -> datetime | None:

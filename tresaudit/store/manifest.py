@@ -116,7 +116,7 @@ class Manifest(msgspec.Struct):
     covered: dict[str, list[Period]] | None = None
     """For each cluster, the periods of which every job has been read. In format 1 only the audits table tells."""
     flawed_exports: dict[str, dict[str, list[Period]]] = {}
-    """For each way in which sacct's options can spoil totals, the clusters and periods that were last read so."""
+    """For each way in which an export can spoil totals, the clusters and periods that were last read so."""
     positions: dict[str, datetime] = {}
     """For each cluster, the time up to which every job has been read."""
     read_until: dict[str, datetime] = {}

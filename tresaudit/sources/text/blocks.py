@@ -67,6 +67,7 @@ def _whole_lines(stream: TextIO, listing: Listing, peeked: str) -> Iterator[str]
         if not chunk.endswith("\n"):
             last_line = chunk.rpartition("\n")[2]
             if last_line.strip(" \t`\x1a") and not is_prompt(last_line):
+                listing.lacks_last_newline = True
                 listing.doubt(
                     f"{listing.name} ends without a newline, so it may have been cut short: "
                     "check its last value, and that no rows are missing."
