@@ -12,7 +12,7 @@ import duckdb
 from tresaudit.common.text import did_you_mean, identifier, literal
 from tresaudit.slurm.tres import canonical_tres_name
 from tresaudit.workspace import first_line
-from tresaudit.workspace.names import parse_tree
+from tresaudit.workspace.names import empty_database, parse_tree
 
 
 class Term(NamedTuple):
@@ -159,7 +159,7 @@ def _tres(arguments: list[dict[str, Any]]) -> Term:
 def _require_number(formula: Formula) -> None:
     expression = formula.spelt(lambda term: "(null::varchar)" if term.is_text else "(null::double)")
     try:
-        with duckdb.connect(config={"threads": 1, "enable_external_access": False}) as connection:
+        with empty_database().cursor() as connection:
             (kind,) = map(str, connection.sql(f"select (\n{expression}\n)").types)
     except duckdb.ParserException as error:
         raise ValueError(_NOT_ONE) from error

@@ -61,13 +61,14 @@ def names_read(sql: str) -> Reads:
 
 def parse_tree(sql: str) -> str:
     """As JSON."""
-    with _parser().cursor() as parser:
+    with empty_database().cursor() as parser:
         ((tree,),) = parser.execute("select json_serialize_sql(?, skip_null := true)", [sql]).fetchall()
     return str(tree)
 
 
 @cache
-def _parser() -> duckdb.DuckDBPyConnection:
+def empty_database() -> duckdb.DuckDBPyConnection:
+    """For looking at SQL, each time with a new cursor. Starting one takes far longer than that."""
     return duckdb.connect(config={"threads": 1, "enable_external_access": False})
 
 
