@@ -1,12 +1,5 @@
 -- Gives each row that a check returned its job's identity, its id and its hours.
 create or replace table current_findings as
-with stored_before_resize as (
-    -- The record that a resize opens can show that the times of the one before it are wrong.
-    select run from job_rows earlier
-    semi join (from job_rows where selected) later on later.job_id = earlier.job_id
-        and later.cluster is not distinct from earlier.cluster and later.submit_time = earlier.end_time
-    where state = 'RESIZING' and not was_read
-)
 select
     left(sha256(to_json([check_id, coalesce(f.run_id, nullif(concat_ws(':', f.cluster, f.job_id), '')),
         step, tres, node, rule])), 20) as finding_id,
@@ -26,7 +19,8 @@ where if(
     list_contains($blaming_neighbours::varchar[], check_id),
     (j.selected is not false or not j.was_read and not $is_filtered) and (
         f.occurred_at is null or exists (from context_periods where f.occurred_at between period_start and period_end)),
-    j.selected is not false or f.doubts in ('start', 'times') and j.run in (from stored_before_resize));
+    j.selected is not false
+        or rests_on_next_record(check_id, rule) and f.run_id in (select run_id from stored_before_resize));
 
 -- Rows with one id are one finding, for which the gravest stands.
 delete from current_findings where rowid in (

@@ -7,9 +7,10 @@ select cluster, min(first_start) as first_start, min(first_end) as first_end,
     (select min(job_id) = max(job_id) from job_rows where listing = $listing) as is_one_job
 from listed_steps where listing = $listing group by cluster;
 
--- One update for all five columns, since each update goes through every row.
+-- One update for all six columns, since each update goes through every row.
 update job_rows set
     observed_at = whole.read_at,
+    lacks_elapsed = elapsed_s is null and suspended_s is null,
     -- --as-of can be weeks after an export. Elapsed and Suspended together say how far an open run had come by then.
     suspended_s = coalesce(suspended_s, if(
         source = 'file' and whole.read_at > whole.latest and state in ('RUNNING', 'SUSPENDED') and end_time is null

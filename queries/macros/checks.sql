@@ -83,3 +83,7 @@ create macro main_hours(gpus, cpus, seconds) as if(gpus > 0, gpus, cpus) * (seco
 create macro not_tracked(name) as name || ' is not tracked by AccountingStorageTRES';
 create macro overwritten_by_resize() as 'A resize overwrote the allocation from before it';
 create macro booked_too_low(name) as 'A job on several nodes is booked with too little ' || name;
+
+-- Whether a finding on the record that a resize closed is decided by the record that it opened.
+create macro rests_on_next_record(check_id, rule) as
+    check_id = 'wait-charged' or check_id = 'impossible-times' and rule = 'suspended';

@@ -273,12 +273,13 @@ def test_pruning_warns_of_a_date_before_which_records_can_still_arrive(site):
         ('partition = ["cpu", "GPU"]', "the partition 'GPU', which no job has; jobs have 'gpu'"),
         ('user = "Alice"', "the user 'Alice', which no job has; jobs have 'alice'"),
         ('account = "optcs*"', "the account 'optcs*', which no job has; jobs have 'optics'"),
-        ('state = "CD"', "the state 'CD', which no job can have"),
+        ('state = "CD"', "the state 'CD', which no job has; spell"),
         ('partition = "gpu"', None),
         ('account = "OPTICS"', None),
         ('state = "node_fail"', None),
         ('partition = "cpu"', None),
         ('partition = "gpu2"', None),
+        ('user = "alica"', None),
         ('partition = "gpus"', None),
         ('partition = ["gpu", "gpuu"]', None),
         ('partition = "gpuu"\nuntil = 2025-01-01', None),
@@ -286,7 +287,7 @@ def test_pruning_warns_of_a_date_before_which_records_can_still_arrive(site):
 )
 def test_a_misspelt_selector_does_not_leave_its_jobs_to_the_next_rate_unsaid(write, selector, said):
     jobs = job(1, partition="gpu"), job(2, start="2025-02-10", partition="gpus")
-    site = Site(write, rate("16 * hours", selector) + PER_CPU, *jobs)
+    site = Site(write, rate("16 * hours", selector) + PER_CPU + rate("hours", 'partition = "gpu"', "GPU-h"), *jobs)
     for source in ["--from", site.store.parent / "jobs"], ["--store", site.store], ["--store", site.store, "--close"]:
         told = run("bill", *source, "--config", site.store.parent / "config", *month(1)).stderr
         assert f"a rate selects {said}" in told if said else "a rate selects" not in told
@@ -294,7 +295,7 @@ def test_a_misspelt_selector_does_not_leave_its_jobs_to_the_next_rate_unsaid(wri
 
 def test_erasing_a_user_names_the_refund_that_is_still_to_be_carried(site):
     site.configure(PER_CPU + '[[adjust]]\njob = 1\nhours = 4\nreason = "log"')
-    site.audit(job(3, user="bob", start="2025-02-11"))
+    site.audit(job(3, user="bob"))  # A late record is carried even so.
     assert run("prune", *site.options, "--user", "bob", "--dry-run").stderr == ""
     assert site.bill(*month(2)) == {"1": -12, "2": 1, "3": 1}
     assert "lose a refund of 12.00 SU for 1 pruned run" in run("prune", *site.options, "--user", "alice").stderr

@@ -101,3 +101,13 @@ def test_the_record_after_a_resize_corrects_the_stored_one_before_it(write, tmp_
         audited(write("jobs", header + re.sub(r"T(\d\d)", r"2025-01-01T\1:00:00", rows)), store=tmp_path / "store")
         bases += queried(before_resize, store=tmp_path / "store")
     assert bases == [(3 * 3600, "recorded"), right, right, right]
+
+
+def test_the_stored_record_before_a_resize_is_cleared_with_the_next(write, tmp_path):
+    first = "1|RESIZING|T01|T01|T04|03:00:00|00:00:00|gres/gpu=2,node=2\n"
+    later = "1|COMPLETED|T04|T04|T05|{}|gres/gpu=1,node=1\n"
+    bases = []
+    for rows in first, later.format("00:00:00|20089-04:00:00"), later.format("01:00:00|00:00:00"):
+        audited(write("jobs", HEADER + re.sub(r"T(\d\d)", r"2025-01-01T\1:00:00", rows)), store=tmp_path / "store")
+        bases += queried(f"{GPUS} and state = 'RESIZING'", store=tmp_path / "store")
+    assert bases == [("recorded",), ("unknown",), ("recorded",)]

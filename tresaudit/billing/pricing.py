@@ -12,6 +12,7 @@ import pyarrow as pa
 from tresaudit.billing import credits
 from tresaudit.billing.books import Books, ClosedPeriod
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates, hidden_rates
+from tresaudit.billing.suspensions import doubts_of_suspensions
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.billing.untyped_gres import doubts_of_untyped_gres
 from tresaudit.common import resources
@@ -105,7 +106,8 @@ class Bill:
                 "give --sacctmgr a file of `sacctmgr -P show qos format=Name,UsageFactor`"
             )
         doubts += hidden_rates(self.rates, self.open_periods)
-        doubts += doubts_of_untyped_gres(self.db, self.rates) if self.open_periods else ()
+        if self.open_periods:
+            doubts += [*doubts_of_untyped_gres(self.db, self.rates), *doubts_of_suspensions(self.db, self.rates)]
         by_user = self.open_periods and any("user" in rate.selectors for rate in self.rates)
         if erased := by_user and self.db.value(_ERASED_RUNS):
             doubts.append(f"no rate for a named user was applied to {counted(erased, 'run')} of an erased user")

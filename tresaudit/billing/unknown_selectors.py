@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
@@ -12,37 +13,43 @@ from tresaudit.common.text import identifier, shortened
 from tresaudit.sources.text.fields import STATES
 from tresaudit.workspace import Database
 
-# difflib rates one wrong letter in four at this. cpu and gpu are less alike.
+# difflib rates two swapped letters in four at this.
 _LEAST_LIKENESS = 0.75
 
 
 def warn_of_unknown_selectors(
     db: Database, rates: Sequence[DatedRate], periods: Sequence[Period], every_job: Callable[[], str]
 ) -> None:
-    in_force = [rate for rate in rates if any(rate.applies_during(*period) for period in periods)]
-    for key in sorted({key for rate in in_force for key in rate.selectors}):
-        globs = sorted({glob for rate in in_force for glob in rate.selectors.get(key, ())} - {"*"})
-        for message in _unknown_states(globs) if key == "state" else _unknown_names(db, key, globs, every_job):
-            warnings.warn(message, stacklevel=1)
+    """Only if a job of the bill has a name much like it: a site may price a partition before that has any job."""
+    globs: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for rate in (rate for rate in rates if any(rate.applies_during(*period) for period in periods)):
+        for key, own in rate.selectors.items():
+            globs[rate.unit, key] |= set(own) - {"*"}
+    for (unit, key), of_unit in globs.items():
+        held = _names_held(db, key, "jobs")
+        matched = {glob: _matched(key, glob, held) for glob in sorted(of_unit)}
+        unnamed = held.difference(*matched.values())
+        for glob in (glob for glob, names in matched.items() if not names):
+            hint = _hint_at_state(glob) if key == "state" else _hint_at_name(glob.strip("*"), unnamed, unit)
+            if hint and not _matched(key, glob, _names_held(db, key, every_job())):
+                warnings.warn(f"a rate selects the {key} {shortened(glob)!r}, which no job has; {hint}", stacklevel=1)
 
 
-def _unknown_states(globs: Sequence[str]) -> Iterator[str]:
-    for glob in globs:
-        if not _matched("state", glob, STATES.split("|")):
-            yield f"a rate selects the state {shortened(glob)!r}, which no job can have; spell it in full, as COMPLETED"
+def _hint_at_state(glob: str) -> str | None:
+    return None if _matched("state", glob, STATES.split("|")) else "spell a state in full, such as COMPLETED"
 
 
-def _unknown_names(db: Database, key: str, globs: Sequence[str], every_job: Callable[[], str]) -> Iterator[str]:
-    """Only if a job of the bill has one much like it: a site may price a partition before that has any job."""
-    held = _names_held(db, key, "jobs")
-    matched = {glob: _matched(key, glob, held) for glob in globs}
-    unnamed = held.difference(*matched.values())
-    for glob in (glob for glob in globs if not matched[glob]):
-        if (meant := _may_be_meant(glob, unnamed)) and not _matched(key, glob, _names_held(db, key, every_job())):
-            yield (
-                f"a rate selects the {key} {shortened(glob)!r}, which no job has; "
-                f"jobs have {shortened(meant)!r}, which no rate names"
-            )
+def _hint_at_name(typed: str, names: Collection[str], unit: str) -> str | None:
+    others = {name.lower(): name for name in names if not _are_siblings(name, typed)}
+    for meant in get_close_matches(typed.lower(), others, 1, _LEAST_LIKENESS):
+        return f"jobs have {shortened(others[meant])!r}, which no rate in {unit} names"
+    return None
+
+
+def _are_siblings(one: str, other: str) -> bool:
+    """Such as gpu and gpu2, or cpu-long and gpu-long."""
+    has_other_letters = len(one) == len(other) and sorted(one.lower()) != sorted(other.lower())
+    return has_other_letters or re.sub(r"\d", "", one) == re.sub(r"\d", "", other)
 
 
 def _names_held(db: Database, key: str, jobs: str) -> set[str]:
@@ -53,9 +60,3 @@ def _matched(key: str, glob: str, names: Collection[str]) -> set[str]:
     if key in CASELESS:
         return {name for name in names if fnmatchcase(name.lower(), glob.lower())}
     return {name for name in names if fnmatchcase(name, glob)}
-
-
-def _may_be_meant(glob: str, names: Collection[str]) -> str | None:
-    """Names that differ only by their numbers, such as gpu1 and gpu2, are siblings."""
-    others = {name.lower(): name for name in names if re.sub(r"\d", "", name) != re.sub(r"\d", "", glob)}
-    return next((others[name] for name in get_close_matches(glob.lower(), others, 1, _LEAST_LIKENESS)), None)

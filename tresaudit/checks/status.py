@@ -28,6 +28,7 @@ def decide_statuses(loaded: Loaded, checks: Sequence[Check]) -> None:
     """`checks` are those that can resolve a finding."""
     db, request = loaded.db, loaded.request
     neighbourly = [check.id for check in checks if check.manual.blames_neighbours]
+    db.build("stored_before_resize")
     db.run("findings/identify", now=request.now, blaming_neighbours=neighbourly, is_filtered=loaded.is_filtered)
     _create_context_macro(db, loaded.store.manifest.pruned_before if loaded.store else None)
     _find_resolvable(db, checks)
@@ -73,13 +74,15 @@ def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
         db.execute(f"insert into resolvable {_REPAIRED}")
     for check in (check for check in checks if check.id in silent):
         read_again = f"from runs where selected and was_read and {resolvable_runs_sql(check)}"
+        before_resize = f"from runs semi join stored_before_resize using (run_id) where {resolvable_runs_sql(check)}"
         try:
             (db.build_for if check.is_built_in else db.build_for_site)(f"select {check.manual.rechecked}\n")
             db.execute(
                 f"""insert into resolvable select finding_id from silent finding
                 where check_id = $id and ({check.manual.rechecked}\n) and (
                     run_id is null and ({_names_a_job_read(check, read_again)})
-                    or run_id in (from adopted_orphans) or run_id in (select run_id {read_again}))
+                    or run_id in (from adopted_orphans) or run_id in (select run_id {read_again})
+                    or rests_on_next_record(check_id, rule) and run_id in (select run_id {before_resize}))
                 and {_NEIGHBOURS_ARE_KNOWN if check.manual.blames_neighbours else "true"}""",
                 id=check.id,
             )

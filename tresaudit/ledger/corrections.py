@@ -10,8 +10,11 @@ from tresaudit.workspace import Database, Supply
 
 _WEIGHED_RUNS = """select run_id, submit_time from job_rows
     where selected or not was_read
-        and run_id in (select run_id from all_findings where in_this_audit union all from rediagnosed_runs)"""
-"""A stored run that this audit has not read can still be blamed, or explained, by one that it has."""
+        and run_id in (
+            select run_id from all_findings
+            where in_this_audit or rests_on_next_record(check_id, rule) and status = 'resolved' and was <> 'resolved'
+            union all from rediagnosed_runs)"""
+"""A stored run that this audit has not read can still be blamed, cleared or explained by one that it has."""
 
 WEIGHED = Supply({"new_corrections": "A row of `corrections` for a run that this audit has weighed."})
 

@@ -6,15 +6,13 @@ from zoneinfo import ZoneInfo
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.loading.conditions import filters_sql, period_sql
-from tresaudit.loading.flaws import CUT_SHORT, CUT_SUSPENSIONS, NO_ELAPSED, RUNS_LEFT_OUT
+from tresaudit.loading.flaws import CUT_SUSPENSIONS, RUNS_LEFT_OUT
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Database
 
 _STILL_SUSPENDED = """select count(*) from job_rows
     where state = 'SUSPENDED' and job_id in (select unnest($jobs::varchar[]))"""
-_MAY_HIDE_A_SUSPENSION = """select exists (from job_rows
-    where selected and elapsed_s is null and suspended_s is null and start_time < coalesce(end_time, observed_at))"""
 
 
 def cut_suspensions(db: Database) -> list[str]:
@@ -30,15 +28,6 @@ def doubt_cut_suspensions(db: Database, listing: Listing, suspended: list[str]) 
             f"{listing.name} was exported with -T while it had {counted(jobs, 'suspended job')}. sacct then counts "
             "the suspension as time run, so totals may be too high; export it again without -T."
         )
-
-
-def note_flawed_files(db: Database, listings: Sequence[Listing]) -> None:
-    """After the merge, since another reading may have had Elapsed, and before that is worked out from the times."""
-    for listing in listings:
-        if listing.lacks_last_newline:
-            listing.flaws.add(CUT_SHORT)
-        if listing.lacks_elapsed and db.value(_MAY_HIDE_A_SUSPENSION):
-            listing.flaws.add(NO_ELAPSED)
 
 
 def part_runs_of_repeated_hour(db: Database, listings: Sequence[Listing], zone: ZoneInfo) -> None:

@@ -1,14 +1,13 @@
 """Which periods a store has from flawed exports, and the warnings of that."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from tresaudit.common import resources
 from tresaudit.common.periods import from_and_to, outside
 from tresaudit.errors import RowsMissing
-from tresaudit.sources.listing import Listing
 from tresaudit.sources.selection import Selection
 from tresaudit.store.coverage import Coverage, combined
 from tresaudit.store.manifest import Manifest
@@ -16,17 +15,14 @@ from tresaudit.store.manifest import Manifest
 if TYPE_CHECKING:
     from tresaudit.loading.load import Loaded
 
-CUT_SUSPENSIONS, RUNS_LEFT_OUT = "cut-suspensions", "runs-left-out"
-CUT_SHORT, NO_ELAPSED = "cut-short", "no-elapsed"
+CUT_SUSPENSIONS, RUNS_LEFT_OUT, _CUT_SHORT = "cut-suspensions", "runs-left-out", "cut-short"
 _WARNINGS = {
     CUT_SUSPENSIONS: "totals may be too high: the export {} was made with -T while jobs were suspended; "
     "audit one without -T",
     RUNS_LEFT_OUT: "totals may be too low: the export {} seemed to lack the earlier runs of requeued jobs; "
     "audit one made with -D, and without -s",
-    CUT_SHORT: "totals may be too low: the export {} ended without a newline, and may have been cut short; "
-    "audit a whole one",
-    NO_ELAPSED: "the bill may be too high: the export {} lacks both Elapsed and Suspended, so time that a job was "
-    "suspended is charged; export it with Elapsed",
+    _CUT_SHORT: "totals may be too low: the export {} ended without a newline, and may have been cut short; "
+    "audit a whole one, with -S and -E",
 }
 _EXTENTS = """select unnest(clusters) as cluster, if(first_end < latest, first_end, earliest) as first, latest
     from listings where list_contains($listings::integer[], listing) and first is not null and latest is not null"""
@@ -42,12 +38,14 @@ def remember_flaws(loaded: "Loaded", covered: Coverage, manifest: Manifest) -> N
             cluster: [part for period in periods for part in outside(judged.get(cluster, []), *period)]
             for cluster, periods in manifest.flawed_exports.pop(flaw, {}).items()
         }
-        flawed = combined(left, *_periods_read_with(flaw, loaded))
+        flawed = combined(left, *_periods_read_with(flaw, loaded, covered))
         if any(flawed.values()):
             manifest.flawed_exports[flaw] = flawed
 
 
-def _periods_read_with(flaw: str, loaded: "Loaded") -> list[Coverage]:
+def _periods_read_with(flaw: str, loaded: "Loaded", covered: Coverage) -> list[Coverage]:
+    if flaw == _CUT_SHORT:  # The rows that are missing can be of any time that now counts as read.
+        return [covered] if any(listing.lacks_last_newline for listing in loaded.listings) else []
     listings = [number for number, listing in enumerate(loaded.listings) if flaw in listing.flaws]
     files = loaded.db.rows(_EXTENTS, listings=listings) if listings else []
     selection = loaded.selection
@@ -58,24 +56,15 @@ def _periods_read_with(flaw: str, loaded: "Loaded") -> list[Coverage]:
     ]
 
 
-def warn_of_files_without_elapsed(listings: Iterable[Listing]) -> None:
-    for listing in (listing for listing in listings if NO_ELAPSED in listing.flaws):
-        warnings.warn(_WARNINGS[NO_ELAPSED].format(listing.name), RowsMissing, stacklevel=1)
-
-
-def warn_of_flaws(manifest: Manifest, selection: Selection, zone: tzinfo, is_for_a_bill: bool = False) -> None:
-    for message in flaws_in_words(manifest, selection, zone, is_for_a_bill):
+def warn_of_flaws(manifest: Manifest, selection: Selection, zone: tzinfo) -> None:
+    for message in flaws_in_words(manifest, selection, zone):
         warnings.warn(message, RowsMissing, stacklevel=1)
 
 
-def flaws_in_words(
-    manifest: Manifest, selection: Selection, zone: tzinfo, is_for_a_bill: bool = False
-) -> Iterator[str]:
+def flaws_in_words(manifest: Manifest, selection: Selection, zone: tzinfo) -> Iterator[str]:
     """Each flaw once, with the first selected period that has it."""
     start, end = max(filter(None, (selection.start, manifest.pruned_before)), default=None), selection.end
     for flaw, flawed in manifest.flawed_exports.items():
-        if flaw == NO_ELAPSED and not is_for_a_bill:  # Nothing shows that any job was suspended, and most are not.
-            continue
         parts = [
             (cluster, max(since, start or since), min(until, end or until))
             for cluster, periods in flawed.items()

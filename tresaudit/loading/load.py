@@ -122,7 +122,6 @@ def load(
             selecting.keep_on_nodes(db, nodes, shown_jobs)
         if store:
             apply_pruning(db, store, selection.end, site.notes)
-        exports.note_flawed_files(db, listings)
         db.run("load/finish")
         for listing, suspended in suspended_in_files:
             exports.doubt_cut_suspensions(db, listing, suspended)

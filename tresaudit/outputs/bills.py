@@ -49,7 +49,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                 for start, end in bill.open_periods:
                     warn_of_poor_exports(bill.db, stored, request, start, end)
             else:
-                db, covered = stack.enter_context(opened(request, store, is_for_a_bill=True)), []
+                db, covered = stack.enter_context(opened(request, store, tells_of_names=False)), []
                 bill = price(db, request, _selection_of_source(db, request))
                 _warn_of_misspelt_rates(bill, lambda: "runs")
         warn_of_stray_credits(bill.db, request, bill.selection, covered)
@@ -62,7 +62,7 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
 def warn_of_poor_exports(db: Database, store: Store, request: Request, start: datetime, end: datetime) -> None:
     """These stop no closing: the flaws are only inferred, and a later correction is carried forward."""
     part = replace(request.selection(request.now), start=start, end=end)
-    warn_of_flaws(store.manifest, part, request.zone, is_for_a_bill=True)
+    warn_of_flaws(store.manifest, part, request.zone)
     warn_of_runs_left_running(db, store, part, request)
 
 

@@ -35,7 +35,7 @@ def _forfeits(store: Store, request: Request, before: datetime | None, user: str
     of_period = replace(request, inputs=replace(request.inputs, starttime=start.isoformat(), endtime=end.isoformat()))
     with Database(request.limits) as db, warnings.catch_warnings(action="ignore"):
         bill_of_store(db, store, of_period)
-        sums = db.rows(resources.sql("billing/forfeits"), before=before, user=user)
+        sums = db.rows(db.build_for(resources.sql("billing/forfeits")), before=before, user=user)
     forfeits = [
         f"the bills to come lose {_in_words(each)} for {counted(each['runs'], 'pruned run')}, "
         f"such as job {each['example']}; that is avoided by closing those periods before pruning"

@@ -13,7 +13,6 @@ from tresaudit.ledger.adjusting import stored_jobs_named, warn_of_doubtful_adjus
 from tresaudit.loading.conditions import happened_sql
 from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.filter_columns import warn_of_names_without_jobs
-from tresaudit.loading.flaws import warn_of_files_without_elapsed
 from tresaudit.loading.request import Request
 from tresaudit.outputs.audit_tables import present_audit
 from tresaudit.outputs.stored_tables import days_of, present_store
@@ -30,12 +29,9 @@ def opened(
     store: Path | None,
     anonymize: bool = False,
     with_findings: bool = True,
-    is_for_a_bill: bool = False,
+    tells_of_names: bool = True,
 ) -> Iterator[Database]:
-    """The store's tables; or without one the source's, which are checked only if findings are wanted.
-
-    A bill holds the selected names against its own lines.
-    """
+    """The store's tables; or without one the source's, which are checked only if findings are wanted."""
     if store and request.inputs.names_source:
         raise TresauditError("give either --store or a source; `tresaudit audit` puts a source into a store")
     if store:
@@ -44,7 +40,7 @@ def opened(
             present_store(db, stored, request, selection, anonymize)
             warn_if_uncovered(stored, selection, request)
             runs = partial(stored.at_one_commit, lambda: stored.scan(db, "jobs", days_of(stored, selection)))
-            if not (is_for_a_bill or request.inputs.jobs):
+            if tells_of_names and not request.inputs.jobs:
                 warn_of_names_without_jobs(db, selection, runs, "that was read")
             if with_findings and request.config.adjust:
                 warn_of_doubtful_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
@@ -55,10 +51,8 @@ def opened(
     with auditing(request, run_the_checks=with_findings) as audit:
         present_audit(audit, anonymize)
         _tell_of_missing_rows(audit, anonymize)
-        if is_for_a_bill:
-            warn_of_files_without_elapsed(audit.loaded.listings)
         warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
-        if not (is_for_a_bill or request.inputs.jobs):
+        if tells_of_names and not request.inputs.jobs:
             warn_of_names_without_jobs(audit.db, audit.loaded.selection, lambda: "job_rows", "that was read")
         if with_findings and request.config.adjust and request.inputs.files:
             warn_of_doubtful_adjustments(audit.db, "from runs", request)

@@ -155,6 +155,14 @@ JOBS = Table(
             nearly_unique=True,
             added_in=2,
         ),
+        Column(
+            "lacks_elapsed",
+            FLAG,
+            "Whether it was read with neither Elapsed nor Suspended, so that its time includes any suspension.",
+            origin=Origin.LOAD,
+            merge=Merge.OWN_RULE,
+            added_in=2,
+        ),
     ),
 )
 

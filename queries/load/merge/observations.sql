@@ -39,9 +39,8 @@ where state = 'PENDING' and (alloc_set is null or alloc_set in (select set_id fr
         select run from job_observations
         where state is distinct from 'PENDING' and (start_time is not null or elapsed_s > 0 or node_list is not null));
 
--- A stored Elapsed that may only have been worked out from Start and End gives way to any reading, however old.
-update job_observations set elapsed_s = null
-where listing < 0 and suspended_s is null and elapsed_s = seconds_between(start_time, end_time);
+-- A stored Elapsed that was only worked out from Start and End gives way to any reading, however old.
+update job_observations set elapsed_s = null where lacks_elapsed;
 
 create table step_observations as
 select *, row_number() over (

@@ -40,8 +40,8 @@ def _windows(loaded: Loaded, manifest: Manifest) -> dict[str, tuple[datetime, da
     """A file stands for a whole period only if it has no job at all: then the store's clusters had an empty one."""
     if loaded.windows or loaded.rows_read:
         return loaded.windows
-    end = loaded.selection.end or loaded.now
-    return dict.fromkeys(manifest.latest, (loaded.selection.start or min(end, loaded.now) - _DAY, end))
+    start, end = loaded.selection.start, min(loaded.selection.end or loaded.now, loaded.now)
+    return dict.fromkeys(manifest.latest, (start if start and start < end else end - _DAY, end))
 
 
 def _usual_jobs_per_day(manifest: Manifest, cluster: str, before: datetime) -> float | None:

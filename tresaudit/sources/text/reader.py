@@ -50,7 +50,6 @@ def _blocks(stream: TextIO, listing: Listing, options: TextOptions, lines_before
     undecoded = 0
     for block in cut_blocks(stream, listing, options, peeked):
         listing.has_only_raw_ids |= "JobID" not in block.layout.names
-        listing.lacks_elapsed |= {"Elapsed", "ElapsedRaw", "Suspended"}.isdisjoint(block.layout.names)
         undecoded += block.text.count("\ufffd")
         yield replace(block, first_line=block.first_line + lines_before)
     if undecoded:
