@@ -31,6 +31,7 @@ select run, m.start_time, m.end_time, m.times_exact, m.req_set, m.alloc_set,
     bool_or(was_read) as was_read, bool_or(selected) as selected, bool_and(is_placeholder) as is_placeholder,
     bool_or(erased) as erased, bool_or(steps_listed) as steps_listed, min(steps_since) as steps_since,
     max(steps_until) as steps_until,
+    -- Any reading of the ended run settles its time; for an open one, only the latest does.
     coalesce(bool_and(lacks_elapsed is true) filter (o.end_time is not null), arg_max(lacks_elapsed, recency))
         as lacks_elapsed,
     case
