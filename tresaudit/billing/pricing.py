@@ -1,7 +1,7 @@
 """Prices a period on an opened database."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import partial
@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from tresaudit.billing import credits
 from tresaudit.billing.books import Books, ClosedPeriod
+from tresaudit.billing.formula import HOURS
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates, hidden_rates
-from tresaudit.billing.suspensions import doubts_of_suspensions
 from tresaudit.billing.tariff import Tariff, Window
 from tresaudit.billing.untyped_gres import doubts_of_untyped_gres
 from tresaudit.common import resources
@@ -40,6 +40,9 @@ _HAS_CHARGES_WITHOUT_ACCOUNT = "select count(account_path) not in (0, count(*)) 
 _ERASED_RUNS = """select count(distinct run_id) from bill_lines
     where period_start is null and run_id in (select run_id from jobs where erased)"""
 _ESTIMATES = "select run_id from changed_jobs where basis = 'estimated'"
+_WITHOUT_ELAPSED = """select run_id from jobs
+    where lacks_elapsed and start_time < coalesce(end_time, observed_at)
+        and run_id not in (select run_id from run_corrections where corrected_times is not null)"""
 _RUNS_NAMED = 5
 
 
@@ -74,9 +77,22 @@ class Bill:
 
     def estimated(self) -> int:
         """The runs whose counts or times today's ledger only estimates."""
-        if not self.db.value(self.db.build_for(f"select exists ({_ESTIMATES})")):
+        return self._runs_among(_ESTIMATES)
+
+    def doubts_of_suspensions(self) -> Iterator[str]:
+        """Without Elapsed or Suspended a run is charged from its Start to its End."""
+        prices_hours = any(HOURS in rate.formula.terms for rate in self.rates)
+        if runs := prices_hours and self._runs_among(_WITHOUT_ELAPSED, lines="period_start is null"):
+            yield (
+                f"the bill may be too high: the export of {counted(runs, 'run')} lacks both Elapsed and Suspended, "
+                "so any suspension is charged; export them with Elapsed"
+            )
+
+    def _runs_among(self, runs: str, lines: str = "true") -> int:
+        """How many of a SELECT's runs have a line that meets the condition."""
+        if not self.db.value(self.db.build_for(f"select exists ({runs})")):
             return 0  # Reading the lines prices every run again.
-        return int(self.db.value(f"select count(distinct run_id) from bill_lines where run_id in ({_ESTIMATES})"))
+        return int(self.db.value(f"select count(distinct run_id) from bill_lines where {lines} and run_id in ({runs})"))
 
     def accounts_left_out(self) -> list[str]:
         """Those below the selected ones that stood under no parent when their lines were closed."""
@@ -107,7 +123,7 @@ class Bill:
             )
         doubts += hidden_rates(self.rates, self.open_periods)
         if self.open_periods:
-            doubts += [*doubts_of_untyped_gres(self.db, self.rates), *doubts_of_suspensions(self.db, self.rates)]
+            doubts += [*doubts_of_untyped_gres(self.db, self.rates), *self.doubts_of_suspensions()]
         by_user = self.open_periods and any("user" in rate.selectors for rate in self.rates)
         if erased := by_user and self.db.value(_ERASED_RUNS):
             doubts.append(f"no rate for a named user was applied to {counted(erased, 'run')} of an erased user")

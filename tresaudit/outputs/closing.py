@@ -8,7 +8,6 @@ from tresaudit import schema
 from tresaudit.billing.books import Books, freeze
 from tresaudit.billing.pricing import spelt_period
 from tresaudit.billing.rates import hidden_rates
-from tresaudit.billing.suspensions import doubts_of_suspensions
 from tresaudit.common.periods import from_and_to, outside, spelt_time
 from tresaudit.common.text import identifier
 from tresaudit.errors import RowsMissing, TresauditError
@@ -52,7 +51,7 @@ def close_period(request: Request, store: Path | None) -> str:
             raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")
         if qos := db.value("select min(coalesce(qos, '(none)')) from closing_lines where lacks_factor"):
             warnings.warn(f"the period is closed with a usage_factor of 1 for QOS {qos}, which has none", stacklevel=1)
-        for doubt in doubts_of_suspensions(db, bill.rates):
+        for doubt in bill.doubts_of_suspensions():
             warnings.warn(doubt, stacklevel=1)
         columns = ", ".join(map(identifier, schema.TABLES["closed_charges"].names[1:]))
         lines = db.table(f"select $start as period_start, {columns} from closing_lines order by run_id", start=start)
