@@ -10,7 +10,7 @@ import pytest
 from tests.sources.reading import records_in, records_of
 from tests.support import NEWEST, audited, queried, read_text
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.sources.text import blocks, mending
+from tresaudit.sources.text import blocks, framing, mending
 
 HEADER = ["JobID", "JobName", "State", "Start", "Elapsed", "NodeList", "ReqTRES", "AllocTRES"]
 ROWS = [
@@ -281,6 +281,19 @@ def test_records_do_not_depend_on_where_blocks_are_cut(write, monkeypatch, form,
     whole = queried(sql, file)
     monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", size)
     assert queried(sql, file) == whole
+
+
+@pytest.mark.parametrize("longest_name", [10, 3000])
+@pytest.mark.parametrize("size", [100, 256, 777])
+def test_records_and_line_numbers_do_not_depend_on_how_much_is_parsed_at_once(monkeypatch, size, longest_name):
+    names = ["a", "b|c", "d\ne", "f" * longest_name, "é"]
+    rows = [f"{job}|{names[job % 5]}|{'FAILED' if job % 7 else '?'}|cpu={job % 9 + 1}\n" for job in range(1, 400)]
+    export = "JobID|JobName|State|AllocTRES\n" + "".join(rows[:200]) + "\n" * 900 + "".join(rows[200:])
+    whole, listing = records_in(export)
+    assert len(whole) + len(listing.problems) == 399
+    monkeypatch.setattr(framing, "_BYTES_PARSED_AT_ONCE", size)
+    records, in_parts = records_in(export)
+    assert (records, in_parts.problems) == (whole, listing.problems)
 
 
 @pytest.mark.parametrize("size", [1, 50, 150, 400])

@@ -18,6 +18,8 @@ from tresaudit.sources.text.convert import CODED_FIELDS, UNCHECKED_FIELDS, USED_
 from tresaudit.sources.text.layout import Layout, TextOptions
 from tresaudit.sources.text.mending import Mender, Record
 
+_BYTES_PARSED_AT_ONCE = 1 << 20
+
 
 class Framed(msgspec.Struct):
     batch: pa.RecordBatch
@@ -81,7 +83,7 @@ def _split_regular_lines(text: str, layout: Layout) -> tuple[dict[str, pa.Array]
     table = csv.read_csv(
         pa.BufferReader(data),
         csv.ReadOptions(
-            column_names=list(map(str, range(len(layout.names)))), use_threads=False, block_size=len(data) + 1
+            column_names=list(map(str, range(len(layout.names)))), use_threads=False, block_size=_parsed_at_once(data)
         ),
         csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False, invalid_row_handler=skip),
         csv.ConvertOptions(column_types=wanted, include_columns=list(wanted), check_utf8=False),
@@ -91,6 +93,13 @@ def _split_regular_lines(text: str, layout: Layout) -> tuple[dict[str, pa.Array]
         for row in pc.indices_nonzero(pc.not_equal(table[last].combine_chunks(), "")).to_pylist():
             faults[int(indexes[row])] = "the line does not end with the delimiter, as the others do"
     return {name: _one_array(table[str(column)]) for name, column in used.items()}, indexes, faults
+
+
+def _parsed_at_once(data: bytes) -> int:
+    """Few enough bytes for the processor's cache, unless a line is longer, which Arrow could not then read."""
+    half = _BYTES_PARSED_AT_ONCE // 2
+    has_long_line = any(data.find(b"\n", start, start + half) < 0 for start in range(0, len(data), half))
+    return len(data) + 1 if has_long_line else _BYTES_PARSED_AT_ONCE
 
 
 def _one_array(column: pa.ChunkedArray) -> pa.Array:
