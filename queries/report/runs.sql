@@ -7,7 +7,9 @@ with placed as (
         bar_of(from_s) as first_bar, bar_of(until_s) as last_bar
     from bookings
 )
-select account, "partition", if(gpus > 0 or mps > 0 or shards > 0, alloc_tres_text, null) as gres_text,
+select account, "partition",
+    -- From the first GRES to the last. With its memory, nearly every GPU job would differ.
+    if(gpus > 0 or mps > 0 or shards > 0, regexp_extract(alloc_tres_text, '(?i)gres/(?:.*gres/)?[^,]*'), null) as gres_text,
     if(booking = 'recorded', null, run_id) as corrected_run, if(is_dated, first_bar, null) as first_bar,
     if(first_bar < last_bar, from_s, null) as first, if(first_bar < last_bar, until_s, null) as last,
     bool_or(is_unknown) as is_unknown, sum(hours) as hours,
