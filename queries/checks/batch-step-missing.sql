@@ -2,6 +2,7 @@
 summary = "A batch job that ran has no batch step."
 severity = "warning"
 needs = ["steps", "SubmitLine"]
+starts_from = "runs_without_batch_step"
 why = "Step records are the first that the controller drops when its queue to slurmdbd is full. Jobs may be next."
 exceptions = """
 Jobs of srun, salloc and `sbatch --external`, later components of a heterogeneous job, records that a resize opened, \
@@ -11,9 +12,8 @@ remedy = "Look for an outage of slurmdbd and for `MaxDBDMsgs` in slurmctld's log
 */
 select run_id, 'batch' as step, 'a batch step' as expected, 'SubmitLine' as expected_from, 'none' as actual,
     'the job was submitted with sbatch and ran, but has no batch step' as message
-from job_rows left join step_kinds using (run)
--- Few jobs lack a batch step, and only their submit lines need matching.
-where steps_listed and if(has_batch, false, command_of(submit_line) = 'sbatch')
+from job_rows join runs_without_batch_step using (run)
+where command_of(submit_line) = 'sbatch'
     and (state in ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY')
             and (start_time is not null or node_list is not null or submit_time is null)
         or numbered_steps > 0)

@@ -12,4 +12,5 @@ select run_id, step, format('at most {}', life_s) as expected, 'the step''s Star
     s.suspended_s as actual, 0 as hours_at_stake,
     format('{} was suspended for {} s of the {} s that it existed', record_name(step), actual, life_s) as message
 from judged_steps_of('step_rows') s join job_rows j using (run)
-where is_suspended_too_long and not is_timestamp(j.suspended_s)
+-- Few steps are suspended, which is quick to see.
+where s.suspended_s > 0 and is_suspended_too_long and not is_timestamp(j.suspended_s)

@@ -1,5 +1,5 @@
 /*
-row = "A TRES in which a step differs from its job. A count is null where the record lacks the entry."
+row = "A step with one of `step_pair_differences`. A count is null where the record lacks the entry."
 kind = "view"
 */
 select s.*, tres, name, type, job_nodes, left_count as job_count, right_count as step_count
