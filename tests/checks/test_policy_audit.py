@@ -53,6 +53,13 @@ def test_a_name_that_the_cluster_lacks_is_noted(write, table, unknown):
     assert [note.rpartition(": ")[2] for note in notes if "policy" in note] == unknown
 
 
+@pytest.mark.parametrize(("option", "is_noted"), [("--exlusive", True), ("--exclusive", False), ("--gpu-mode", False)])
+def test_an_option_that_is_nearly_one_of_slurms_is_noted(write, option, is_noted):
+    config = write("config", f'[[policy]]\npartitions = ["gpu"]\nrefused_options = ["{option}"]')
+    notes = audited(write("jobs", JOB), config=config, scontrol=[write("cluster", CLUSTER)])["summary"]["notes"]
+    assert any("Slurm's own is --exclusive" in note for note in notes) == is_noted
+
+
 @pytest.mark.parametrize(
     ("strict", "lenient"),
     [('refused_options = ["--qos"]', 'refused_options = ["--nice"]'), ("mem_per_gpu = 100", "mem_per_gpu = 900")],

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.billing.kit import HEADER, amounts, job, rate
-from tests.support import queried, run
+from tests.support import audited, queried, run
 
 TWO_TYPES = "gres/gpu:a100=1,gres/gpu:h100=1,gres/gpu=2"
 
@@ -26,6 +26,7 @@ def adjust(tres, count, selectors="job = 1"):
         (TWO_TYPES, {"gpu:a100": 2}, "gres/gpu=3,gres/gpu:a100=2,gres/gpu:h100=1"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.* is not among the records")
 def test_each_gpu_is_counted_once_whatever_its_type(write, recorded, given, held):
     config = write("config", "".join(adjust(*each) for each in given.items()))
     sql = "select alloc_tres_text, unknown_tres from corrected_jobs"
@@ -115,3 +116,42 @@ def test_a_runaway_and_a_later_job_of_its_id_are_not_adjusted_silently(write, ra
     )
     done = run("bill", "--from", jobs, "--config", write("config", rate("cpus") + adjust("cpu", 4, 'job = "3_0"')))
     assert ("changes several jobs that have the same id" in done.stderr) == is_doubted
+
+
+def hours(selectors):
+    return f'[[adjust]]\n{selectors}\nhours = 0.5\nreason = "From the log"\n'
+
+
+@pytest.mark.parametrize(
+    ("config", "doubt"),
+    [
+        (hours("job = [1, 22]"), "matches no job with 22"),
+        (hours('run = ["lab:1:*", "lab:22:*"]'), "matches no job with lab:22:*"),
+        (hours('job = [1, "2", "3+[0-1]"]'), None),
+        (hours("job = 3"), None),
+        (adjust("gpu", 2, "job = 3"), "gives its count to each component of job 3"),
+        (adjust("gpu", 0, "job = 3"), None),
+        (adjust("cpu", 2, 'job = ["3+0", "3+1"]'), None),
+        (hours('account = "optics"') + hours("job = 1"), "has no say in the hours, since number 1 comes first"),
+        (adjust("gpu", 1, "job = [1, 2]") + adjust("GPU", 3), "has no say in the count, since number 1 comes first"),
+        (hours("job = 1") + hours('account = "optics"') + adjust("gpu", 1), None),
+        (adjust("gpu", 1) + adjust("gpu:a100", 4), "more of its types than the total"),
+        (adjust("gpu", 4) + adjust("gpu:a100", 4), None),
+        (adjust("gpu:a10", 1), "names gres/gpu:a10, which is not among the records; its job has gres/gpu:a100=2"),
+        (adjust("gpu:a10", 0), "names gres/gpu:a10"),
+        (adjust("gres/gup", 1), "names gres/gup"),
+        (adjust("gpu:a10", 1) + adjust("gpu", 3), None),
+        (adjust("gpu:a10", 2) + adjust("gpu:a100", 0), None),
+        (adjust("gpu:h100", 1), None),
+        (adjust("gpu:A100", 1), None),
+        (adjust("gpu:a10", 1, 'job = "3+0"'), None),
+        (adjust("gres/fpga", 1, 'job = "3+0"'), None),
+    ],
+)
+def test_a_likely_slip_is_told_by_an_audit_and_a_query(write, tmp_path, config, doubt):
+    held = {1: "gres/gpu:a100=2,gres/gpu=2", 2: "gres/gpu:h100=1,gres/gpu=1", "3+0": "cpu=1", "3+1": "gres/gpu=1"}
+    jobs, config = write("jobs", HEADER + "".join(job(*each) for each in held.items())), write("config", config)
+    notes = audited(jobs, store=tmp_path / "store", config=config)["summary"]["notes"]
+    assert [doubt in note for note in notes] == [True] * bool(doubt)
+    said = run("query", "corrected-runs", "--store", tmp_path / "store", "--config", config).stderr
+    assert said.splitlines() == [f"tresaudit: warning: {note}" for note in notes]

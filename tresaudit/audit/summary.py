@@ -1,5 +1,6 @@
 """An audit in figures."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 import pyarrow as pa
@@ -9,11 +10,11 @@ from tresaudit.checks.catalogue import replaced_checks
 from tresaudit.checks.snapshots import given_snapshots, stored_snapshots
 from tresaudit.common import resources
 from tresaudit.common.text import counted
-from tresaudit.ledger.adjusting import doubtful_adjustments, stored_jobs_named
+from tresaudit.ledger.adjustment_doubts import doubtful_adjustments, stored_jobs_named
 from tresaudit.loading.coverage import notes_on_short_exports
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.results import Summary
-from tresaudit.site.policy import unknown_names
+from tresaudit.site.policy import misspelt_options, unknown_names
 from tresaudit.version import __version__
 
 _GPU_HOURS_AT_STAKE = "select coalesce(sum(hours), 0) from stakes_of('audit_findings') where tres = 'gres/gpu'"
@@ -58,12 +59,14 @@ def _of_adjustments(loaded: Loaded) -> list[str]:
     return list(doubtful_adjustments(loaded.db, every_job, request))
 
 
-def _of_policy(loaded: Loaded) -> list[str]:
+def _of_policy(loaded: Loaded) -> Iterator[str]:
     if not (policies := loaded.request.config.policy):
-        return []
+        return
     snapshots = [*stored_snapshots(loaded.store), *given_snapshots(loaded.described)]
-    unknown = ", ".join(dict.fromkeys(unknown_names(policies, snapshots)))
-    return [f"The policy names what no description has, and so judges nothing by it: {unknown}."] if unknown else []
+    if unknown := ", ".join(dict.fromkeys(unknown_names(policies, snapshots))):
+        yield f"The policy names what no description has, and so judges nothing by it: {unknown}."
+    for typed, meant in misspelt_options(policies):
+        yield f"The policy's {typed} is taken for a plugin's option; Slurm's own is {meant}."
 
 
 def _of_hidden_nodes(loaded: Loaded) -> list[str]:

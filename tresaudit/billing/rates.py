@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from fnmatch import fnmatchcase
 
 from tresaudit.billing.formula import HOURS, Formula, Term, parse_formula
 from tresaudit.common.periods import Period, midnight
 from tresaudit.common.text import identifier, literal, shortened
 from tresaudit.errors import TresauditError
+from tresaudit.site.globs import fits, fits_sql
 from tresaudit.site.rates import Rate
 
 SLURMS_OWN = Rate(unit="billing-hours", charge="billing * usage_factor * hours")
@@ -68,7 +68,7 @@ def _matches(key: str, globs: Sequence[str]) -> str:
     column = """if(erased, '', "user")""" if key == "user" else identifier(key)
     if key in CASELESS:
         column, globs = f"lower({column})", [glob.lower() for glob in globs]
-    return f"({' or '.join(f'{column} glob {literal(glob)}' for glob in globs) or 'false'})"
+    return fits_sql(column, globs)
 
 
 def _takes_in(key: str, glob: str, narrower: str) -> bool:
@@ -76,7 +76,7 @@ def _takes_in(key: str, glob: str, narrower: str) -> bool:
     if key in CASELESS:
         glob, narrower = glob.lower(), narrower.lower()
     is_comparable = not re.search(r"[*?[]", narrower) or not re.search(r"[?[]", glob)
-    return glob == narrower or (is_comparable and fnmatchcase(narrower, glob))
+    return glob == narrower or (is_comparable and fits(narrower, glob))
 
 
 def _is_unknown(term: Term) -> str:

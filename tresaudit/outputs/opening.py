@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.ledger.adjusting import stored_jobs_named, warn_of_doubtful_adjustments
+from tresaudit.ledger.adjustment_doubts import stored_jobs_named, warn_of_doubtful_adjustments
 from tresaudit.loading.conditions import happened_sql
 from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.filter_columns import warn_of_names_without_jobs

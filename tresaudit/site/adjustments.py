@@ -1,5 +1,6 @@
 """A person's word on what a job held, which beats every witness."""
 
+import re
 from datetime import date, tzinfo
 from typing import Annotated
 
@@ -7,7 +8,8 @@ from msgspec import Meta
 
 from tresaudit.common.periods import midnight
 from tresaudit.common.text import literal
-from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
+from tresaudit.site.globs import Globs, as_globs
+from tresaudit.site.selectors import Selectors, matches
 from tresaudit.slurm.tres import parse_tres
 
 _DEVICES = ("gpu", "mps", "shard")
@@ -33,6 +35,9 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
             raise ValueError("an adjustment needs `hours`, or `tres` with `count`")
         if not self.globs() and self.run is None:
             raise ValueError('an adjustment needs a selector, such as `job = "4711"`')
+        for job in self.globs().get("job", ()):
+            if found := re.fullmatch(r"(\d+[_+])\[(\d\d+)\]", job):
+                raise ValueError(f"{job!r} is ambiguous; write {found[1]}{found[2]}, or put commas between the tasks")
         name = (self.entry or "").partition(":")[0]
         if name in _PLURALS or (self.entry and "/" not in name and self.entry not in ("cpu", "mem", "node", "billing")):
             raise ValueError(f"{self.tres!r} is not a TRES, such as cpu, mem, node, billing or gres/gpu")

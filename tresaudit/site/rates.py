@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from tresaudit.site.selectors import Globs, as_globs
+from tresaudit.site.globs import Globs, as_globs
 from tresaudit.site.toml import Settings
 
 Words = Annotated[str, Meta(pattern=r"\S")]

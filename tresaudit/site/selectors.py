@@ -1,9 +1,7 @@
 """Which jobs an expectation or a waiver is about."""
 
-from tresaudit.common.text import literal
+from tresaudit.site.globs import Globs, as_globs, fits_sql
 from tresaudit.site.toml import Settings
-
-Globs = str | tuple[str, ...] | None
 
 
 class Selectors(Settings, frozen=True, kw_only=True):
@@ -40,10 +38,5 @@ def _selects(key: str, globs: tuple[str, ...]) -> str:
     return matches(_COLUMNS.get(key, (f'"{key}"',)), globs)
 
 
-def as_globs(value: object) -> tuple[str, ...]:
-    return tuple(map(str, value)) if isinstance(value, tuple) else (str(value),)
-
-
 def matches(columns: tuple[str, ...], globs: tuple[str, ...]) -> str:
-    tests = [f"{column} {test} {literal(glob)}" for column in columns for glob in globs for test in ("=", "glob")]
-    return f"coalesce({' or '.join(tests) or 'false'}, false)"
+    return f"coalesce({' or '.join(fits_sql(column, globs) for column in columns)}, false)"

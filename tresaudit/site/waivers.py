@@ -11,7 +11,8 @@ from msgspec import Meta
 from tresaudit.common.periods import midnight
 from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
-from tresaudit.site.selectors import Globs, Selectors, as_globs, matches
+from tresaudit.site.globs import Globs, as_globs
+from tresaudit.site.selectors import Selectors, matches
 
 _IS_OF_UNFINISHED_RUN = "run_id in (select run_id from unfinished_runs)"
 # A later edit and a later overrun are dated by their job's start, though the job was sound then.

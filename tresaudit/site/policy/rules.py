@@ -1,15 +1,20 @@
 """The vocabulary of a [[policy]] table."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from difflib import get_close_matches
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from tresaudit.site.globs import fits
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.site.toml import Settings
 from tresaudit.slurm.gres import parse_count
+from tresaudit.slurm.request import NEWEST
 from tresaudit.slurm.request.model import parse_mib
+from tresaudit.slurm.request.options import COMMANDS, option_table
+
+_LIKENESS_OF_A_SLIP = 0.9
 
 Rule = Literal["cpus", "memory", "gpu-required", "exclusive-gets", "gres-limit", "exclusive-options", "refused-options"]
 Names = Annotated[tuple[str, ...], Meta(min_length=1)]
@@ -63,7 +68,7 @@ def policy_for(policies: Iterable[Policy], partition: str, cluster: str | None) 
     """The first table that matches. One that names a cluster applies to that cluster only."""
     for policy in policies:
         is_here = policy.cluster is None or policy.cluster.lower() == (cluster or "").lower()
-        if is_here and any(fnmatchcase(partition, glob) for glob in policy.partitions):
+        if is_here and any(fits(partition, glob) for glob in policy.partitions):
             return policy
     return None
 
@@ -73,7 +78,7 @@ def unknown_names(policies: Iterable[Policy], snapshots: Sequence[Snapshot]) -> 
     for policy in policies:
         own = [each for each in snapshots if (policy.cluster or "").lower() in ("", each.cluster)]
         if partitions := {name for each in own for name in each.partitions}:
-            unmatched = (glob for glob in policy.partitions if not any(fnmatchcase(name, glob) for name in partitions))
+            unmatched = (glob for glob in policy.partitions if not any(fits(name, glob) for name in partitions))
             yield from (f"partition {glob}" for glob in unmatched)
         if nodes := [group.each for each in own for group in each.nodes if group.each.cpus]:
             named = (*policy.exclusive_gets, *(limit.gres for limit in policy.gres_limits))
@@ -85,3 +90,10 @@ def plugin_options(policies: Iterable[Policy]) -> tuple[str, ...]:
     return tuple(
         sorted({name[2:] for policy in policies for name in policy.exclusive_options + policy.refused_options})
     )
+
+
+def misspelt_options(policies: Iterable[Policy]) -> Iterator[tuple[str, str]]:
+    """Each that is nearly one of Slurm's, with that one. It would be taken for a plugin's, which no job gives."""
+    of_slurm = {spelling for command in COMMANDS for spelling in option_table(command, NEWEST, ())}
+    for name in sorted({f"--{name}" for name in plugin_options(policies)} - of_slurm):
+        yield from ((name, meant) for meant in get_close_matches(name, of_slurm, 1, _LIKENESS_OF_A_SLIP))
