@@ -1,4 +1,4 @@
--- Billed accounts that stand under no parent, though a tree is known.
-select distinct account_path from bill_sums
-where not contains(account_path, ',') and account_path <> 'root' and exists (from accounts)
-order by account_path
+-- Billed accounts, or those above them, that stand under no parent, though a tree is known.
+select distinct split_part(account_path, ',', 1) as top from bill_sums
+where top <> 'root' and exists (from accounts)
+order by top

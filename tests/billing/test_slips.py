@@ -306,3 +306,64 @@ def test_a_second_user_to_erase_does_not_take_the_place_of_the_first(site):
     site.audit(job(3, user="bob", start="2025-02-11"))
     assert "prune once for each" in refusal("prune", *site.options, "--user", "alice", "--user", "bob")
     assert site.bill(*month(2), key="user") == {"alice": 1, "bob": 1}
+
+
+@pytest.mark.parametrize(
+    ("charge", "said"),
+    [
+        ("if(state = 'completed', 1, 2)", "the state 'completed', which no job has; spell"),
+        ("if('Normal' <> qos, 1, 2)", "the qos 'Normal', which no job has; jobs have 'normal'"),
+        ("if(partition not in ('cpu', 'gpuu'), 1, 2)", "the partition 'gpuu', which no job has; jobs have 'gpu'"),
+        ("case partition when 'cpu' then 1 when 'GPU' then 2 else 3 end", "the partition 'GPU'"),
+        ("if(state in ('NODE_FAIL', 'COMPLETED') and qos = 'premium', 1, 2)", None),
+        ("if(upper(partition) = 'GPU' or partition in ('gpu', 'gpuu'), 1, 2)", None),
+    ],
+)
+def test_a_misspelt_text_in_a_charge_is_told(write, charge, said):
+    jobs = write("jobs", HEADER + job(1, partition="gpu"))
+    told = run("bill", "--from", jobs, "--config", write("config", rate(charge))).stderr
+    assert f"a charge names {said}" in told if said else told == ""
+
+
+def test_a_case_can_have_several_texts_for_one_name(write):
+    jobs = write("jobs", HEADER + "".join(job(number, qos=qos) for number, qos in enumerate(["low", "high", "other"])))
+    config = write("config", rate("case qos when 'low' then 1 when 'high' then 5 else 2 end * hours"))
+    assert amounts("--from", jobs, "--config", config) == {"0": 1, "1": 5, "2": 2}
+
+
+def test_a_division_that_would_not_round_down_is_refused(write):
+    config = write("config", rate("mem_gib // 4"))
+    assert "write floor(a / b)" in refusal("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)
+
+
+@pytest.mark.parametrize(
+    ("parent", "cluster", "selection", "said"),
+    [
+        ("medicine", "", [], "optics has another parent on another cluster"),
+        ("medicine", 'cluster = "lab"', ["-M", "lab"], None),
+        ("physics", "", [], None),
+        ("physics", "", ["-M", "lab"], "-M leaves out 1 credit without `cluster`"),
+        ("physics", "", ["-M", "lab", "-A", "medicine"], None),
+    ],
+)
+def test_a_credit_without_its_cluster_is_not_misplaced_unsaid(write, parent, cluster, selection, said):
+    tree = write("tree", TREE + f"a|root|\na|{parent}|root\na|optics|{parent}\n")
+    jobs = write("jobs", HEADER + job(1) + job(2, account="medicine"))
+    config = write("config", PER_CPU + credit(5, "2025-01-10") + cluster)
+    told = run("bill", "--from", jobs, "--sacctmgr", tree, "--config", config, *selection).stderr
+    assert said in told if said else told == ""
+
+
+@pytest.mark.parametrize(
+    ("unlisted", "selection", "said"),
+    [
+        ("lab|physics|root\n", [], "the account tree has no parent for physics"),
+        ("lab|physics|root\n", ["-A", "root", "--with-sub-accounts"], "-A may leave out optics"),
+        ("lab|optics|physics\n", ["-A", "medicine", "--with-sub-accounts"], "-A may leave out optics"),
+        ("lab|root|\n", ["-A", "medicine", "--with-sub-accounts"], None),
+    ],
+)
+def test_a_gap_in_the_tree_is_told(write, unlisted, selection, said):
+    tree, jobs = write("tree", TREE.replace(unlisted, "")), write("jobs", HEADER + job(1) + job(2, account="medicine"))
+    told = run("bill", "--from", jobs, "--sacctmgr", tree, "--config", write("config", PER_CPU), *selection).stderr
+    assert said in told if said else told == ""

@@ -2,15 +2,18 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from itertools import chain
 
 import pyarrow as pa
 
 from tresaudit.billing.tariff import Tariff, Window
+from tresaudit.common import resources
 from tresaudit.common.periods import EVER, Period, midnight
-from tresaudit.common.text import counted
+from tresaudit.common.text import counted, shortened
 from tresaudit.errors import TresauditError
+from tresaudit.loading.conditions import billed_sql
 from tresaudit.loading.request import Request
 from tresaudit.schema import TIME
 from tresaudit.schema.bills import AMOUNT
@@ -70,4 +73,15 @@ def warn_of_stray_credits(db: Database, request: Request, selection: Selection, 
     first, last = days_touched(start, end, request.config_zone)
     if strays := db.value(_CREDITS_OUTSIDE, first=first.isoformat(), last=last.isoformat()):
         message = f"the bill has {counted(strays, 'credit')} dated outside the time of the records; give -S and -E"
+        warnings.warn(message, stacklevel=1)
+
+
+def warn_of_credits_without_cluster(db: Database, selection: Selection) -> None:
+    """Such a credit is in no cluster's bill, and stands in the first cluster's tree."""
+    wanted = billed_sql(replace(selection, clusters=()))
+    lines = f"from due_lines where job_id is null and cluster is null and carried_from is null and {wanted}"
+    if selection.clusters and (count := db.value(f"select count(*) {lines}")):
+        warnings.warn(f"-M leaves out {counted(count, 'credit')} without `cluster`", stacklevel=1)
+    for account in db.column(resources.sql("billing/credits_in_several_trees")):
+        message = f"{shortened(account)} has another parent on another cluster; give its credit a `cluster`"
         warnings.warn(message, stacklevel=1)

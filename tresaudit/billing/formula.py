@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import duckdb
@@ -52,9 +53,10 @@ FUNCTIONS = (
     *("log2", "log10", "if", "nullif", "lower", "upper", "starts_with", "ends_with", "contains"),
 )
 # The parser spells LIKE, ILIKE and GLOB with tildes.
-_OPERATORS = ("+", "-", "*", "/", "//", "%", "^", "**", "~~", "!~~", "~~*", "!~~*", "~~~")
+_OPERATORS = ("+", "-", "*", "/", "%", "^", "**", "~~", "!~~", "~~*", "!~~*", "~~~")
 _PLAIN_CLASSES = ("CONSTANT", "CASE", "COMPARISON", "CONJUNCTION", "BETWEEN")
 _PLAIN_OPERATORS = ("OPERATOR_NOT", "OPERATOR_COALESCE", "COMPARE_IN", "COMPARE_NOT_IN")
+_TESTS_OF_EQUALITY = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN")
 _TRES_WITHOUT_A_SLASH = ("cpu", "mem", "node", "billing", "energy")
 _ROUNDING = re.compile(r"'[^']*'|--.*|\b(ceil|floor|trunc|round)(?:ing)?\s*\(", re.IGNORECASE)
 """The calls that `macros/rates` stands in for, and the texts and comments in which they are none."""
@@ -73,6 +75,8 @@ class _Use(NamedTuple):
 class Formula:
     text: str
     uses: tuple[_Use, ...]
+    texts: tuple[tuple[str, str], ...]
+    """Each text that it compares with `qos`, `partition` or `state`, after that name."""
 
     @property
     def terms(self) -> list[Term]:
@@ -110,18 +114,33 @@ def parse_formula(text: str) -> Formula:
         or len(select["select_list"]) != 1
     ):
         raise ValueError(_NOT_ONE)
-    formula = Formula(text, tuple(sorted(_uses(select["select_list"]))))
+    nodes = list(_nodes(select["select_list"]))
+    # The parser repeats the x of `case x when` for each `when`.
+    uses = {_use(node, term) for node in nodes if (term := _term(node))}
+    formula = Formula(text, tuple(sorted(uses)), tuple(text for node in nodes for text in _compared_texts(node)))
     _require_number(formula)
     return formula
 
 
-def _uses(node: Any) -> Iterator[_Use]:
-    if isinstance(node, dict) and "class" in node and (term := _term(node)):
-        first = node["query_location"] - len(_SELECT)
-        yield _Use(first, first + node["query_location_length"], term)
-    elif isinstance(node, dict | list):
-        for child in node.values() if isinstance(node, dict) else node:
-            yield from _uses(child)
+def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(tree, dict) and "class" in tree:
+        yield tree
+    if isinstance(tree, dict | list):
+        for child in tree.values() if isinstance(tree, dict) else tree:
+            yield from _nodes(child)
+
+
+def _use(node: dict[str, Any], term: Term) -> _Use:
+    first = node["query_location"] - len(_SELECT)
+    return _Use(first, first + node["query_location_length"], term)
+
+
+def _compared_texts(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if node["type"] in _TESTS_OF_EQUALITY:
+        sides = node.get("children") or [node["left"], node["right"]]
+        names = [term.name for term in map(_term, sides) if term and term.is_text]
+        texts = [side["literal"]["text"] for side in sides if side.get("literal", {}).get("kind") == "STRING"]
+        yield from product(names, texts)
 
 
 def _term(node: dict[str, Any]) -> Term | None:
@@ -133,6 +152,8 @@ def _term(node: dict[str, Any]) -> Term | None:
         return TERMS[_among(name, tuple(TERMS), "name")]
     if node["class"] == "FUNCTION":
         name = ".".join(filter(None, [node.get("schema"), node["function_name"]]))
+        if name == "//":  # DuckDB rounds down only whole numbers, and so neither hours nor mem_gib.
+            raise ValueError("write floor(a / b) for a // b")
         if name not in _OPERATORS and _among(name, (*FUNCTIONS, "tres"), "function") == "tres":
             return _tres([argument["expression"] for argument in node.get("arguments", ())])
     elif node["class"] not in _PLAIN_CLASSES and node["type"] not in _PLAIN_OPERATORS:

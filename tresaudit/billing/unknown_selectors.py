@@ -1,15 +1,16 @@
-"""A rate with a misspelt selector matches nothing, and a later rate prices its jobs."""
+"""A misspelt name in a rate matches nothing, and its jobs get another price."""
 
 import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
+from itertools import groupby
 
 from tresaudit.billing.rates import CASELESS, DatedRate
 from tresaudit.common.periods import Period
 from tresaudit.common.text import identifier, shortened
+from tresaudit.site.globs import fits
 from tresaudit.sources.text.fields import STATES
 from tresaudit.workspace import Database
 
@@ -22,7 +23,9 @@ def warn_of_unknown_selectors(
 ) -> None:
     """Only if a job of the bill has a name much like it: a site may price a partition before that has any job."""
     globs: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for rate in (rate for rate in rates if any(rate.applies_during(*period) for period in periods)):
+    rates = [rate for rate in rates if any(rate.applies_during(*period) for period in periods)]
+    _warn_of_unknown_texts(db, rates, every_job)
+    for rate in rates:
         for key, own in rate.selectors.items():
             globs[rate.unit, key] |= set(own) - {"*"}
     for (unit, key), of_unit in globs.items():
@@ -33,6 +36,20 @@ def warn_of_unknown_selectors(
             hint = _hint_at_state(glob) if key == "state" else _hint_at_name(glob.strip("*"), unnamed, unit)
             if hint and not _matched(key, glob, _names_held(db, key, every_job())):
                 warnings.warn(f"a rate selects the {key} {shortened(glob)!r}, which no job has; {hint}", stacklevel=1)
+
+
+def _warn_of_unknown_texts(db: Database, rates: Sequence[DatedRate], every_job: Callable[[], str]) -> None:
+    """In a formula, unlike a selector, the case always matters."""
+    compared = sorted({(rate.unit, *each) for rate in rates for each in rate.formula.texts})
+    for (unit, key), group in groupby(compared, lambda each: each[:2]):
+        texts, held = [text for *_, text in group], _names_held(db, key, "jobs")
+        for text in (text for text in texts if text not in held):
+            if key == "state":
+                hint = None if text in STATES.split("|") else "spell a state in full and in capitals, such as COMPLETED"
+            else:
+                hint = _hint_at_name(text, held.difference(texts), unit)
+            if hint and text not in _names_held(db, key, every_job()):
+                warnings.warn(f"a charge names the {key} {shortened(text)!r}, which no job has; {hint}", stacklevel=1)
 
 
 def _hint_at_state(glob: str) -> str | None:
@@ -58,5 +75,5 @@ def _names_held(db: Database, key: str, jobs: str) -> set[str]:
 
 def _matched(key: str, glob: str, names: Collection[str]) -> set[str]:
     if key in CASELESS:
-        return {name for name in names if fnmatchcase(name.lower(), glob.lower())}
-    return {name for name in names if fnmatchcase(name, glob)}
+        return {name for name in names if fits(name.lower(), glob.lower())}
+    return {name for name in names if fits(name, glob)}

@@ -30,6 +30,8 @@ def warn_of_unknown_accounts(db: Database, selection: Selection, site: SiteTable
     if not selection.accounts:
         return
     used = set(db.column(f"select distinct lower(account) from {records} where account is not null"))
+    if selection.with_sub_accounts:
+        _warn_of_unplaced_accounts(used, selection, site)
     for name in (name for name in selection.accounts if name.lower() not in used):
         tree = site.rows("accounts")
         known, shown = used | {row["account"] for row in tree}, repr(shortened(name))
@@ -39,3 +41,13 @@ def warn_of_unknown_accounts(db: Database, selection: Selection, site: SiteTable
             warnings.warn(fault + (f"; the nearest is {nearest[0]!r}" if nearest else ""), stacklevel=1)
         elif not selection.with_sub_accounts and any(row["parent_account"] == name.lower() for row in tree):
             warnings.warn(f"account {shown} has no job of its own; add --with-sub-accounts", stacklevel=1)
+
+
+def _warn_of_unplaced_accounts(used: set[str], selection: Selection, site: SiteTables) -> None:
+    """One that was deleted before the tree was listed, or made since, could have stood below the selected ones."""
+    wanted = set(map(str.lower, selection.accounts))
+    paths = [each.path for each in lineages(site.rows("accounts"))]
+    cut_off = {path[-1] for path in paths if path[0] != "root" and wanted.isdisjoint(path)}
+    placed = {"root", *wanted, *(path[-1] for path in paths)} - cut_off
+    if unplaced := shortened(", ".join(sorted(used - placed)), 200):
+        warnings.warn(f"-A may leave out {unplaced}, whose place in the account tree is not known", stacklevel=1)

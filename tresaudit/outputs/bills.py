@@ -8,14 +8,14 @@ from datetime import datetime
 from pathlib import Path
 
 from tresaudit.billing.books import Books
-from tresaudit.billing.credits import warn_of_stray_credits
+from tresaudit.billing.credits import warn_of_credits_without_cluster, warn_of_stray_credits
 from tresaudit.billing.pricing import Bill, price
 from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.unknown_selectors import warn_of_unknown_selectors
 from tresaudit.billing.unknown_tres import warn_of_unknown_tres
 from tresaudit.common.periods import EVER
 from tresaudit.errors import RowsMissing, TresauditError
-from tresaudit.ledger.adjusting import stored_jobs_named, warn_of_doubtful_adjustments
+from tresaudit.ledger.adjustment_doubts import stored_jobs_named, warn_of_doubtful_adjustments
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.coverage import warn_if_uncovered, warn_of_unreadable_jobs
 from tresaudit.loading.filter_columns import warn_of_missing_columns, warn_of_names_without_jobs
@@ -53,6 +53,8 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
                 bill = price(db, request, _selection_of_source(db, request))
                 _warn_of_misspelt_rates(bill, lambda: "runs")
         warn_of_stray_credits(bill.db, request, bill.selection, covered)
+        if request.config.credit and bill.open_periods:
+            warn_of_credits_without_cluster(bill.db, bill.selection)
         warn_of_names_without_jobs(bill.db, bill.selection, lambda: "bill_lines", "of this bill")
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)
