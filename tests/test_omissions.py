@@ -60,6 +60,31 @@ def test_the_stakes_of_a_store_tell_of_its_unreadable_rows(write, tmp_path):
     assert "could not be read" in run("query", "hours-at-stake", "--store", tmp_path / "store").stderr
 
 
+@pytest.mark.parametrize(
+    ("selection", "is_listed"),
+    [
+        (["-A", "optics"], True),
+        (["-M", "lab"], True),
+        (["--qos", "normal"], True),
+        (["-j", "3", "-u", "alice"], True),
+        (["-j", "1"], False),
+    ],
+)
+def test_no_selection_of_a_store_hides_a_row_that_may_be_of_it(write, tmp_path, selection, is_listed):
+    store, page = ["--store", tmp_path / "store"], tmp_path / "page.html"
+    audited(write("jobs", HEADER + job(1) + job(3, "cpu=many")), store=store[1])
+    assert [row["check_id"] for row in answer("findings", *store, *selection)] == ["unreadable-row"] * is_listed
+    run("report", *store, *selection, "--html", page)
+    assert ('<body data-verdict="clean"' in page.read_text()) != is_listed
+
+
+@pytest.mark.parametrize(("kind", "is_told"), [("a1000", True), ("A1*", False)])
+def test_a_misspelt_gpu_type_is_not_an_unused_one(write, kind, is_told):
+    file = write("jobs", HEADER + job(1, "gres/gpu:a100=1"))
+    said = run("query", "usage-by-user", "--from", file, "--param", f"gpu_type={kind}").stderr
+    assert ("no selected job has GPUs of type" in said) == is_told
+
+
 def test_a_finding_on_no_node_has_a_row(write):
     assert queried("findings-by-node", write("jobs", HEADER + SHORT)) == [("lab", None, 1, 1, 0)]
 

@@ -14,6 +14,7 @@ from tresaudit.store import Store
 from tresaudit.workspace import Database
 
 _WITH_UNTYPED_GPUS = "select count(*) from corrected_jobs where gpus > sum_of(alloc_tres, 'gres/gpu:*')"
+_LACKS_THE_TYPE = "select not bool_or(gpus_of_type(alloc_tres, gpus, $type) > 0) from corrected_jobs"
 _WITHOUT_REQUEST = """select count(*) from jobs
     where alloc_tres is not null and req_tres is null and (elapsed_s > 0 or start_time < end_time)"""
 _WITH_UNKNOWN_STAKE = """select count(distinct run_id) from findings anti join stakes using (run_id)
@@ -48,6 +49,8 @@ def tell_of_named_query(db: Database, name: str, parameters: Mapping[str, object
 
     if name.startswith("usage-by-") and parameters.get("gpu_type"):
         tell_of_runs(_WITH_UNTYPED_GPUS, "gpu_type leaves out GPUs of no known type in {}; see usage-by-gpu-type")
+        if db.value(_LACKS_THE_TYPE, type=(kind := str(parameters["gpu_type"]))):
+            warnings.warn(f"no selected job has GPUs of type {shortened(kind)!r}; see usage-by-gpu-type", stacklevel=1)
     if name in ("requested-vs-allocated", "request-mismatches"):
         tell_of_runs(_WITHOUT_REQUEST, name + " leaves out {} without ReqTRES")
     if name == "hours-at-stake":

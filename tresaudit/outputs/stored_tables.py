@@ -90,16 +90,16 @@ def _selected_jobs(db: Database, runs: str, request: Request, selection: Selecti
 
 
 def _selected_findings(db: Database, store: Store, request: Request, selection: Selection, jobs: str) -> str:
-    tests = [happened_sql(selection.start, selection.end)]
     is_of_a_job, is_wanted = f"run_id in (select run_id {jobs})", filters_sql(replace(selection, qos=(), jobs=()))
+    ids = ", ".join(map(literal, selection.jobs))
+    is_named = f"(job_id in ({ids}) or job_number(job_id) in ({ids}))" if ids else "true"
     if _selects_by_run(request, selection):
-        tests.append(is_of_a_job)
+        is_wanted = is_of_a_job
     elif selection.jobs:
-        ids = ", ".join(map(literal, selection.jobs))
-        is_named = f"(job_id in ({ids}) or job_number(job_id) in ({ids}))"
-        tests.append(f"({is_of_a_job} or {_LACKS_ITS_JOB} and {is_named} and {is_wanted})")
-    else:
-        tests.append(is_wanted)
+        is_wanted = f"{is_of_a_job} or {_LACKS_ITS_JOB} and {is_named} and {is_wanted}"
+    # Such a row could be of any cluster, account or node.
+    is_unreadable = f"check_id = 'unreadable-row' and coalesce({is_named}, true)"
+    tests = [happened_sql(selection.start, selection.end), f"({is_wanted} or {is_unreadable})"]
     findings = store.scan(db, "findings", days_of(store, selection) if selection.jobs else None)
     return f"from {findings} where {' and '.join(tests)}"
 
