@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.sources.reading import records_in
+from tests.support import refusal, run_process
 from tresaudit.errors import TresauditError
 from tresaudit.sources import files
 from tresaudit.sources.text import blocks, convert
@@ -127,3 +128,19 @@ def test_a_time_at_the_calendars_edge_costs_only_its_row(time, zone):
     records, listing = records_in(f"JobID|Start\n1|2025-03-01T08:00:00\n2|{time}\n", zone=zone)
     assert [record["job_id"] for record in records] == ["1"]
     assert [problem.line for problem in listing.problems] == [3]
+
+
+@pytest.mark.parametrize(
+    ("local", "hour"), [("Europe/Oslo", 11), (":Asia/Tokyo", 3), ("XYZ-5:17", None), ("UTC-2:17", None)]
+)
+def test_a_local_zone_is_followed_or_refused_and_never_taken_for_the_hosts(write, local, hour):
+    query = ["query", "select start_time from jobs", "--from", write("jobs", "JobID|Start\n1|2025-01-10T12:00:00\n")]
+    done = run_process(*query, env={"TZ": local})
+    assert f"2025-01-10T{hour:02}:00:00Z" in done.stdout if hour else "give --timezone" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["posix/Europe/Berlin", "right/UTC", "localtime", "posixrules"])
+def test_a_file_that_is_no_zones_name_is_refused(write, name):
+    assert "there is no time zone" in refusal(
+        "query", "jobs", "--from", write("jobs", "JobID\n1\n"), "--timezone", name
+    )

@@ -1,5 +1,6 @@
 """Times as Slurm's commands take and print them."""
 
+import os
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -15,6 +16,7 @@ YEARS = range(1969, 9999)
 """Those of a time that can be read. It can then be spelt in any zone."""
 EPOCH_FORMAT = "%s"
 
+_FILES_THAT_NAME_NO_ZONE = ("posix", "right/", "localtime")
 _DIGITS_OF_SECONDS = 10
 _DIGITS_OF_DAYS = range(5, 9)
 """From a spreadsheet's 45717 to 20250301. As seconds they would all be before 1974."""
@@ -36,11 +38,20 @@ def time_zone(name: str | None) -> ZoneInfo:
     """The named zone, or the local one."""
     from tzlocal import get_localzone_name
 
-    try:
-        return ZoneInfo(name or get_localzone_name() or "UTC")
-    except (KeyError, ValueError, OSError) as error:
-        problem = f"there is no time zone {name!r}" if name else "the local time zone has no name"
-        raise TresauditError(f"{problem}; give --timezone with a name such as Europe/Oslo or UTC") from error
+    with suppress(KeyError, ValueError, OSError):
+        zone = ZoneInfo(name or get_localzone_name() or "UTC")
+        if not zone.key.startswith(_FILES_THAT_NAME_NO_ZONE) and (name or _follows_tz(zone)):
+            return zone
+    problem = f"there is no time zone {name!r}" if name else "the local time zone has no name"
+    raise TresauditError(f"{problem}; give --timezone with a name such as Europe/Oslo or UTC")
+
+
+def _follows_tz(zone: ZoneInfo) -> bool:
+    """sacct also obeys a TZ that is no name, such as CET-1CEST, for which tzlocal gives the host's zone."""
+    if os.environ.get("TZ", zone.key).endswith(zone.key):
+        return True
+    seasons = (datetime(datetime.now(UTC).year, month, 1, tzinfo=zone) for month in (1, 7))
+    return all(moment.utcoffset() == moment.astimezone().utcoffset() for moment in seasons)
 
 
 def parse_moment(text: str, zone: tzinfo, now: datetime, after: datetime | None = None) -> datetime:
