@@ -17,6 +17,11 @@ def test_json_and_a_script_that_is_not_there():
     assert "absent.sh" in got["notes"][0]
 
 
+@pytest.mark.parametrize(("partition", "notes"), [("gpu", []), ("gpu,gpuu", ["the description has no partition gpuu"])])
+def test_a_partition_that_is_not_described_is_noted(partition, notes):
+    assert answer("explain", *described(PAWSEY[-1]), "--", "sbatch", "-p", partition, "--wrap=true")["notes"] == notes
+
+
 def test_table_of_a_heterogeneous_script(write):
     script = write("job.sh", "#!/bin/sh\n#SBATCH -N2 --gres=gpu:2\n#SBATCH hetjob\n#SBATCH -G1\n")
     done = run("explain", "--", "sbatch", script)

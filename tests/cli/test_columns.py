@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import NEWEST, refusal
+from tests.support import NEWEST, answer, refusal
 from tresaudit.cli import columns
 from tresaudit.cli.options import Format, RowsFormat
 from tresaudit.cli.output import print_batches, print_rows
@@ -131,3 +131,15 @@ def test_a_time_beyond_the_calendar_is_refused(form, time):
     assert "outside the years" in refusal(
         "query", f"select {time}", "--from", NEWEST / "sacct-text.psv", "--format", form
     )
+
+
+def test_the_keys_of_a_map_are_texts_in_json(write):
+    sql = "select map {date '2025-01-10': 'nan'::double, date '2025-01-11': 2} as by_day"
+    (row,) = answer("query", sql, "--from", write("jobs", "JobID\n1\n"))
+    assert row == {"by_day": {"2025-01-10": None, "2025-01-11": 2}}
+
+
+@pytest.mark.parametrize("value", ["[interval 1 day]", "union_value(n := 1)"])
+def test_a_type_that_parquet_lacks_is_refused(write, value):
+    file = write("jobs", "JobID\n1\n")
+    assert "cast it" in refusal("query", f"select {value}", "--from", file, "--format", "parquet")

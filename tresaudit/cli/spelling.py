@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from math import isfinite
 
 from tresaudit.common.text import printable
 
@@ -14,8 +15,19 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 def to_json(value: object) -> str:
     try:
         return json.dumps(value, default=_plain, allow_nan=False)
-    except ValueError:  # JSON has no NaN or infinity.
-        return json.dumps(json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None))
+    except (ValueError, TypeError):
+        return json.dumps(_allowed_in_json(value), default=_plain)
+
+
+def _allowed_in_json(value: object) -> object:
+    """It has no NaN or infinity, and its keys are texts."""
+    if is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, Mapping):
+        return {as_text(key): _allowed_in_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_allowed_in_json, value))
+    return None if isinstance(value, float) and not isfinite(value) else value
 
 
 def _plain(value: object) -> object:

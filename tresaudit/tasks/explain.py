@@ -93,12 +93,18 @@ def explain(
     return {
         "valid": not problems,
         "problems": problems,
-        "notes": list(submission.notes),
+        "notes": [*submission.notes, *_of_unknown_partitions(requests, inventory)],
         "bugs": _bugs(requests, release, inventory) if release and is_accepted and not problems else [],
         **components[0],
         **({"components": components} if len(components) > 1 else {}),
         "policy": policy if policies else None,
     }
+
+
+def _of_unknown_partitions(requests: Sequence[JobRequest], inventory: Inventory) -> list[str]:
+    """Slurm refuses such a job, but scontrol may only have hidden the partition."""
+    unknown = {name for request in requests for name in request.partitions} - set(inventory.partitions)
+    return [f"the description has no partition {name}" for name in sorted(unknown) if inventory.partitions]
 
 
 def _bugs(requests: Sequence[JobRequest], release: Release, inventory: Inventory) -> list[dict[str, Any]]:

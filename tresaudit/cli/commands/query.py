@@ -57,3 +57,5 @@ def query(
             print_batches(result, form)
         except OverflowError as error:
             raise TresauditError("a time is outside the years 1 to 9999; cast it to varchar") from error
+        except NotImplementedError as error:
+            raise TresauditError(f"{form} lacks a column's type ({error}); cast it to another") from error
