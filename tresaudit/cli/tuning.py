@@ -20,8 +20,8 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Once glibc has freed a block this large, it reuses smaller ones and spares their page faults.
     bytes(31 << 20)
-    # Arrow's allocator likewise keeps freed memory for the next batch.
-    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "1000")
+    # Arrow then shares those blocks with DuckDB. Its own allocator would take huge pages for each thread.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # The threads make many short calls into Arrow and DuckDB, and wait for the interpreter after each.
     sys.setswitchinterval(0.0001)
     # Nearly every object comes from an import, and lives to the end.
