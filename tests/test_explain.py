@@ -22,6 +22,14 @@ def test_a_partition_that_is_not_described_is_noted(partition, notes):
     assert answer("explain", *described(PAWSEY[-1]), "--", "sbatch", "-p", partition, "--wrap=true")["notes"] == notes
 
 
+@pytest.mark.parametrize(
+    ("options", "allocated_by_22_05"),
+    [("-N2 --mincpus=4", 8), ("--mincpus=6", 6), ("-n2 -c4 -N1 --mincpus=2", 8), ("-n3 --mincpus=4", 4)],
+)
+def test_the_least_cpus_of_each_node_count(options, allocated_by_22_05):
+    assert answer("explain", "--", "sbatch", *options.split(), "--wrap=true")["min_cpus"] == allocated_by_22_05
+
+
 def test_table_of_a_heterogeneous_script(write):
     script = write("job.sh", "#!/bin/sh\n#SBATCH -N2 --gres=gpu:2\n#SBATCH hetjob\n#SBATCH -G1\n")
     done = run("explain", "--", "sbatch", script)

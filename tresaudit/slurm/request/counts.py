@@ -137,7 +137,9 @@ def _on_every_node(request: JobRequest, nodes: int | None, tasks: int | None) ->
 def _min_cpus(request: JobRequest, tasks: int | None, gpus: int | None) -> int | None:
     if "overcommit" in request.options:
         return None
-    return max(product(request.cpus_per_gpu, gpus) or 0, product(request.cpus_per_task or 1, tasks) or 0) or None
+    by_nodes = None if request.is_step else product(request.least_cpus_per_node, least_nodes(request))
+    by_gpus, by_tasks = product(request.cpus_per_gpu, gpus), product(request.cpus_per_task or 1, tasks)
+    return max(filter(None, (by_nodes, by_gpus, by_tasks)), default=None)
 
 
 def _known(counts: dict[str, int | None]) -> dict[str, int]:

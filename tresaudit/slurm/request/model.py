@@ -36,6 +36,7 @@ class JobRequest:
     threads_per_core: int | None = None
     cpus_per_task: int | None = None
     cpus_per_gpu: int | None = None
+    least_cpus_per_node: int | None = None
     mem_per_node: int | None = None
     """In MiB, like the next two. 0 is all of a node's memory."""
     mem_per_cpu: int | None = None
@@ -110,6 +111,7 @@ def build_request(command: str, options: Mapping[str, str], problems: Collection
         threads_per_core=read("threads-per-core", _least) or threads or one_thread,
         cpus_per_task=read("cpus-per-task", _positive) or (int(task_cpus[1]) if task_cpus else None),
         cpus_per_gpu=read("cpus-per-gpu", _positive),
+        least_cpus_per_node=read("mincpus", _number),
         mem_per_node=read("mem", parse_mib),
         mem_per_cpu=read("mem-per-cpu", parse_mib),
         mem_per_gpu=read("mem-per-gpu", parse_mib),
