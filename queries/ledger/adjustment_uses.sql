@@ -30,8 +30,9 @@ with of_ids as (
     from gres_counts window of_gres as (partition by run_id, tres_name(tres))
 ), unheld as (
     -- A GRES that is not tracked is in no record. So it takes another in its place to suggest a misspelling.
-    select adjustment, tres, array_to_string(list_filter(split(held, ','), lambda entry: starts_with(entry,
-        if(tres_type(tres) is null, 'gres/', tres_name(tres) || ':'))), ',') as held_instead
+    select adjustment, tres, array_to_string(list_filter(split(held, ','), lambda entry: if(tres_type(tres) is null,
+        damerau_levenshtein(split_part(entry, '=', 1), tres) = 1, starts_with(entry, tres_name(tres) || ':'))
+    ), ',') as held_instead
     from with_totals
     where if(tres_type(tres) is null, not is_device(tres), is_alone)
         and not regexp_matches(held, '(^|,)' || regexp_escape(tres) || '[=:]')

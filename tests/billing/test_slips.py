@@ -331,18 +331,28 @@ def test_a_case_can_have_several_texts_for_one_name(write):
     assert amounts("--from", jobs, "--config", config) == {"0": 1, "1": 5, "2": 2}
 
 
-def test_a_division_that_would_not_round_down_is_refused(write):
-    config = write("config", rate("mem_gib // 4"))
+@pytest.mark.parametrize("charge", ["mem_gib // 4", "(hours + 1) // 1", "cpus // 2.5", "cpus / 2 // 2"])
+def test_a_division_that_would_not_round_down_is_refused(write, charge):
+    config = write("config", rate(charge))
     assert "write floor(a / b)" in refusal("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)
+
+
+@pytest.mark.parametrize("count", ["cpus", "nodes", "gpus", "billing", "tres('mem')", "greatest(gpus, cpus + 1)"])
+def test_a_division_of_whole_counts_rounds_down(write, count):
+    jobs = write("jobs", HEADER + job(1, "billing=10,cpu=10,gres/gpu=10,mem=10M,node=10", hours=1.5))
+    assert amounts("--from", jobs, "--config", write("config", rate(f"{count} // 4 * hours"))) == {"1": 3}
 
 
 @pytest.mark.parametrize(
     ("parent", "cluster", "selection", "said"),
     [
-        ("medicine", "", [], "optics has another parent on another cluster"),
+        ("medicine", "", [], "a credit for optics needs a `cluster`"),
         ("medicine", 'cluster = "lab"', ["-M", "lab"], None),
+        ("medicine", "", ["-A", "physics", "--with-sub-accounts"], "a credit for optics needs a `cluster`"),
+        ("medicine", "", ["-A", "medicine"], None),
+        ("medicine", "", ["-u", "alice"], None),
         ("physics", "", [], None),
-        ("physics", "", ["-M", "lab"], "-M leaves out 1 credit without `cluster`"),
+        ("physics", "", ["-M", "lab"], "-M leaves out a credit for optics"),
         ("physics", "", ["-M", "lab", "-A", "medicine"], None),
     ],
 )
@@ -358,8 +368,9 @@ def test_a_credit_without_its_cluster_is_not_misplaced_unsaid(write, parent, clu
     ("unlisted", "selection", "said"),
     [
         ("lab|physics|root\n", [], "the account tree has no parent for physics"),
-        ("lab|physics|root\n", ["-A", "root", "--with-sub-accounts"], "-A may leave out optics"),
-        ("lab|optics|physics\n", ["-A", "medicine", "--with-sub-accounts"], "-A may leave out optics"),
+        ("lab|physics|root\n", ["-A", "root", "--with-sub-accounts"], "-A may leave out 1 account"),
+        ("lab|optics|physics\n", ["-A", "medicine", "--with-sub-accounts"], "-A may leave out 1 account"),
+        ("lab|optics|physics\n", ["-A", "medicine", "--with-sub-accounts", "-j", "2"], None),
         ("lab|root|\n", ["-A", "medicine", "--with-sub-accounts"], None),
     ],
 )

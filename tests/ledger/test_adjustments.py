@@ -145,7 +145,7 @@ def hours(selectors):
         (adjust("gpu:h100", 1), None),
         (adjust("gpu:A100", 1), None),
         (adjust("gpu:a10", 1, 'job = "3+0"'), None),
-        (adjust("gres/fpga", 1, 'job = "3+0"'), None),
+        (adjust("gres/fpga", 1), None),
     ],
 )
 def test_a_likely_slip_is_told_by_an_audit_and_a_query(write, tmp_path, config, doubt):

@@ -78,10 +78,13 @@ def warn_of_stray_credits(db: Database, request: Request, selection: Selection, 
 
 def warn_of_credits_without_cluster(db: Database, selection: Selection) -> None:
     """Such a credit is in no cluster's bill, and stands in the first cluster's tree."""
-    wanted = billed_sql(replace(selection, clusters=()))
-    lines = f"from due_lines where job_id is null and cluster is null and carried_from is null and {wanted}"
-    if selection.clusters and (count := db.value(f"select count(*) {lines}")):
-        warnings.warn(f"-M leaves out {counted(count, 'credit')} without `cluster`", stacklevel=1)
-    for account in db.column(resources.sql("billing/credits_in_several_trees")):
-        message = f"{shortened(account)} has another parent on another cluster; give its credit a `cluster`"
-        warnings.warn(message, stacklevel=1)
+    lines = db.build_for(resources.sql("billing/credits_without_cluster"))
+    for credit in db.rows(
+        f"""select account, count(distinct account_path) > 1 as has_several_parents from ({lines})
+        group by account, dated having bool_or({billed_sql(replace(selection, clusters=()))}) order by all"""
+    ):
+        whose = f"a credit for {shortened(credit['account'])}"
+        if selection.clusters:
+            warnings.warn(f"-M leaves out {whose}, which has no `cluster`", stacklevel=1)
+        elif credit["has_several_parents"]:
+            warnings.warn(f"{whose} needs a `cluster`, since the clusters give it different parents", stacklevel=1)

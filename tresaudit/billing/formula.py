@@ -53,7 +53,7 @@ FUNCTIONS = (
     *("log2", "log10", "if", "nullif", "lower", "upper", "starts_with", "ends_with", "contains"),
 )
 # The parser spells LIKE, ILIKE and GLOB with tildes.
-_OPERATORS = ("+", "-", "*", "/", "%", "^", "**", "~~", "!~~", "~~*", "!~~*", "~~~")
+_OPERATORS = ("+", "-", "*", "/", "//", "%", "^", "**", "~~", "!~~", "~~*", "!~~*", "~~~")
 _PLAIN_CLASSES = ("CONSTANT", "CASE", "COMPARISON", "CONJUNCTION", "BETWEEN")
 _PLAIN_OPERATORS = ("OPERATOR_NOT", "OPERATOR_COALESCE", "COMPARE_IN", "COMPARE_NOT_IN")
 _TESTS_OF_EQUALITY = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN")
@@ -77,6 +77,8 @@ class Formula:
     uses: tuple[_Use, ...]
     texts: tuple[tuple[str, str], ...]
     """Each text that it compares with `qos`, `partition` or `state`, after that name."""
+    divides_fractions: bool
+    """Whether it has a `//` that may not round down, as DuckDB's does only for whole numbers."""
 
     @property
     def terms(self) -> list[Term]:
@@ -117,7 +119,9 @@ def parse_formula(text: str) -> Formula:
     nodes = list(_nodes(select["select_list"]))
     # The parser repeats the x of `case x when` for each `when`.
     uses = {_use(node, term) for node in nodes if (term := _term(node))}
-    formula = Formula(text, tuple(sorted(uses)), tuple(text for node in nodes for text in _compared_texts(node)))
+    texts = tuple(compared for node in nodes for compared in _compared_texts(node))
+    divided = _nodes([node for node in nodes if node.get("function_name") == "//"])
+    formula = Formula(text, tuple(sorted(uses)), texts, not all(map(_keeps_numbers_whole, divided)))
     _require_number(formula)
     return formula
 
@@ -143,6 +147,14 @@ def _compared_texts(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield from product(names, texts)
 
 
+def _keeps_numbers_whole(node: dict[str, Any]) -> bool:
+    if term := _term(node):
+        return bool(term.tres) and term.name != "mem_gib"
+    if node["class"] == "CONSTANT":
+        return node["literal"]["kind"] in ("INTEGER", "STRING")
+    return node.get("function_name") in ("+", "-", "*", "//", "%", "greatest", "least")
+
+
 def _term(node: dict[str, Any]) -> Term | None:
     """None for a node that only joins others. Raises ValueError for one that is not allowed."""
     if node.get("alias"):
@@ -152,8 +164,6 @@ def _term(node: dict[str, Any]) -> Term | None:
         return TERMS[_among(name, tuple(TERMS), "name")]
     if node["class"] == "FUNCTION":
         name = ".".join(filter(None, [node.get("schema"), node["function_name"]]))
-        if name == "//":  # DuckDB rounds down only whole numbers, and so neither hours nor mem_gib.
-            raise ValueError("write floor(a / b) for a // b")
         if name not in _OPERATORS and _among(name, (*FUNCTIONS, "tres"), "function") == "tres":
             return _tres([argument["expression"] for argument in node.get("arguments", ())])
     elif node["class"] not in _PLAIN_CLASSES and node["type"] not in _PLAIN_OPERATORS:

@@ -100,7 +100,8 @@ def dated_rates(rates: Sequence[Rate], zone: tzinfo) -> list[DatedRate]:
     for number, rate in enumerate(rates or [SLURMS_OWN], 1):
         charge = str(rate.charge).strip()
         try:
-            formula = parse_formula(charge)
+            if (formula := parse_formula(charge)).divides_fractions:
+                raise ValueError("// rounds down only whole numbers; write floor(a / b)")
         except ValueError as error:
             named = f"rate {number} ({rate.unit}, {shortened(' '.join(charge.split()))})"
             raise TresauditError(f"{named}: {error}") from error

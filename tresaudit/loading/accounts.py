@@ -4,8 +4,9 @@ import difflib
 import warnings
 from dataclasses import replace
 
-from tresaudit.common.text import shortened
+from tresaudit.common.text import counted, shortened
 from tresaudit.errors import TresauditError
+from tresaudit.loading.conditions import filters_sql, period_sql
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.site.account_tree import lineages
 from tresaudit.sources.sacctmgr.accounts import ASSOCIATIONS
@@ -31,7 +32,7 @@ def warn_of_unknown_accounts(db: Database, selection: Selection, site: SiteTable
         return
     used = set(db.column(f"select distinct lower(account) from {records} where account is not null"))
     if selection.with_sub_accounts:
-        _warn_of_unplaced_accounts(used, selection, site)
+        _warn_of_unplaced_accounts(db, selection, site, records)
     for name in (name for name in selection.accounts if name.lower() not in used):
         tree = site.rows("accounts")
         known, shown = used | {row["account"] for row in tree}, repr(shortened(name))
@@ -43,11 +44,17 @@ def warn_of_unknown_accounts(db: Database, selection: Selection, site: SiteTable
             warnings.warn(f"account {shown} has no job of its own; add --with-sub-accounts", stacklevel=1)
 
 
-def _warn_of_unplaced_accounts(used: set[str], selection: Selection, site: SiteTables) -> None:
+def _warn_of_unplaced_accounts(db: Database, selection: Selection, site: SiteTables, records: str) -> None:
     """One that was deleted before the tree was listed, or made since, could have stood below the selected ones."""
+    others = f"{period_sql(selection.start, selection.end)} and {filters_sql(replace(selection, accounts=()))}"
+    used = db.column(f"select distinct lower(account) from {records} where account is not null and {others}")
     wanted = set(map(str.lower, selection.accounts))
     paths = [each.path for each in lineages(site.rows("accounts"))]
     cut_off = {path[-1] for path in paths if path[0] != "root" and wanted.isdisjoint(path)}
     placed = {"root", *wanted, *(path[-1] for path in paths)} - cut_off
-    if unplaced := shortened(", ".join(sorted(used - placed)), 200):
-        warnings.warn(f"-A may leave out {unplaced}, whose place in the account tree is not known", stacklevel=1)
+    if unplaced := set(used) - placed:  # Without their names, since this is printed under --anonymize too.
+        warnings.warn(
+            f"-A may leave out {counted(len(unplaced), 'account')} whose place in the account tree is not known; "
+            "see the bill without -A",
+            stacklevel=1,
+        )

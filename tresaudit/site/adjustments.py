@@ -10,6 +10,7 @@ from tresaudit.common.periods import midnight
 from tresaudit.common.text import literal
 from tresaudit.site.globs import Globs, as_globs
 from tresaudit.site.selectors import Selectors, matches
+from tresaudit.slurm.job_id import job_number
 from tresaudit.slurm.tres import parse_tres
 
 _DEVICES = ("gpu", "mps", "shard")
@@ -53,9 +54,9 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
 
     @property
     def is_by_id(self) -> bool:
-        """Whether it names its jobs by their ids, with no wildcard and no `run`."""
+        """Whether it names its jobs or their arrays by id, and has no `run`."""
         jobs = self.globs().get("job", ())
-        return bool(jobs) and self.run is None and not set("*?[").intersection("".join(jobs))
+        return bool(jobs) and self.run is None and all(job_number(job).isdecimal() for job in jobs)
 
     @property
     def title(self) -> str:

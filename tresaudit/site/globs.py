@@ -1,19 +1,17 @@
 """The config's globs. Their brackets may also hold Slurm's ranges, as in `gpu[01-16]` and `20_[1,10-90:5%4]`."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import product
-from math import prod
 
 from tresaudit.common.text import literal, shortened
 from tresaudit.errors import TresauditError
 
 Globs = str | tuple[str, ...] | None
 
-_MOST_NAMES, _MOST_PATTERNS = 100_000, 100
+_MOST_NUMBERS = 100_000
+_PIECE = re.compile(r"\[!?.[^]]*\]|.", re.DOTALL)
 _SPAN = r"\d{1,10}(?:-\d{1,10}(?::[1-9]\d{0,9})?)?"
 # `[1-4]` means the same as a glob, and `[14]` stays one: it is 1 or 4.
 _RANGES = re.compile(rf"\[(?!\d+\]|\d-\d\])({_SPAN}(?:,{_SPAN})*)(?:%\d+)?\]", re.ASCII)
@@ -24,42 +22,53 @@ def as_globs(value: object) -> tuple[str, ...]:
 
 
 def fits(name: str, glob: str) -> bool:
-    names, patterns = _spelt_out(glob)
-    return name in names or any(fnmatchcase(name, pattern) for pattern in patterns)
+    pattern = _with_ranges(glob)
+    return name == glob or bool(re.fullmatch(pattern, name) if pattern else fnmatchcase(name, glob))
 
 
 def fits_sql(column: str, globs: Iterable[str]) -> str:
     """Null if the column is."""
-    return f"({' or '.join(test for glob in globs for test in _tests(column, glob)) or 'false'})"
-
-
-def _tests(column: str, glob: str) -> Iterator[str]:
-    names, patterns = _spelt_out(glob)
-    yield from (f"{column} glob {literal(pattern)}" for pattern in patterns)
-    if len(names) <= _MOST_PATTERNS:
-        yield f"{column} in ({', '.join(map(literal, sorted(names)))})"
-    else:  # DuckDB is slow to parse thousands of literals, and to search a list for every row.
-        is_listed = f"list_contains({literal(json.dumps(sorted(names)))}::json::varchar[], {column})"
-        yield f"if(not starts_with({column}, {literal(glob.partition('[')[0])}), false, {is_listed})"
+    tests = []
+    for glob in globs:
+        pattern = _with_ranges(glob)
+        tests.append(f"{column} = {literal(glob)}")
+        tests.append(
+            f"regexp_full_match({column}, {literal(pattern)})" if pattern else f"{column} glob {literal(glob)}"
+        )
+    return f"({' or '.join(tests) or 'false'})"
 
 
 @cache
-def _spelt_out(glob: str) -> tuple[frozenset[str], tuple[str, ...]]:
-    """The plain names that it stands for, its own text among them, and the patterns."""
-    pieces = _RANGES.split(glob)
-    ranges = [list(map(_span, text.split(","))) for text in pieces[1::2]]
-    has_wildcard = bool(re.search(r"[*?[\\]", "".join(pieces[::2])))
-    most = _MOST_PATTERNS if has_wildcard else _MOST_NAMES
-    if prod(sum(len(numbers) for numbers, _ in spans) for spans in ranges) > most:
-        raise TresauditError(f"the ranges of {shortened(glob)!r} in the config have more than {most:,} numbers")
-    choices = [[text] for text in pieces]
-    choices[1::2] = [[f"{number:0{digits}}" for numbers, digits in spans for number in numbers] for spans in ranges]
-    texts = tuple(map("".join, product(*choices)))
-    return (frozenset([glob]), texts) if has_wildcard else (frozenset([glob, *texts]), ())
+def _with_ranges(glob: str) -> str | None:
+    """A regular expression for both re and RE2. None if the glob has no range."""
+    pieces = [(piece, _numbers(piece)) for piece in _PIECE.findall(glob)]
+    if not any(numbers for _, numbers in pieces):
+        return None
+    return "(?s)" + "".join(f"(?:{'|'.join(numbers)})" if numbers else _as_pattern(piece) for piece, numbers in pieces)
 
 
-def _span(text: str) -> tuple[range, int]:
-    """Its numbers, and the digits to which they are padded."""
-    bounds, _, stride = text.partition(":")
-    low, _, high = bounds.partition("-")
-    return range(int(low), int(high or low) + 1, int(stride or 1)), len(low)
+def _numbers(piece: str) -> list[str]:
+    """Empty unless Slurm could have written the piece: `[13-5]` and `[02-9]` are a glob's choices of a digit."""
+    if not (found := _RANGES.fullmatch(piece)):
+        return []
+    numbers: list[str] = []
+    for span in found[1].split(","):
+        bounds, _, stride = span.partition(":")
+        low, high = bounds.split("-")[0], bounds.split("-")[-1]
+        if len(high) < len(low) or int(high) < int(low):
+            return []
+        spanned = range(int(low), int(high) + 1, int(stride or 1))
+        if len(numbers) + len(spanned) > _MOST_NUMBERS:
+            raise TresauditError(f"the config's range {shortened(piece)} has more than {_MOST_NUMBERS:,} numbers")
+        numbers += (f"{number:0{len(low)}}" for number in spanned)
+    return sorted(numbers)  # RE2 then shares their beginnings.
+
+
+def _as_pattern(piece: str) -> str:
+    if len(piece) == 1:
+        return {"*": ".*", "?": "."}.get(piece, re.escape(piece))
+    negation, choices = ("^", piece[2:-1]) if piece.startswith("[!") else ("", piece[1:-1])
+    # A range that runs backwards is an error in a regular expression, and nothing in a glob.
+    spans = (each for each in re.findall("(?s).-.|.", choices) if each[0] <= each[-1])
+    inside = "".join(f"{re.escape(each[0])}-{re.escape(each[-1])}" for each in spans)
+    return f"[{negation}{inside}]" if inside else "." if negation else r"[^\s\S]"
