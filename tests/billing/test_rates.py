@@ -258,6 +258,27 @@ def test_whole_minutes_are_not_rounded_to_the_next(write, charge):
     assert site.bill() == {str(length): length for length in minutes}
 
 
+@pytest.mark.parametrize(
+    ("charge", "cents"),
+    [
+        ("round(0.3 * hours, 2)", lambda minutes: (minutes + 1) // 2),
+        ("trunc(1.2 * hours, 2)", lambda minutes: 2 * minutes),
+        ("round(hours * 60, -1)", lambda minutes: (minutes + 5) // 10 * 1000),
+        ("/* site's rule */ ceil(hours * 60) * if(qos = 'low', 0, 1)", lambda minutes: 100 * minutes),
+    ],
+)
+def test_rounding_loses_no_cent(write, charge, cents):
+    minutes = range(1, 600)
+    jobs = write("jobs", HEADER + "".join(job(length, hours=length / 60) for length in minutes))
+    billed = amounts("--from", jobs, "--config", write("config", rate(charge)))
+    assert billed == {str(length): Decimal(cents(length)) / 100 for length in minutes}
+
+
+def test_a_formula_is_shown_without_its_comments(write):
+    config = write("config", rate("10 -- per hour\\n * hours"))
+    assert "10 * 1 = 10" in run("show", 1, "--from", write("jobs", HEADER + job(1)), "--config", config).stdout
+
+
 def test_a_text_is_no_call_of_ceil(write):
     site = Site(write, rate("if(partition = 'ceil(', round(2.5), round(0.123, 2))"), job(1, partition="ceil("), job(2))
     assert site.bill() == {"1": 3, "2": Decimal("0.12")}

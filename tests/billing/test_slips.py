@@ -315,6 +315,9 @@ def test_a_second_user_to_erase_does_not_take_the_place_of_the_first(site):
         ("if('Normal' <> qos, 1, 2)", "the qos 'Normal', which no job has; jobs have 'normal'"),
         ("if(partition not in ('cpu', 'gpuu'), 1, 2)", "the partition 'gpuu', which no job has; jobs have 'gpu'"),
         ("case partition when 'cpu' then 1 when 'GPU' then 2 else 3 end", "the partition 'GPU'"),
+        ("if(partition like 'gpu*', 1, 2)", "the partition 'gpu*', which no job has; jobs have 'gpu'"),
+        ("if(state not like 'completed%', 1, 2)", "the state 'completed%'"),
+        ("if(partition like 'g_u%' or state like 'OUT_%', 1, 2)", None),
         ("if(state in ('NODE_FAIL', 'COMPLETED') and qos = 'premium', 1, 2)", None),
         ("if(upper(partition) = 'GPU' or partition in ('gpu', 'gpuu'), 1, 2)", None),
     ],
@@ -378,3 +381,15 @@ def test_a_gap_in_the_tree_is_told(write, unlisted, selection, said):
     tree, jobs = write("tree", TREE.replace(unlisted, "")), write("jobs", HEADER + job(1) + job(2, account="medicine"))
     told = run("bill", "--from", jobs, "--sacctmgr", tree, "--config", write("config", PER_CPU), *selection).stderr
     assert said in told if said else told == ""
+
+
+@pytest.mark.parametrize(("charge", "is_told"), [("hours - 3", True), ("greatest(0, hours - 3)", False)])
+def test_a_charge_below_0_is_told(write, charge, is_told):
+    config = write("config", rate(charge) + credit(5, "2025-01-10"))
+    told = run("bill", "--from", write("jobs", HEADER + job(1)), "--config", config).stderr
+    assert ("1 charge below 0" in told) == is_told
+
+
+def test_a_rate_that_selects_an_empty_list_is_refused(write):
+    config = write("config", rate("1", "partition = []"))
+    assert "empty list" in refusal("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)

@@ -55,6 +55,14 @@ def test_a_rate_prices_the_accounts_of_a_range(write):
     assert amounts("--from", jobs, "--config", config) == {"1": 1, "2": 1, "10": 5, "11": 5}
 
 
+@pytest.mark.parametrize("selector", ['partition = "a,b[1,2]"', 'user = "ann, bob"', 'account = "X,Y"'])
+def test_commas_make_a_list_in_a_rate_and_an_adjustment(write, selector):
+    jobs = job(1, partition="a", user="ann", account="x") + job(2, partition="b2", user="bob", account="y") + job(3)
+    for chosen in rate("5 * hours", selector), f'[[adjust]]\n{selector}\nhours = 5\nreason = "From the log"\n':
+        config = write("config", chosen + rate("hours"))
+        assert amounts("--from", write("jobs", HEADER + jobs), "--config", config) == {"1": 5, "2": 5, "3": 1}
+
+
 def test_a_waiver_covers_the_tasks_of_a_range(write):
     jobs = write("jobs", HEADER + "".join(job(task, "cpu=1,cpu=1") for task in ("20_1", "20_12")))
     config = write("config", '[[waiver]]\ncheck = "*"\njob = "20_[10-12]"\nbefore = 2026-01-01\nreason = "Known"')

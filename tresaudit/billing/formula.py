@@ -1,5 +1,6 @@
 """A rate's `charge`: one expression over a run, of which DuckDB's parser must find every part on a list."""
 
+import glob
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -57,8 +58,10 @@ _OPERATORS = ("+", "-", "*", "/", "//", "%", "^", "**", "~~", "!~~", "~~*", "!~~
 _PLAIN_CLASSES = ("CONSTANT", "CASE", "COMPARISON", "CONJUNCTION", "BETWEEN")
 _PLAIN_OPERATORS = ("OPERATOR_NOT", "OPERATOR_COALESCE", "COMPARE_IN", "COMPARE_NOT_IN")
 _TESTS_OF_EQUALITY = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN")
+_WILDCARDS_OF_LIKE = str.maketrans("%_", "*?")
 _TRES_WITHOUT_A_SLASH = ("cpu", "mem", "node", "billing", "energy")
-_ROUNDING = re.compile(r"'[^']*'|--.*|\b(ceil|floor|trunc|round)(?:ing)?\s*\(", re.IGNORECASE)
+_TEXT_OR_COMMENT = r"'[^']*'|--.*|/\*[\s\S]*?\*/"
+_ROUNDING = re.compile(rf"{_TEXT_OR_COMMENT}|\b(ceil|floor|trunc|round)(?:ing)?\s*\(", re.IGNORECASE)
 """The calls that `macros/rates` stands in for, and the texts and comments in which they are none."""
 _SELECT = "select "
 _NOT_ONE = "it must be one expression, such as cpus * hours"
@@ -71,12 +74,19 @@ class _Use(NamedTuple):
     term: Term
 
 
+class ComparedText(NamedTuple):
+    key: str
+    """`qos`, `partition` or `state`."""
+    text: str
+    glob: str
+    """What it matches."""
+
+
 @dataclass(frozen=True)
 class Formula:
     text: str
     uses: tuple[_Use, ...]
-    texts: tuple[tuple[str, str], ...]
-    """Each text that it compares with `qos`, `partition` or `state`, after that name."""
+    texts: tuple[ComparedText, ...]
     divides_fractions: bool
     """Whether it has a `//` that may not round down, as DuckDB's does only for whole numbers."""
 
@@ -95,6 +105,11 @@ class Formula:
         """Null where the arithmetic fails or gives no amount, as it does after a division by 0."""
         expression = _ROUNDING.sub(_without_noise, self.spelt(lambda term: f"({spell(term)})"))
         return f"try((\n{expression}\n)::double)"
+
+
+def on_one_line(formula: str) -> str:
+    """Without its comments, which would take in the lines after them."""
+    return " ".join(re.sub(_TEXT_OR_COMMENT, lambda found: found[0] if found[0][0] == "'" else " ", formula).split())
 
 
 def _without_noise(found: re.Match[str]) -> str:
@@ -139,12 +154,17 @@ def _use(node: dict[str, Any], term: Term) -> _Use:
     return _Use(first, first + node["query_location_length"], term)
 
 
-def _compared_texts(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    if node["type"] in _TESTS_OF_EQUALITY:
+def _compared_texts(node: dict[str, Any]) -> Iterator[ComparedText]:
+    if is_like := node.get("function_name") in ("~~", "!~~"):
+        sides = [argument["expression"] for argument in node["arguments"]]
+    elif node["type"] in _TESTS_OF_EQUALITY:
         sides = node.get("children") or [node["left"], node["right"]]
-        names = [term.name for term in map(_term, sides) if term and term.is_text]
-        texts = [side["literal"]["text"] for side in sides if side.get("literal", {}).get("kind") == "STRING"]
-        yield from product(names, texts)
+    else:
+        return
+    keys = [term.name for term in map(_term, sides) if term and term.is_text]
+    texts = [side["literal"]["text"] for side in sides if side.get("literal", {}).get("kind") == "STRING"]
+    for key, text in product(keys, texts):
+        yield ComparedText(key, text, glob.escape(text).translate(_WILDCARDS_OF_LIKE if is_like else {}))
 
 
 def _keeps_numbers_whole(node: dict[str, Any]) -> bool:

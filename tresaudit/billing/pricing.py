@@ -116,6 +116,8 @@ class Bill:
         sums = self.db.column("select max(abs(amount)) from bill_sums")
         if self.open_periods and sums == [0] and self.rates[0].formula.text == SLURMS_OWN.charge:
             doubts.append("Slurm's billing comes to 0 for every job; write a [[rate]] in the config")
+        if negative := self.open_periods and self.db.value("select sum(negative_charges)::bigint from bill_sums"):
+            doubts.append(f"the bill has {counted(negative, 'charge')} below 0; greatest(0, ...) would prevent that")
         if lacking := self.db.column("select distinct unnest(qos_without_factor) from bill_sums order by 1"):
             doubts.append(
                 f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "

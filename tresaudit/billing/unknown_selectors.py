@@ -16,6 +16,7 @@ from tresaudit.workspace import Database
 
 # difflib rates two swapped letters in four at this.
 _LEAST_LIKENESS = 0.75
+_HINT_AT_CAPITALS = "spell a state in full and in capitals, such as COMPLETED"
 
 
 def warn_of_unknown_selectors(
@@ -40,15 +41,14 @@ def warn_of_unknown_selectors(
 
 def _warn_of_unknown_texts(db: Database, rates: Sequence[DatedRate], every_job: Callable[[], str]) -> None:
     """In a formula, unlike a selector, the case always matters."""
-    compared = sorted({(rate.unit, *each) for rate in rates for each in rate.formula.texts})
-    for (unit, key), group in groupby(compared, lambda each: each[:2]):
-        texts, held = [text for *_, text in group], _names_held(db, key, "jobs")
-        for text in (text for text in texts if text not in held):
-            if key == "state":
-                hint = None if text in STATES.split("|") else "spell a state in full and in capitals, such as COMPLETED"
-            else:
-                hint = _hint_at_name(text, held.difference(texts), unit)
-            if hint and text not in _names_held(db, key, every_job()):
+    compared = sorted({(rate.unit, each) for rate in rates for each in rate.formula.texts})
+    for (unit, key), group in groupby(compared, lambda pair: (pair[0], pair[1].key)):
+        held = set(STATES.split("|")) if key == "state" else _names_held(db, key, "jobs")
+        matched = {each: {name for name in held if fits(name, each.glob)} for _, each in group}
+        unnamed = held.difference(*matched.values())
+        for _, text, glob in (each for each, names in matched.items() if not names):
+            hint = _HINT_AT_CAPITALS if key == "state" else _hint_at_name(text.strip("%*"), unnamed, unit)
+            if hint and not any(fits(name, glob) for name in _names_held(db, key, every_job())):
                 warnings.warn(f"a charge names the {key} {shortened(text)!r}, which no job has; {hint}", stacklevel=1)
 
 
@@ -66,7 +66,7 @@ def _hint_at_name(typed: str, names: Collection[str], unit: str) -> str | None:
 def _are_siblings(one: str, other: str) -> bool:
     """Such as gpu and gpu2, or cpu-long and gpu-long."""
     has_other_letters = len(one) == len(other) and sorted(one.lower()) != sorted(other.lower())
-    return has_other_letters or re.sub(r"\d", "", one) == re.sub(r"\d", "", other)
+    return one != other and (has_other_letters or re.sub(r"\d", "", one) == re.sub(r"\d", "", other))
 
 
 def _names_held(db: Database, key: str, jobs: str) -> set[str]:

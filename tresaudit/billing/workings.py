@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tresaudit.billing.books import Books
-from tresaudit.billing.formula import Term, parse_formula
+from tresaudit.billing.formula import Term, on_one_line, parse_formula
 from tresaudit.billing.pricing import open_periods, use_tariff
 from tresaudit.billing.rates import dated_rates
 from tresaudit.billing.tariff import Tariff, Window
@@ -101,8 +101,8 @@ def working(row: Row) -> Working:
     return Working(
         row["unit"],
         row["applies_to"],
-        row["formula"] and _one_line(row["formula"]),
-        with_values and _one_line(with_values),
+        row["formula"] and on_one_line(row["formula"]),
+        with_values and on_one_line(with_values),
         row["whole"] if has_amount else None,
         row["amount"],
         row["note"] or ("the QOS factor is not known, and is taken as 1" if row["lacks_factor"] else None),
@@ -119,7 +119,3 @@ def _spelt(value: str | float) -> str:
 
 def figure(value: float | Decimal) -> str:
     return f"{value:.6f}".rstrip("0").removesuffix(".")
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

@@ -36,7 +36,7 @@ def doubtful_adjustments(db: Database, every_job: str, request: Request) -> Iter
 
 
 def _of_its_jobs(adjustment: Adjustment, use: Mapping[str, Any]) -> Iterator[str]:
-    jobs, runs = adjustment.globs().get("job", ()), as_globs(adjustment.run or ())
+    jobs, runs = adjustment.jobs, as_globs(adjustment.run or ())
     ids = {*use["job_ids"], *map(job_number, use["job_ids"])}
     if unmatched := [*_unmatched(jobs, ids), *_unmatched(runs, set(use["run_ids"]))]:
         yield f"matches no job with {shortened(', '.join(unmatched), 200)}"
@@ -64,7 +64,7 @@ def _of_its_values(adjustment: Adjustment, use: Mapping[str, Any]) -> Iterator[s
 
 def stored_jobs_named(db: Database, store: Store, adjustments: Sequence[Adjustment]) -> str:
     """A SELECT of the stored runs, of no more days than can hold one that is adjusted."""
-    jobs = [job for adjustment in adjustments for job in adjustment.globs().get("job", ("*",))]
+    jobs = [job for adjustment in adjustments for job in adjustment.jobs or ("*",)]
     numbers = list(map(job_number, jobs))
     days = store.days_with_jobs(list(map(int, numbers))) if all(map(str.isdecimal, numbers)) else None
     return f"from {store.scan(db, 'jobs', days)}"

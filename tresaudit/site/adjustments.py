@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from tresaudit.common.periods import midnight
 from tresaudit.common.text import literal
-from tresaudit.site.globs import Globs, as_globs
+from tresaudit.site.globs import Globs, as_globs, without_lists
 from tresaudit.site.selectors import Selectors, matches
 from tresaudit.slurm.job_id import job_number
 from tresaudit.slurm.tres import parse_tres
@@ -36,12 +36,16 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
             raise ValueError("an adjustment needs `hours`, or `tres` with `count`")
         if not self.globs() and self.run is None:
             raise ValueError('an adjustment needs a selector, such as `job = "4711"`')
-        for job in self.globs().get("job", ()):
+        for job in self.jobs:
             if found := re.fullmatch(r"(\d+[_+])\[(\d\d+)\]", job):
                 raise ValueError(f"{job!r} is ambiguous; write {found[1]}{found[2]}, or put commas between the tasks")
         name = (self.entry or "").partition(":")[0]
         if name in _PLURALS or (self.entry and "/" not in name and self.entry not in ("cpu", "mem", "node", "billing")):
             raise ValueError(f"{self.tres!r} is not a TRES, such as cpu, mem, node, billing or gres/gpu")
+
+    @property
+    def jobs(self) -> tuple[str, ...]:
+        return without_lists(self.globs().get("job", ()))
 
     @property
     def entry(self) -> str | None:
@@ -55,8 +59,7 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
     @property
     def is_by_id(self) -> bool:
         """Whether it names its jobs or their arrays by id, and has no `run`."""
-        jobs = self.globs().get("job", ())
-        return bool(jobs) and self.run is None and all(job_number(job).isdecimal() for job in jobs)
+        return bool(self.jobs) and self.run is None and all(job_number(job).isdecimal() for job in self.jobs)
 
     @property
     def title(self) -> str:
@@ -70,7 +73,7 @@ class Adjustment(Selectors, frozen=True, kw_only=True):
         if self.run is not None:
             conditions.append(matches(("run_id",), as_globs(self.run)))
         else:  # A run whose start was lost looks the same, so one that is named by its own id is taken.
-            own_ids = ", ".join(map(literal, ["", *self.globs().get("job", ())]))
+            own_ids = ", ".join(map(literal, ["", *self.jobs]))
             conditions.append(f"(({_NEVER_STARTED}) is not true or job_id in ({own_ids}))")
         if self.before:
             limit = literal(midnight(self.before, zone).isoformat())

@@ -12,6 +12,7 @@ Globs = str | tuple[str, ...] | None
 
 _MOST_NUMBERS = 100_000
 _PIECE = re.compile(r"\[!?.[^]]*\]|.", re.DOTALL)
+_LISTED = re.compile(r"(?:[^,[]|\[[^]]*\]?)+")
 _SPAN = r"\d{1,10}(?:-\d{1,10}(?::[1-9]\d{0,9})?)?"
 # `[1-4]` means the same as a glob, and `[14]` stays one: it is 1 or 4.
 _RANGES = re.compile(rf"\[(?!\d+\]|\d-\d\])({_SPAN}(?:,{_SPAN})*)(?:%\d+)?\]", re.ASCII)
@@ -19,6 +20,11 @@ _RANGES = re.compile(rf"\[(?!\d+\]|\d-\d\])({_SPAN}(?:,{_SPAN})*)(?:%\d+)?\]", r
 
 def as_globs(value: object) -> tuple[str, ...]:
     return tuple(map(str, value)) if isinstance(value, tuple) else (str(value),)
+
+
+def without_lists(globs: Iterable[str]) -> tuple[str, ...]:
+    """For names that hold no comma: `gpu,bigmem` is two, as on Slurm's command lines."""
+    return tuple(each.strip() for glob in globs for each in _LISTED.findall(glob) or [glob])
 
 
 def fits(name: str, glob: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from tresaudit.site.globs import Globs, as_globs
+from tresaudit.site.globs import Globs, as_globs, without_lists
 from tresaudit.site.toml import Settings
 
 Words = Annotated[str, Meta(pattern=r"\S")]
@@ -29,10 +29,12 @@ class Rate(Settings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.since and self.until and self.since >= self.until:
             raise ValueError("a rate's `from` must be before its `until`, which is exclusive")
+        if not all(self.globs().values()):
+            raise ValueError("an empty list selects no job; leave the key out to select all")
 
     def globs(self) -> dict[str, tuple[str, ...]]:
         values = {key: getattr(self, key) for key in ("cluster", "partition", "qos", "account", "user", "state")}
-        return {key: as_globs(value) for key, value in values.items() if value is not None}
+        return {key: without_lists(as_globs(value)) for key, value in values.items() if value is not None}
 
 
 class Credit(Settings, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """Which jobs an expectation or a waiver is about."""
 
-from tresaudit.site.globs import Globs, as_globs, fits_sql
+from tresaudit.site.globs import Globs, as_globs, fits_sql, without_lists
 from tresaudit.site.toml import Settings
 
 
@@ -33,6 +33,8 @@ _CASELESS = ("cluster", "account", "tres")
 
 
 def _selects(key: str, globs: tuple[str, ...]) -> str:
+    if key != "name":  # The whole text stays, since a job that waits can have a list for its partition.
+        globs = tuple(dict.fromkeys([*globs, *without_lists(globs)]))
     if key in _CASELESS:
         return matches((f"lower({key})",), tuple(glob.lower() for glob in globs))
     return matches(_COLUMNS.get(key, (f'"{key}"',)), globs)
