@@ -85,6 +85,23 @@ def test_a_misspelt_gpu_type_is_not_an_unused_one(write, kind, is_told):
     assert ("no selected job has GPUs of type" in said) == is_told
 
 
+@pytest.mark.parametrize(
+    ("option", "known", "unknown"), [("-j", "1", "99"), ("-u", "alice", "Alice"), ("-r", "p", "P")]
+)
+def test_a_name_or_an_id_without_a_job_is_told(write, tmp_path, option, known, unknown):
+    file, store = write("jobs", HEADER + job(1)), ["--store", tmp_path / "store"]
+    audited(file, store=store[1])
+    for command in ["findings", "--from", file], ["findings", *store], ["bill", *store], ["report", *store]:
+        assert "no job " not in run(*command, option, known).stderr
+        assert unknown in run(*command, option, f"{known},{unknown}").stderr
+
+
+@pytest.mark.parametrize(("tres", "is_told"), [("gres/shard*", True), ("gres/shard", False)])
+def test_a_glob_that_counts_a_gres_twice_is_told(write, tres, is_told):
+    done = run("query", "request-mismatches", "--from", write("jobs", HEADER + SHORT), "--param", f"tres={tres}")
+    assert ("a total and its types alike" in done.stderr) == is_told
+
+
 def test_a_finding_on_no_node_has_a_row(write):
     assert queried("findings-by-node", write("jobs", HEADER + SHORT)) == [("lab", None, 1, 1, 0)]
 

@@ -166,7 +166,7 @@ def test_days_types_and_kinds_of_down_time(write):
         "gres/gpu:v100": (96, 4, 8, 0),
         "cpu": (576, 8, 16, 72),
     }
-    days = answer("query", "occupancy-per-day", *options, "--param", "tres=gres/gpu")
+    days = answer("query", "occupancy-per-day", *options, "--param", "tres=GPU")
     assert [(row["day"], row["share"]) for row in days] == [("2025-03-01", 24 / 96), ("2025-03-02", 24 / 192)]
 
 

@@ -58,6 +58,8 @@ def tell_of_named_query(db: Database, name: str, parameters: Mapping[str, object
     if name.startswith("occupancy") and not knows_capacity(db):
         warnings.warn(_WITHOUT_CAPACITY, stacklevel=1)
     tres = str(parameters.get("tres", ""))
+    if name == "request-mismatches" and ":" not in tres and set(tres) & set("*?["):
+        warnings.warn(f"{shortened(tres)!r} adds up all that it matches, a total and its types alike", stacklevel=1)
     if name == "request-mismatches" and tres and db.value(_IS_NEVER_REQUESTED, tres=tres):
         warnings.warn(f"no selected job asked for {shortened(tres)!r}; spell it as ReqTRES does", stacklevel=1)
 

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from tresaudit.loading.coverage import warn_if_uncovered
 from tresaudit.loading.filter_columns import warn_of_names_without_jobs
 from tresaudit.loading.request import Request
 from tresaudit.outputs.audit_tables import present_audit
-from tresaudit.outputs.stored_tables import days_of, present_store
+from tresaudit.outputs.stored_tables import present_store, warn_of_names_not_stored
 from tresaudit.store import Store
 from tresaudit.workspace import Database
 
@@ -39,9 +38,8 @@ def opened(
             stored, selection = Store(store), request.selection(request.now)
             present_store(db, stored, request, selection, anonymize)
             warn_if_uncovered(stored, selection, request)
-            runs = partial(stored.at_one_commit, lambda: stored.scan(db, "jobs", days_of(stored, selection)))
-            if tells_of_names and not request.inputs.jobs:
-                warn_of_names_without_jobs(db, selection, runs, "that was read")
+            if tells_of_names:
+                warn_of_names_not_stored(db, stored, selection)
             if with_findings and request.config.adjust:
                 warn_of_doubtful_adjustments(db, stored_jobs_named(db, stored, request.config.adjust), request)
             yield db
@@ -52,7 +50,7 @@ def opened(
         present_audit(audit, anonymize)
         _tell_of_missing_rows(audit, anonymize)
         warn_if_uncovered(audit.loaded, audit.loaded.selection, request)
-        if tells_of_names and not request.inputs.jobs:
+        if tells_of_names:
             warn_of_names_without_jobs(audit.db, audit.loaded.selection, lambda: "job_rows", "that was read")
         if with_findings and request.config.adjust and request.inputs.files:
             warn_of_doubtful_adjustments(audit.db, "from runs", request)

@@ -14,7 +14,7 @@ from tresaudit.loading.future import latest_credible
 from tresaudit.loading.request import Request
 from tresaudit.outputs.destinations import owner_for
 from tresaudit.outputs.report_scope import scope_of
-from tresaudit.outputs.stored_tables import present_findings_of_any_time, present_store
+from tresaudit.outputs.stored_tables import present_findings_of_any_time, present_store, warn_of_names_not_stored
 from tresaudit.report.content import Row, Scope
 from tresaudit.report.faults import cover_findings
 from tresaudit.sources.selection import Selection
@@ -57,6 +57,7 @@ def _write_of_store(
     )
     db.expect_rows(sum(file.rows or 0 for file in store.manifest.files.values()))
     present_store(db, store, request, selection, anonymize)
+    warn_of_names_not_stored(db, store, selection)
     present_findings_of_any_time(db, store, request, selection, anonymize)
     is_in_period = happened_sql(selection.start, selection.end)
     first_day = _first_day_with_findings(store, selection.start)

@@ -10,7 +10,7 @@ from tresaudit.common.text import literal
 from tresaudit.ledger.adjusting import register_weights, stored_corrections, with_adjustments
 from tresaudit.loading.accounts import warn_of_unknown_accounts, with_sub_accounts
 from tresaudit.loading.conditions import filters_sql, happened_sql, period_sql
-from tresaudit.loading.filter_columns import warn_of_missing_columns
+from tresaudit.loading.filter_columns import warn_of_missing_columns, warn_of_names_without_jobs
 from tresaudit.loading.request import Request
 from tresaudit.loading.site_tables import SiteTables
 from tresaudit.outputs.capacity import offer_capacity, offer_cluster_runs
@@ -56,6 +56,11 @@ def present_findings_of_any_time(
         return _selected_findings(db, store, request, timeless, jobs)
 
     create_public_view(db, "findings_of_any_time", "findings", store.at_one_commit(at_one_commit), anonymize)
+
+
+def warn_of_names_not_stored(db: Database, store: Store, selection: Selection) -> None:
+    runs = partial(store.at_one_commit, lambda: store.scan(db, "jobs", days_of(store, selection)))
+    warn_of_names_without_jobs(db, selection, runs, "that was read")
 
 
 def _stored_rows(

@@ -29,7 +29,7 @@ def show(
     from tresaudit.tasks.show import JobRuns
 
     request = Request.of(replace(inputs, jobs=job_id))
-    with opened(request, store, anonymize) as db, reader_may_leave():
+    with opened(request, store, anonymize, tells_of_names=False) as db, reader_may_leave():
         snapshots = read_descriptions(request, store, is_live=not (store or inputs.files))
         # A rate cannot select by a pseudonym, and its formula can have names in it.
         runs = JobRuns(db, request, snapshots, store, with_charges=not anonymize)

@@ -38,7 +38,7 @@ _RUNS = """select *, earlier_jobs < max(earlier_jobs) over (partition by cluster
 def write_ticket(request: Request, store: Path | None) -> str:
     """Of the job that the request selects."""
     checks = only_built_in(request.config.checks, Store(store).manifest.replaced_checks if store else ())
-    with opened(request, store) as db:
+    with opened(request, store, tells_of_names=False) as db:
         selected = JobRuns(db, request)
         listed = db.rows(db.build_for(_RUNS))
         _require_one_job(listed, request)
