@@ -10,7 +10,8 @@ with of_ids as (
     select adjustment, bool_or(has_several_runs) as has_several_runs, bool_or(has_namesakes) as has_namesakes,
         coalesce(list(number) filter (has_several_components), []) as heterogeneous_jobs
     from of_ids group by adjustment
-), with_first as (
+), with_precedence as (
+    -- The first adjustment that sets a run's hours, or one of its counts, decides it.
     select adjustment, run_id, job_id, lower(tres) as tres, count, lower(alloc_tres_text) as held,
         if(seconds is null, null, min(adjustment) filter (seconds is not null) over (partition by run_id)) as hours_set_by,
         if(tres is null, null, min(adjustment) over (partition by run_id, lower(tres))) as count_set_by
@@ -20,25 +21,25 @@ with of_ids as (
         -- Only if an earlier one takes all of its runs.
         if(max(hours_set_by) < adjustment, min(hours_set_by), null) as hours_set_by,
         if(max(count_set_by) < adjustment, min(count_set_by), null) as count_set_by
-    from with_first group by adjustment
+    from with_precedence group by adjustment
 ), gres_counts as (
-    select distinct adjustment, run_id, tres, count, held from with_first
+    select distinct adjustment, run_id, tres, count, held from with_precedence
     where count_set_by = adjustment and starts_with(tres, 'gres/')
 ), with_totals as (
     select *, max(count) filter (tres_type(tres) is null) over of_gres as total,
         sum(count) filter (tres_type(tres) is not null) over of_gres as typed, count(*) over of_gres = 1 as is_alone
     from gres_counts window of_gres as (partition by run_id, tres_name(tres))
 ), unheld as (
-    -- A GRES that is not tracked is in no record. So it takes another in its place to suggest a misspelling.
-    select adjustment, tres, array_to_string(list_filter(split(held, ','), lambda entry: if(tres_type(tres) is null,
-        damerau_levenshtein(split_part(entry, '=', 1), tres) = 1, starts_with(entry, tres_name(tres) || ':'))
-    ), ',') as held_instead
-    from with_totals
+    -- A type is surely meant if the total or another type is adjusted with it, and so is gres/gpu itself.
+    select adjustment, tres, unnest(split(held, ',')) as entry from with_totals
     where if(tres_type(tres) is null, not is_device(tres), is_alone)
         and not regexp_matches(held, '(^|,)' || regexp_escape(tres) || '[=:]')
 ), misspelt as (
-    select adjustment, min(held_instead) as held_instead from unheld
-    where held_instead <> '' and not exists (from every_job where contains(lower(alloc_tres_text), tres || '='))
+    -- A GRES that is not tracked is in no record. So it takes another in its place to suggest a misspelling.
+    select adjustment, min(entry) as held_instead from unheld
+    where if(tres_type(tres) is null, damerau_levenshtein(split_part(entry, '=', 1), tres) = 1,
+            starts_with(entry, tres_name(tres) || ':'))
+        and not exists (from every_job where contains(lower(alloc_tres_text), tres || '='))
     group by adjustment
 )
 select *, adjustment in (select adjustment from with_totals where tres_type(tres) is not null and typed > total)
