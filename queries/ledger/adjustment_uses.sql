@@ -12,13 +12,13 @@ with of_ids as (
     from of_ids group by adjustment
 ), with_precedence as (
     -- The first adjustment that sets a run's hours, or one of its counts, decides it.
-    select adjustment, run_id, job_id, lower(tres) as tres, count, lower(alloc_tres_text) as held,
+    select adjustment, run_id, lower(tres) as tres, count, lower(alloc_tres_text) as held,
         if(seconds is null, null, min(adjustment) filter (seconds is not null) over (partition by run_id)) as hours_set_by,
         if(tres is null, null, min(adjustment) over (partition by run_id, lower(tres))) as count_set_by
     from selected
 ), values_set as (
-    select adjustment, list(distinct job_id) as job_ids, list(distinct run_id) as run_ids,
-        -- Only if an earlier one takes all of its runs.
+    -- Only if an earlier one takes all of its runs.
+    select adjustment,
         if(max(hours_set_by) < adjustment, min(hours_set_by), null) as hours_set_by,
         if(max(count_set_by) < adjustment, min(count_set_by), null) as count_set_by
     from with_precedence group by adjustment

@@ -53,8 +53,9 @@ def warn_of_missing_columns(db: Database, selection: Selection, by_node: bool, j
 def warn_of_names_without_jobs(db: Database, selection: Selection, jobs: Callable[[], str], which: str) -> None:
     """A misspelt name would look like one that ran nothing. `jobs` gives SQL to put after FROM."""
     if selection.jobs:  # The other jobs may not have been read.
-        ids = "select distinct unnest([job_id, job_number(job_id), job_id_raw::varchar])"
-        held = set(db.column(f"{ids} from {jobs()} where {filters_sql(Selection(jobs=selection.jobs))}"))
+        of_those = f"from {jobs()} where {filters_sql(Selection(jobs=selection.jobs))}"
+        ids = f"select unnest([job_id, job_number(job_id), job_id_raw::varchar]) {of_those}"
+        held = set(db.column(f"{ids} intersect select unnest($wanted::varchar[])", wanted=list(selection.jobs)))
         if unknown := ", ".join(job for job in selection.jobs if job not in held):
             warnings.warn(f"no job {which} has the id {shortened(unknown, 200)}", stacklevel=1)
         return
