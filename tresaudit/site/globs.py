@@ -1,7 +1,7 @@
 """The config's globs. Their brackets may also hold Slurm's ranges, as in `gpu[01-16]` and `20_[1,10-90:5%4]`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -32,16 +32,15 @@ def fits(name: str, glob: str) -> bool:
     return name == glob or bool(re.fullmatch(pattern, name) if pattern else fnmatchcase(name, glob))
 
 
-def fits_sql(column: str, globs: Iterable[str]) -> str:
+def fits_sql(column: str, globs: Sequence[str]) -> str:
     """Null if the column is."""
-    tests = []
+    tests = [f"{column} in ({', '.join(map(literal, globs))})" if globs else "false"]
     for glob in globs:
-        pattern = _with_ranges(glob)
-        tests.append(f"{column} = {literal(glob)}")
-        tests.append(
-            f"regexp_full_match({column}, {literal(pattern)})" if pattern else f"{column} glob {literal(glob)}"
-        )
-    return f"({' or '.join(tests) or 'false'})"
+        if pattern := _with_ranges(glob):
+            tests.append(f"regexp_full_match({column}, {literal(pattern)})")
+        elif not set(glob).isdisjoint("*?[\\"):
+            tests.append(f"{column} glob {literal(glob)}")
+    return f"({' or '.join(tests)})"
 
 
 @cache
