@@ -32,6 +32,27 @@ def test_a_part_of_the_nodes_is_not_taken_for_the_capacity(write, description, c
     assert {row["tres"]: row["capacity_hours"] for row in rows}["gres/gpu"] == capacity
 
 
+@pytest.mark.parametrize("is_stored", [False, True])
+@pytest.mark.parametrize(
+    ("option", "description", "on_old1", "capacity"),
+    [
+        ("--hostfile", "g1 slots=4\n", gpus(1), None),
+        ("--hostfile", "g1 slots=4\n", "cpu=1", 40),
+        ("--hostfile", "g1 slots=4\nold1 slots=2\n", gpus(1), 60),
+        ("--scontrol", "NodeName=g1 CPUTot=16 RealMemory=64000 ThreadsPerCore=1 Gres=gpu:4\n", "cpu=1", None),
+    ],
+)
+def test_a_run_on_another_node_shows_that_a_description_is_of_a_part(
+    write, tmp_path, is_stored, option, description, on_old1, capacity
+):
+    records = write("jobs", HEADER + record(1, gpus(4), nodes="g1") + record(2, on_old1, on_old1, "old1"))
+    audited(records, store=tmp_path / "store")
+    source = ["--store", tmp_path / "store"] if is_stored else ["--from", records]
+    options = [*source, option, write("description", description)]
+    rows = answer("query", "occupancy", *options, "-S", "2025-01-01", "-E", "2025-01-01T10:00")
+    assert {row["tres"]: row["capacity_hours"] for row in rows}["gres/gpu"] == capacity
+
+
 def test_an_untracked_gres_is_not_resolved_by_its_nodes_powering_down(write, tmp_path):
     records, store = write("jobs", HEADER + record(1, gpus(1), gpus(1))), tmp_path / "store"
     with_mps, tracking = CLUSTER.replace("gpu:4", "gpu:4,mps:400"), HIDING.replace("billing,", "billing,gres/mps,")

@@ -28,7 +28,8 @@ def present_audit(audit: "Audit", anonymize: bool = False) -> None:
     offer_site_tables(audit.db, audit.loaded.site_tables, anonymize)
     in_period = period_sql(selection.start, selection.end)
     runs = f"from job_rows where not is_placeholder and (selected or was_read and {in_period})"
-    offer_cluster_runs(audit.db, runs, "selected", selection.clusters)
+    has_gpus = "alloc_set in (select set_id from tres_sets where gpus > 0)"
+    offer_cluster_runs(audit.db, runs, "selected", has_gpus, selection.clusters)
     offer_capacity(audit.db, audit.loaded.store, lambda: audit.loaded.described)
     offer_closed_tables(audit.db, audit.loaded.store, selection, anonymize)
     create_public_view(audit.db, "every_finding", "findings", "from findings_now", anonymize)

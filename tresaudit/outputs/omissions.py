@@ -23,7 +23,7 @@ _IS_NEVER_REQUESTED = """select count(req_tres) > 0
     and not bool_or(total_of(req_tres, full_tres_name($tres)) > 0) from jobs"""
 _WITHOUT_CAPACITY = (
     "capacity is not known; read Slurm itself, or give its events to --sacctmgr, "
-    "or to --scontrol every node that its partitions name"
+    "or describe every node that its partitions name or its jobs ran on"
 )
 
 

@@ -70,7 +70,7 @@ def _stored_rows(
     runs = store.scan(db, "jobs", days)
     warn_of_unknown_accounts(db, selection, site, runs)
     warn_of_missing_columns(db, selection, request.inputs.selects_by_node, runs)
-    offer_cluster_runs(db, f"from {runs} where {in_period}", filters_sql(selection), selection.clusters)
+    offer_cluster_runs(db, f"from {runs} where {in_period}", filters_sql(selection), "gpus > 0", selection.clusters)
     jobs = _selected_jobs(db, runs, request, selection)
     of_jobs = f"run_id in (select run_id {jobs})"
     steps = [filters_sql(replace(selection, qos=()))]
