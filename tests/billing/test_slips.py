@@ -229,6 +229,9 @@ def test_a_store_whose_first_audit_failed_does_not_pass_for_a_clean_one(write, t
         ('partition = ["p", "q"]', 'partition = "p"\nuser = "alice"', True),
         ('partition = "p*"', 'partition = ["p", "p?"]', True),
         ('qos = "Normal"', 'qos = "normal"', True),
+        ('partition = "gpu[01-16]"', 'partition = "gpu[09-12]"', True),
+        ('partition = ["gpu[1-4]", "gpu[5-12]"]', 'partition = "gpu[3-6]"', True),
+        ('partition = ["p", "gpu[01-16]"]', 'partition = "gpu[09-17]"', False),
         ('partition = "?"', 'partition = "*"', False),
         ("until = 2025-02-01", "", False),
         ("until = 2025-03-01", "", False),
@@ -338,6 +341,25 @@ def test_a_case_can_have_several_texts_for_one_name(write):
 def test_a_division_that_would_not_round_down_is_refused(write, charge):
     config = write("config", rate(charge))
     assert "write floor(a / b)" in refusal("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)
+
+
+@pytest.mark.parametrize(
+    ("charge", "said"),
+    [
+        ("greatest(cpus, '1.5')", "write the number 1.5 without quotes"),
+        ("if(qos = 'high', '.5', 1) * hours", "write the number .5 without quotes"),
+        ("if(partition in 'p-long', 2, 1)", "write in ('a', 'b')"),
+        ("if(lower(qos) not in 'high', 2, 1)", "write in ('a', 'b')"),
+    ],
+)
+def test_a_charge_that_would_be_worked_out_otherwise_than_it_reads_is_refused(write, charge, said):
+    assert said in refusal("bill", "--from", write("jobs", HEADER + job(1)), "--config", write("config", rate(charge)))
+
+
+@pytest.mark.parametrize("test", ["partition in ('p', '1.5')", "contains('p,q', partition)", "partition <> '1.5'"])
+def test_what_only_looks_like_such_a_slip_is_priced(write, test):
+    config = write("config", rate(f"if({test}, 2, 1)"))
+    assert amounts("--from", write("jobs", HEADER + job(1)), "--config", config) == {"1": 2}
 
 
 @pytest.mark.parametrize("count", ["cpus", "nodes", "gpus", "billing", "tres('mem')", "greatest(gpus, cpus + 1)"])

@@ -63,6 +63,7 @@ _TRES_WITHOUT_A_SLASH = ("cpu", "mem", "node", "billing", "energy")
 _TEXT_OR_COMMENT = r"'[^']*'|--.*|/\*[\s\S]*?\*/"
 _ROUNDING = re.compile(rf"{_TEXT_OR_COMMENT}|\b(ceil|floor|trunc|round)(?:ing)?\s*\(", re.IGNORECASE)
 """The calls that `macros/rates` stands in for, and the texts and comments in which they are none."""
+_FRACTION = re.compile(r"\s*[+-]?(\d*\.\d+|[\d.]+e[+-]?\d+)\s*", re.IGNORECASE)
 _SELECT = "select "
 _NOT_ONE = "it must be one expression, such as cpus * hours"
 
@@ -87,8 +88,8 @@ class Formula:
     text: str
     uses: tuple[_Use, ...]
     texts: tuple[ComparedText, ...]
-    divides_fractions: bool
-    """Whether it has a `//` that may not round down, as DuckDB's does only for whole numbers."""
+    slip: str | None
+    """What DuckDB would work out otherwise than it reads. A closed period's formula is applied all the same."""
 
     @property
     def terms(self) -> list[Term]:
@@ -135,8 +136,7 @@ def parse_formula(text: str) -> Formula:
     # The parser repeats the x of `case x when` for each `when`.
     uses = {_use(node, term) for node in nodes if (term := _term(node))}
     texts = tuple(compared for node in nodes for compared in _compared_texts(node))
-    divided = _nodes([node for node in nodes if node.get("function_name") == "//"])
-    formula = Formula(text, tuple(sorted(uses)), texts, not all(map(_keeps_numbers_whole, divided)))
+    formula = Formula(text, tuple(sorted(uses)), texts, next(_slips(nodes, texts), None))
     _require_number(formula)
     return formula
 
@@ -162,9 +162,28 @@ def _compared_texts(node: dict[str, Any]) -> Iterator[ComparedText]:
     else:
         return
     keys = [term.name for term in map(_term, sides) if term and term.is_text]
-    texts = [side["literal"]["text"] for side in sides if side.get("literal", {}).get("kind") == "STRING"]
+    texts = [text for text in map(_quoted, sides) if text is not None]
     for key, text in product(keys, texts):
         yield ComparedText(key, text, glob.escape(text).translate(_WILDCARDS_OF_LIKE if is_like else {}))
+
+
+def _slips(nodes: list[dict[str, Any]], texts: tuple[ComparedText, ...]) -> Iterator[str]:
+    if not all(map(_keeps_numbers_whole, _nodes([node for node in nodes if node.get("function_name") == "//"]))):
+        yield "// rounds down only whole numbers; write floor(a / b)"
+    for node in nodes:
+        # Beside a whole number, DuckDB rounds a quoted 1.5 to 2.
+        if _FRACTION.fullmatch(quoted := _quoted(node) or "") and quoted not in (each.text for each in texts):
+            yield f"write the number {quoted.strip()} without quotes"
+        # The parser makes `x in 'text'` a call of contains, at the text's own place.
+        if node.get("function_name") == "contains" and node["arguments"]:
+            whole = node["arguments"][0]["expression"]
+            if whole["query_location"] == node["query_location"]:
+                yield "`in` without brackets matches any part of a text; write in ('a', 'b')"
+
+
+def _quoted(node: dict[str, Any]) -> str | None:
+    constant = node.get("literal", {})
+    return str(constant["text"]) if constant.get("kind") == "STRING" else None
 
 
 def _keeps_numbers_whole(node: dict[str, Any]) -> bool:
@@ -200,8 +219,7 @@ def _among(word: str, known: tuple[str, ...], kind: str) -> str:
 
 
 def _tres(arguments: list[dict[str, Any]]) -> Term:
-    given = arguments[0].get("literal", {}) if len(arguments) == 1 else {}
-    name = canonical_tres_name(given["text"]) if given.get("kind") == "STRING" else ""
+    name = canonical_tres_name(_quoted(arguments[0]) or "") if len(arguments) == 1 else ""
     if "/" not in name and name not in _TRES_WITHOUT_A_SLASH:
         raise ValueError("tres() takes one TRES as AllocTRES spells it, such as tres('gres/gpu:a100')")
     return _count(f"tres({literal(name)})", f"total_of(alloc_tres, {literal(name)})", name)

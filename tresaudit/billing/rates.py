@@ -9,7 +9,7 @@ from tresaudit.billing.formula import HOURS, Formula, Term, parse_formula
 from tresaudit.common.periods import Period, midnight
 from tresaudit.common.text import identifier, literal, shortened
 from tresaudit.errors import TresauditError
-from tresaudit.site.globs import fits, fits_sql
+from tresaudit.site.globs import fits, fits_sql, spelt_out
 from tresaudit.site.rates import Rate
 
 SLURMS_OWN = Rate(unit="billing-hours", charge="billing * usage_factor * hours")
@@ -33,7 +33,7 @@ class DatedRate:
         begins_as_early = not self.since or bool(later.since and self.since <= later.since)
         lasts_as_long = not self.until or bool(later.until and self.until >= later.until)
         selects_as_much = all(
-            any(_takes_in(key, glob, narrower) for glob in globs)
+            _take_in(key, globs, narrower) or all(_take_in(key, globs, each) for each in spelt_out(narrower))
             for key, globs in self.selectors.items()
             for narrower in later.selectors.get(key, ["*"])
         )
@@ -71,12 +71,12 @@ def _matches(key: str, globs: Sequence[str]) -> str:
     return fits_sql(column, globs)
 
 
-def _takes_in(key: str, glob: str, narrower: str) -> bool:
+def _take_in(key: str, globs: Sequence[str], narrower: str) -> bool:
     """Only a star can stand for another wildcard."""
     if key in CASELESS:
-        glob, narrower = glob.lower(), narrower.lower()
-    is_comparable = not re.search(r"[*?[]", narrower) or not re.search(r"[?[]", glob)
-    return glob == narrower or (is_comparable and fits(narrower, glob))
+        globs, narrower = [glob.lower() for glob in globs], narrower.lower()
+    is_plain = not re.search(r"[*?[]", narrower)
+    return narrower in globs or any(fits(narrower, glob) for glob in globs if is_plain or not re.search(r"[?[]", glob))
 
 
 def _is_unknown(term: Term) -> str:
@@ -100,8 +100,8 @@ def dated_rates(rates: Sequence[Rate], zone: tzinfo) -> list[DatedRate]:
     for number, rate in enumerate(rates or [SLURMS_OWN], 1):
         charge = str(rate.charge).strip()
         try:
-            if (formula := parse_formula(charge)).divides_fractions:
-                raise ValueError("// rounds down only whole numbers; write floor(a / b)")
+            if (formula := parse_formula(charge)).slip:
+                raise ValueError(formula.slip)
         except ValueError as error:
             named = f"rate {number} ({rate.unit}, {shortened(' '.join(charge.split()))})"
             raise TresauditError(f"{named}: {error}") from error

@@ -1,9 +1,11 @@
 """The config's globs. Their brackets may also hold Slurm's ranges, as in `gpu[01-16]` and `20_[1,10-90:5%4]`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import product
+from string import digits
 
 from tresaudit.common.text import literal, shortened
 from tresaudit.errors import TresauditError
@@ -41,6 +43,17 @@ def fits_sql(column: str, globs: Sequence[str]) -> str:
         elif not set(glob).isdisjoint("*?[\\"):
             tests.append(f"{column} glob {literal(glob)}")
     return f"({' or '.join(tests)})"
+
+
+def spelt_out(glob: str) -> Iterator[str]:
+    """A glob for each number of its ranges. Together they match the same."""
+    choices = (_numbers(piece) or _digits(piece) or [piece] for piece in _PIECE.findall(glob))
+    return map("".join, product(*choices))
+
+
+def _digits(piece: str) -> list[str]:
+    is_of_digits = re.fullmatch(r"\[\d[\d-]*(?<!-)\]", piece, re.ASCII)
+    return [digit for digit in digits if fnmatchcase(digit, piece)] if is_of_digits else []
 
 
 @cache
