@@ -6,10 +6,10 @@ select
     f.* replace (
         coalesce(j.cluster, f.cluster) as cluster, coalesce(j.job_id, f.job_id) as job_id,
         coalesce(f.occurred_at, j.start_time, j.submit_time, j.end_time) as occurred_at,
-        coalesce(
+        summable(coalesce(
             f.hours_at_stake,
             if(tres is null, null, abs(try_cast(expected as double) - try_cast(actual as double)) * j.elapsed_s / 3600)
-        ) as hours_at_stake
+        )) as hours_at_stake
     ),
     j.job_name, j."user", j.account, j."partition", j.submit_time, $now::timestamptz as first_seen,
     check_id as cause_id, null::varchar as bug_id

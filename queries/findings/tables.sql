@@ -5,3 +5,6 @@ create table found (
     hours_at_stake double, cluster varchar, job_id varchar,
     doubts varchar, witness varchar, witness_count bigint, witness_time timestamptz
 );
+
+-- Hours that a site's check has divided by 0 are unknown, and must not spoil a total.
+create macro summable(hours) as if(abs(hours) < 1e100, hours, null);

@@ -130,6 +130,41 @@ def test_a_check_keeps_its_id_when_a_built_in_one_gets_it_and_may_still_quote_us
     assert "found nothing wrong" in run("ticket", 1, "--store", tmp_path / "store").stdout
 
 
+def found_by(write, select, *columns, **options):
+    write("own/odd.sql", f"/*\nsummary = 'Odd.'\nseverity = 'warning'\n*/\n{select}")
+    jobs = write("jobs", "JobID|Cluster|Submit|ElapsedRaw\n1|lab|1740816000|3600\n2_1|lab|1740816000|3600\n")
+    findings = audited(jobs, config=write("config", 'checks.folder = "own"'), **options)["findings"]
+    return [tuple(each[name] for name in columns) for each in findings if each["check_id"] == "odd"]
+
+
+@pytest.mark.parametrize("hours", ["1 / 0 as hours_at_stake", "0 / 0 as hours_at_stake", "'inf' as expected"])
+def test_hours_that_are_no_number_are_unknown_and_leave_the_store_whole(write, tmp_path, hours):
+    select = f"select run_id, 'gres/gpu' as tres, 1 as actual, {hours} from jobs"
+    assert found_by(write, select, "hours_at_stake", store=tmp_path / "store") == [(None,), (None,)]
+    assert run("verify", "--store", tmp_path / "store").returncode == 0
+
+
+def test_a_checks_columns_can_be_in_any_case(write):
+    select = "select run_id as RUN_ID, 'error' as Severity, 'cpu' as TRES, 3 as Expected, 1 as Actual from jobs"
+    assert found_by(write, select, "job_id", "severity", "hours_at_stake") == [("1", "error", 2), ("2_1", "error", 2)]
+
+
+@pytest.mark.parametrize("columns", ["run_id", "job_id", "cluster, job_id"])
+def test_a_check_follows_the_selection_however_it_names_a_job(write, columns):
+    assert found_by(write, f"select {columns} from jobs", "job_id", jobs="2") == [("2_1",)]
+
+
+def test_a_check_may_name_a_job_that_was_not_read(write):
+    assert found_by(write, "select '9' as job_id", "job_id", jobs="2") == [("9",)]
+
+
+def test_a_querys_time_counts_from_a_files_latest_time(write):
+    heading = 'summary = "Since."\nparameters = { since = { default = "now-1days", is_time = true } }'
+    write("own/since.sql", f"/*\n{heading}\n*/\nselect epoch($since::timestamptz)")
+    jobs, config = write("jobs", "JobID|Submit\n1|1740816000\n"), write("config", 'queries.folder = "own"')
+    assert queried("since", jobs, config=config) == [(1740816000 - 86400,)]
+
+
 @pytest.mark.parametrize("column", ["occurred_at", "witness_time"])
 @pytest.mark.parametrize("time", ["infinity", "-infinity", "12000-01-01"])
 def test_a_check_that_returns_an_impossible_time_is_named(write, audit_with, column, time):

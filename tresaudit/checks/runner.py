@@ -24,6 +24,9 @@ _FOR_THE_LEDGER = {"doubts", "witness", "witness_count", "witness_time"}
 _HAS_TIME_OUT_OF_RANGE = f"""select exists (from found where check_id = $id and (
     least(occurred_at, witness_time) < '{YEARS.start}-01-01'
     or greatest(occurred_at, witness_time) >= '{YEARS.stop}-01-01'))"""
+_DROP_THOSE_OF_CONTEXT = f"""delete from found where check_id = $id and run_id is null
+    and {status.names_a_job_sql("found", "from runs")}
+    and not {status.names_a_job_sql("found", "from runs where selected")}"""
 
 
 def run_checks(loaded: Loaded, catalogue: Mapping[str, Check], answer: ControllerAnswer) -> list[CheckResult]:
@@ -78,6 +81,8 @@ def _run(db: Database, check: Check) -> int:
         raise TresauditError(f"{check.path}: doubts {odd!r}, which is not one of {', '.join(DOUBTS)}")
     if not check.is_built_in and db.value(_HAS_TIME_OUT_OF_RANGE, id=check.id):
         raise TresauditError(f"{check.path}: returns a time outside the years {YEARS[0]} to {YEARS[-1]}")
+    if not (check.is_built_in or check.manual.blames_neighbours):
+        db.execute(_DROP_THOSE_OF_CONTEXT, id=check.id)
     return rows
 
 
@@ -88,7 +93,7 @@ def _is_empty(db: Database, relation: str) -> bool:
 
 def _found_columns(db: Database, check: Check) -> dict[str, str]:
     """The SQL for each column of `found`, over the rows that the check returned."""
-    given = set(db.connection.table("returned").columns)
+    given = {name.lower() for name in db.connection.table("returned").columns}
     if not (check.is_built_in or check.manual.doubts):
         given -= _FOR_THE_LEDGER  # A site's check may have these names for something else.
     defaults = {"severity": "$severity", "cause": "$summary", "message": "$summary"}

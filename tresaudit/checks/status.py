@@ -94,6 +94,11 @@ def _names_a_job_read(check: Check, runs: str) -> str:
     """A site's check can name a job by an id alone. Unless it has its own condition, that job must have been read."""
     if check.is_built_in or check.manual.rechecked != "true":
         return "true"
+    return f"finding.job_id is null or {names_a_job_sql('finding', runs)}"
+
+
+def names_a_job_sql(finding: str, runs: str) -> str:
+    """Whether the row of that name has the id, and perhaps the cluster, of one of the runs."""
     ids = f"select cluster, unnest([job_id, job_number(job_id), job_id_raw::varchar]) as id {runs}"
     names = f"select unnest([id, cluster || ':' || id]) from ({ids})"
-    return f"finding.job_id is null or concat_ws(':', finding.cluster, finding.job_id) in ({names})"
+    return f"coalesce(concat_ws(':', {finding}.cluster, {finding}.job_id) in ({names}), false)"

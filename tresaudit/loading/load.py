@@ -99,7 +99,7 @@ def load(
     site_tables = SiteTables(db, request, store, listings)
     ingestion = Ingestion(db, request.as_of)
     suspended_in_files = _read(db, listings, ingestion, is_stored=store is not None)
-    now = request.as_of or db.value("select max(observed_at) from listings") or request.clock
+    now = time_of_reading(db, request)
     if inputs.files:
         selection = request.selection(now)
         _vet_files(db, request, selection, listings)
@@ -136,6 +136,11 @@ def load(
     return Loaded(
         db, request, store, listings, selection, site, shown_jobs, tres_maps, ingestion.rows_read, now, site_tables
     )
+
+
+def time_of_reading(db: Database, request: Request) -> datetime:
+    """What "now" means for the listings that have been read."""
+    return request.as_of or db.value("select max(observed_at) from listings") or request.clock
 
 
 def _resumed(db: Database, store: Store, request: Request, selection: Selection) -> Selection:

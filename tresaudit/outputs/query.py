@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -46,7 +47,11 @@ def querying(
     reads = _public_reads(query.names, own_tables)
     with ExitStack() as stack:
         db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
+        now = request.now
         if not store:
+            from tresaudit.loading.load import time_of_reading
+
+            now = time_of_reading(db, request)
             keep_findings_of_period(db, request)
         if "usage" in reads:
             omissions.tell_of_incomplete_jobs(db)
@@ -72,7 +77,7 @@ def querying(
             f"""set allowed_directories = [{", ".join(folders)}]; set enable_external_access = false;
             set preserve_insertion_order = true; set lock_configuration = true"""
         )
-        yield run_query(db, query, request, parameters)
+        yield run_query(db, query, replace(request, as_of=now), parameters)
 
 
 def _public_reads(named: Reads, own_tables: Collection[str]) -> set[str]:

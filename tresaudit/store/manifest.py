@@ -183,6 +183,7 @@ class Manifest(msgspec.Struct):
 
     def to_json(self) -> bytes:
         fields = msgspec.json.decode(msgspec.json.encode(self))
+        msgspec.convert(fields, Manifest)  # What cannot be read back must not replace both copies.
         text = msgspec.json.encode(fields | {"crc32": _crc32_of(fields)}, order="deterministic")
         return msgspec.json.format(text, indent=1) + b"\n"
 
