@@ -62,6 +62,9 @@ AS_SAVED = {
     "a title": ("GPU jobs, March\n\n" + CLEAN, {}),
     "cat": (text(rows=[HEADER, *ROWS[:2]]) + "\ufeff" + text(rows=[HEADER, ROWS[2]]), {}),
     "cat of other columns": (text(rows=[HEADER, *ROWS[:2]]) + text(rows=[HEADER[::-1], ROWS[2][::-1]]), {}),
+    "rows above a header that ends with JobID": (text(rows=[row[::-1] for row in (*ROWS[:2], HEADER, ROWS[2])]), {}),
+    "quoted rows above the header": (sheet(rows=[*ROWS[:2], HEADER, ROWS[2]], quoting=csv.QUOTE_ALL), {}),
+    "a title with a year": (sheet(rows=[["March", "2025"] + [""] * 6, HEADER, *ROWS]), {}),
     "a Markdown fence": (f"```\n{text(rows=[row[::-1][:-2] + row[:2] for row in (HEADER, *ROWS)])}```\n", {}),
     "spaces in the header alone": (sheet(rows=[[name + " " for name in HEADER], *ROWS]), {}),
     "cat with another case": (text(rows=[HEADER, *ROWS[:2]]) + text(rows=[HEADER, ROWS[2]]).replace("ID", "Id"), {}),
@@ -90,6 +93,7 @@ AS_SAVED = {
     "a space in times": (CLEAN.replace("01T08", "01 08"), {}),
     "dotted dates": (CLEAN.replace("2025-03-01T08", "01.03.2025 8"), {}),
     "a stated time format": (CLEAN.replace("2025-03-01T", "01/03/25 "), {"time_format": "%d/%m/%y %H:%M:%S"}),
+    "C's time format": (CLEAN.replace("T08:00:00", " 08:00"), {"time_format": "%F %R"}),
     "hours without a zero": (CLEAN.replace("|01:00:00", "|1:00:00"), {}),
     "UTF-16": (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
 }
@@ -122,6 +126,25 @@ def test_a_file_without_its_last_newline_keeps_the_row_and_says_that_it_may_be_c
     with pytest.warns(RowsMissing, match="may have been cut short"):
         assert queried("select gpus from jobs order by job_id", file) == [(16,), (1,)]
     assert "may have been cut short" in audited(file)["summary"]["notes"][0]
+
+
+@pytest.mark.parametrize(("end", "mark"), [("\n", ""), ("|\n", ""), ("\n", "\ufeff")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_header_that_cat_has_glued_to_a_row_loses_no_row(write, end, mark, order):
+    header, *rows = (row[::order] for row in (HEADER, *ROWS))
+    joined = text(rows=[header, rows[0]], end=end)[:-1] + mark + text(rows=[header, *rows[1:]], end=end)
+    with pytest.warns(RowsMissing, match="An export in .* may have been cut short"):
+        assert queried(EVERYTHING, write("jobs", joined)) == WANTED
+
+
+def test_a_name_made_of_sacct_fields_is_no_header():
+    records, listing = records_in("JobID|AllocTRES|JobName\n1|cpu=1|a|JobID|State|End\n2|cpu=2|b\n")
+    assert ([record["job_name"] for record in records], listing.problems) == (["a|JobID|State|End", "b"], [])
+
+
+def test_a_spreadsheets_requeued_job_is_not_taken_for_a_step(write):
+    runs = "JobID,State,Start,End\n12,REQUEUED,1740816000,1740819000\n12,COMPLETED,1740818000,1740820000\n"
+    assert queried("select count(*) from jobs", write("jobs", runs)) == [(2,)]
 
 
 @pytest.mark.parametrize("delimiter", "|,")
@@ -192,6 +215,9 @@ def test_the_search_for_records_in_another_log_grows_with_its_size(monkeypatch, 
         ("JobID|Start\n1|12/31-20:00:00\n", {"time_format": "%m/%d-%H:%M:%S"}, "lacks its year"),
         ("JobID,DBIndex\n1,1.32785E+19\n", {}, "rounded by a spreadsheet"),
         ("JobID,User\n12,bob\n12.batch,\n12,\n", {}, "line 4: a spreadsheet.*step 12.0"),
+        ("JobID,User\n12,\n13,al\n12,bob\n", {}, "line 2: a spreadsheet.*step 12.0"),
+        ("JobID,Start,End\n12,1740816000,1740819000\n12,1740816001,1740819000\n", {}, "line 3: a spreadsheet"),
+        ("JobID|Submit\n1|1740816000\nJobID|Cluster|Submit\n1|lab|1740816000\n", {}, "give --cluster-name"),
         ("JobID|NodeList\n1|n[1-999999999]\n", {}, "more than 250,000 hosts"),
         ("JobID,JobName\n1,a\n2,b\n3,c\n" + "4,d\n" * 300 + '5,"e"f\n', {}, "line 305: broken CSV quoting"),
         (CLEAN, {"timezone": "Mars/Olympus"}, "no time zone"),

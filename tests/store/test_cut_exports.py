@@ -55,6 +55,9 @@ def test_cut_exports_add_up_and_change_no_record(write, tmp_path, name, with_sus
     sql = "select job_id::integer, round(seconds) from usage order by 1"
     assert queried(sql, store=tmp_path / "store") == ran
     assert queried(sql, *files) == ran
+    joined = write("joined", "".join(file.read_text() for file in files))
+    assert queried(sql, joined) == ran
+    assert alarms(audited(joined)["findings"]) == []
 
 
 def test_a_stored_end_that_no_other_job_shares_is_not_taken_for_an_edge(write, tmp_path):

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tresaudit.common import resources
+from tresaudit.errors import TresauditError
 from tresaudit.loading.distinct import NodeListNumbering, TresNumbering
 from tresaudit.loading.future import latest_credible
 from tresaudit.loading.working import STEP_IDENTITY, create_tables
@@ -56,6 +58,8 @@ class Ingestion:
             inserter.submit(self._db.execute, "commit").result()
         self._db.expect_rows(self.rows_read)
         self._db.lend_threads(0)
+        if listing.may_be_of_a_spreadsheet:
+            self._refuse_ids_made_numbers(number, listing)
         self._db.run(
             "load/listing",
             listing=number,
@@ -74,6 +78,15 @@ class Ingestion:
             self._db.run("load/read_later", listing=number)
         if listing.problems:
             self._add_problems(number, listing)
+
+    def _refuse_ids_made_numbers(self, number: int, listing: Listing) -> None:
+        no_tres = self.tres.texts.index("") if "" in self.tres.texts else -1
+        for row in self._db.rows(resources.sql("load/step_made_a_job"), listing=number, no_tres=no_tres):
+            job, line = row["job_id"], row["seq"] % _LINES_IN_A_LISTING
+            raise TresauditError(
+                f"{listing.name}, line {line}: a spreadsheet has made the number {job} of step {job}.0; "
+                "import JobID as text, or use sacct's own output"
+            )
 
     def _add_problems(self, number: int, listing: Listing) -> None:
         self._db.using(

@@ -38,11 +38,12 @@ def require_cluster_names(db: Database) -> None:
     if db.value("select count(cluster) not in (0, count(*)) from job_rows") and (
         twice := db.value(
             """select min(a.job_id) from job_rows a join job_rows b using (job_id)
-            where a.cluster is null and b.cluster is not null and a.listing <> b.listing"""
+            where a.cluster is null and b.cluster is not null
+                and (a.listing <> b.listing or a.submit_time is not distinct from b.submit_time)"""
         )
     ):
         raise TresauditError(
-            f"job {twice} is in a file that names its cluster and in one that does not; give --cluster-name"
+            f"job {twice} is in an export that names its cluster and in one that does not; give --cluster-name"
         )
 
 

@@ -29,6 +29,9 @@ _SLURM_DATES = ("%m/%d/%y", "%m.%d.%y", "%m%d%y", "%m/%d/%Y")
 _DATES_WITHOUT_YEAR, _A_LEAP_YEAR = ("%m/%d/%Y", "%m.%d/%Y", "%m%d/%Y"), 2000
 _PLAIN_DAYS = ("%Y/%m/%d", "%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 _UNAMBIGUOUS = (*(f"{day} %H:%M:%S" for day in _PLAIN_DAYS), "%a %b %d %H:%M:%S %Y")
+_SHORTHANDS_OF_C = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M", "%r": "%I:%M:%S %p"}
+_SHORTHANDS_OF_C |= {"%e": "%d", "%h": "%b", "%k": "%H", "%l": "%I"}
+"""SLURM_TIME_FORMAT can have these, which Python's strptime lacks."""
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/-])(\d\d?)\2(\d{4}|\d\d)(?:T|-|,? +)(\d.*)", re.ASCII)
 
 DateOrder = Literal["day first", "month first"]
@@ -153,7 +156,7 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
         return datetime.fromtimestamp(int(text), UTC)
     # Without its leading zero, 1032025 is the first of March as well as the tenth.
     lacks_digits = text.isdecimal() and len(text) < _digits_spelt_by(pattern)
-    moment = _first_fit(text, (pattern,)) if pattern and not lacks_digits else None
+    moment = _first_fit(text, (_spelt_out(pattern),)) if pattern and not lacks_digits else None
     has_seconds = re.search(r"\d:\d\d:\d\d", text)
     if not moment and not pattern and (readings := _numeric_readings(text)):
         meanings = {reading for its_order, reading in readings.items() if order in (None, its_order)}
@@ -172,6 +175,10 @@ def parse_listed_time(text: str, pattern: str | None, order: DateOrder | None = 
         raise ValueError(f"{text!r} could be day or month first; say which with --time-format '%d/%m/%Y %H:%M:%S'")
     lack = "lacks its seconds" if re.search(r"\d:\d\d", text) and not has_seconds else "is not a time"
     raise ValueError(f"{shortened(text)!r} {lack}; export again, or give its spelling with --time-format")
+
+
+def _spelt_out(pattern: str) -> str:
+    return re.sub("%.", lambda found: _SHORTHANDS_OF_C.get(found[0], found[0]), pattern)
 
 
 def listed_time_in_utc(

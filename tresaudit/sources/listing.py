@@ -111,6 +111,7 @@ class Listing:
     """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
     has_only_raw_ids: bool = False
     """Whether the text lacks JobID, so that an array's tasks look like plain jobs."""
+    may_be_of_a_spreadsheet: bool = False
     lacks_last_newline: bool = False
     slurm_version: str | None = None
     releases: list[ReleaseSeen] = field(default_factory=list)

@@ -47,7 +47,7 @@ def cut_blocks(stream: TextIO, listing: Listing, options: TextOptions, peeked: s
 
     carried = ""
     for chunk, following in pairwise(chain(chunks, [""])):
-        *closed, (text, layout) = _split_at_headers(carried + chunk, layout)
+        *closed, (text, layout) = _split_at_headers(carried + chunk, layout, listing)
         cut = _last_record_boundary(text, layout) if following else len(text)
         carried = text[cut:]
         for part, part_layout in [*closed, (text[:cut], layout)]:
@@ -67,13 +67,18 @@ def _whole_lines(stream: TextIO, listing: Listing, peeked: str) -> Iterator[str]
         if not chunk.endswith("\n"):
             last_line = chunk.rpartition("\n")[2]
             if last_line.strip(" \t`\x1a") and not is_prompt(last_line):
-                listing.lacks_last_newline = True
-                listing.doubt(
-                    f"{listing.name} ends without a newline, so it may have been cut short: "
-                    "check its last value, and that no rows are missing."
-                )
+                _doubt_last_line(listing, listing.name)
             chunk += "\n"
         yield chunk
+
+
+def _doubt_last_line(listing: Listing, export: str) -> None:
+    if not listing.lacks_last_newline:
+        listing.lacks_last_newline = True
+        listing.doubt(
+            f"{export} ends without a newline, so it may have been cut short: "
+            "check its last value, and that no rows are missing."
+        )
 
 
 def _in_chunks(rows: Iterator[str]) -> Iterator[str]:
@@ -93,7 +98,7 @@ def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int)
         raise TresauditError(f"{name}, line {line}: broken CSV quoting ({error}); export it again") from error
 
 
-def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
+def _split_at_headers(text: str, layout: Layout, listing: Listing) -> list[tuple[str, Layout]]:
     """`cat` leaves headers inside a file. Each becomes a blank line, and one with other columns starts a new part."""
     parts, pieces, position = [], [], 0
     for start in _lines_with_jobid(text):
@@ -105,7 +110,19 @@ def _split_at_headers(text: str, layout: Layout) -> list[tuple[str, Layout]]:
             if header != layout:
                 parts.append(("".join(pieces), layout))
                 pieces, layout = [], header
+        elif length := _length_before_header(text[start:end], layout):
+            pieces.append(text[position : start + length])
+            position = end
+            _doubt_last_line(listing, f"An export in {listing.name}")
     return [*parts, ("".join([*pieces, text[position:]]), layout)]
+
+
+def _length_before_header(line: str, layout: Layout) -> int:
+    """Of the row to which `cat` has glued the same header again, because no newline ended it. Else 0."""
+    row, *names = line.rsplit(layout.delimiter, len(layout.names) - 1)
+    length = len(row) - len(layout.names[0])
+    is_glued = row.count(layout.delimiter) >= len(names) > 0 and parse_header(line[length:], layout.delimiter) == layout
+    return len(line[:length].removesuffix("\ufeff")) if is_glued else 0
 
 
 def _lines_with_jobid(text: str) -> list[int]:

@@ -1,7 +1,6 @@
 """Turns a block of lines into records. Arrow reads the lines that are one sound record; the rest are mended."""
 
 from collections.abc import Sequence
-from functools import reduce
 
 import msgspec
 import numpy as np
@@ -9,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from tresaudit.errors import TresauditError
 from tresaudit.schema.declaring import CODED_TEXT, TEXT
 from tresaudit.sources.listing import Problem
 from tresaudit.sources.text import fields
@@ -31,8 +29,6 @@ def frame(block: Block, options: TextOptions) -> Framed:
     layout = block.layout
     texts, indexes, faults = _split_regular_lines(block.text, layout)
     regular = _convert(texts, indexes + block.first_line, layout, options)
-    if layout.may_be_of_a_spreadsheet:
-        _refuse_ids_made_numbers(regular.batch, texts, block.source)
     faults |= {int(indexes[row]): reason for row, reason in regular.faults.items()}
     if not faults:
         return Framed(regular.batch)
@@ -120,20 +116,6 @@ def _trimmed(texts: pa.Array) -> pa.Array:
     characters = bytes(texts.buffers()[2] or b"")
     has_spaces = any(space.encode()[-1:] in characters for space in fields.PADDING)
     return pc.utf8_trim(texts, fields.PADDING) if has_spaces else texts
-
-
-def _refuse_ids_made_numbers(batch: pa.RecordBatch, texts: dict[str, pa.Array], name: str) -> None:
-    """A spreadsheet saves step 12.0 as job 12, and 12.10 as 12.1. Such a row lacks what only jobs have."""
-    of_jobs = [texts[field] for field in ("User", "Partition", "ReqTRES") if field in texts]
-    if not of_jobs or len(batch) < 2:
-        return
-    ids, is_job = batch["job_id"], batch["step"].is_null()
-    tests = [is_job[1:], pc.equal(ids[1:], ids[:-1]), *(pc.equal(column[1:], "") for column in of_jobs)]
-    for row in batch[1:].filter(reduce(pc.and_, tests))[:1].to_pylist():
-        raise TresauditError(
-            f"{name}, line {row['line']}: a spreadsheet has made the number {row['job_id']} of step {row['job_id']}.0; "
-            "import JobID as text, or use sacct's own output"
-        )
 
 
 def _convert_mended(

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from tresaudit.errors import TresauditError
@@ -84,8 +85,7 @@ def find_layout(head: str, name: str, options: TextOptions) -> Opening:
             if layout.delimiter == " " and re.search(r"  |^-+ ", "\n".join(lines[index : index + 2]), re.M):
                 break
             # Rows above the header are not a title, and must not vanish with one.
-            row = re.compile(rf"{JOB_OR_STEP}{re.escape(layout.delimiter)}.*\w")
-            skip = next((number for number in range(index) if row.match(lines[number])), index + 1)
+            skip = next((number for number in range(index) if _is_row(lines[number], layout)), index + 1)
             return Opening(layout, skip, _is_quoted(lines[index:], layout))
         if re.fullmatch(rf"{JOB_OR_STEP}\|.*\|.*", line):
             break
@@ -101,8 +101,19 @@ def parse_header(line: str, delimiter: str) -> Layout | None:
     known = [fields.field_named(cell) for cell in cells]
     if not {"JobID", "JobIDRaw"} & set(known) or sum(map(bool, known)) * 2 < sum(map(bool, cells)):
         return None
+    # A row can have the names of fields in its text, or a header glued to its end.
+    if any(map(fields.ID.pattern.fullmatch, takewhile(lambda cell: not fields.field_named(cell), cells))):
+        return None
     names = tuple(field or cell.strip() for field, cell in zip(known, cells, strict=True))
     return Layout(names, delimiter, any(cell != cell.strip() for cell in cells))
+
+
+def _is_row(line: str, layout: Layout) -> bool:
+    """Unlike a title, it begins with an id, or has one among values in most columns."""
+    values = [cell.strip('"') for cell in line.split(layout.delimiter) if re.search(r"\w", cell)]
+    has_id = any(map(fields.ID.pattern.fullmatch, values))
+    is_full = has_id and len(values) > max(1, len(layout.names) // 2)
+    return is_full or bool(re.match(rf"{JOB_OR_STEP}{re.escape(layout.delimiter)}.*\w", line))
 
 
 def _header(line: str, delimiter: str | None) -> Layout | None:

@@ -50,6 +50,7 @@ def _blocks(stream: TextIO, listing: Listing, options: TextOptions, lines_before
     undecoded = 0
     for block in cut_blocks(stream, listing, options, peeked):
         listing.has_only_raw_ids |= "JobID" not in block.layout.names
+        listing.may_be_of_a_spreadsheet |= block.layout.may_be_of_a_spreadsheet
         undecoded += block.text.count("\ufffd")
         yield replace(block, first_line=block.first_line + lines_before)
     if undecoded:
