@@ -13,6 +13,6 @@ select run_id, main_tres(gpus) as tres, coalesce(controller_state, 'an end') as 
     'the live controller' as expected_from, state as actual,
     main_hours(gpus, cpus, coalesce(seconds_between(controller_end, observed_at), elapsed_s)) as hours_at_stake,
     format('the job is {} in the accounting, but the controller {}', state,
-        coalesce('has it as ' || controller_state, 'no longer knows it')) as message,
+        coalesce('has it as ' || controller_state, 'no longer knows this run')) as message,
     'the controller''s end time' as witness, controller_end as witness_time
 from runs join runaways using (run)

@@ -1,5 +1,7 @@
 """What an [[adjust]] does to a GRES's types and total, and which jobs it reaches."""
 
+import re
+
 import pytest
 
 from tests.billing.kit import HEADER, amounts, job, rate
@@ -155,3 +157,22 @@ def test_a_likely_slip_is_told_by_an_audit_and_a_query(write, tmp_path, config, 
     assert [doubt in note for note in notes] == [True] * bool(doubt)
     said = run("query", "corrected-runs", "--store", tmp_path / "store", "--config", config).stderr
     assert said.splitlines() == [f"tresaudit: warning: {note}" for note in notes]
+
+
+def test_the_hours_of_a_record_that_repeats_the_first_start_begin_at_its_resize(write):
+    rows = """JobID|State|Submit|Start|End|AllocTRES
+1|RESIZING|07|07|08|cpu=2
+1.batch|RESIZING|07|07|08|cpu=1
+1|COMPLETED|08|07|12|cpu=1
+1.batch|COMPLETED|11|11|12|cpu=1
+"""
+    jobs = write("jobs", re.sub(r"(?<=\|)(\d\d)(?=\|)", r"2025-03-01T\1:00:00", rows))
+    config = write("config", '[[adjust]]\nrun = "1:1740816000"\nhours = 2\nreason = "log"')
+    sql = "select hour(start_time), hour(end_time) from corrected_jobs where state = 'COMPLETED'"
+    assert queried(sql, jobs, config=config) == [(8, 10)]
+
+
+def test_a_refund_of_everything_is_not_called_a_missing_rate(write):
+    config = write("config", '[[adjust]]\njob = 1\nhours = 0\nreason = "log"')
+    jobs = write("jobs", "JobID|Start|End|AllocTRES\n1|1740816000|1740819600|billing=2\n")
+    assert "comes to 0" not in run("bill", "--from", jobs, "--config", config).stderr

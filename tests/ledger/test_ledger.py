@@ -703,3 +703,14 @@ def test_a_job_with_all_cpus_and_only_some_gpus_of_a_type_is_not_given_all_gpus(
     records = record(1, held(1), "cpu=2,gres/gpu=2,node=2", "g1,old1", line) + record("1.0", held(2), nodes="g1,old1")
     gpus_held = "select corrected_count from ledger where tres = 'gres/gpu'"
     assert queried(gpus_held, write("jobs", HEADER + records), scontrol=[write("cluster", CLUSTER)]) == [(2,)]
+
+
+@pytest.mark.parametrize("next_start", ["1740852000", "Unknown"])
+def test_a_requeued_run_whose_end_was_lost_is_not_charged_for_the_wait(write, next_start):
+    rows = f"""JobID|Cluster|State|Submit|Start|End|Timelimit|AllocTRES
+1|lab|RUNNING|1740816000|1740816000|Unknown|12:00:00|cpu=1
+1|lab|{"PENDING" if next_start == "Unknown" else "RUNNING"}|1740819600|{next_start}|Unknown|UNLIMITED|cpu=1
+2|lab|COMPLETED|1740900000|1740900000|1740903600|12:00:00|cpu=1
+"""
+    sql = "select elapsed_s from corrected_jobs order by submit_time limit 1"
+    assert queried(sql, write("jobs", rows)) == [(3600,)]

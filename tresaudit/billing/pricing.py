@@ -113,7 +113,7 @@ class Bill:
             named = "; ".join(f"job {run['job_id']}: {shortened(run['reason'].rstrip('.'), 160)}" for run in runs)
             more = "; `--by job` lists all" if count > len(runs) else ""
             doubts.append(f"the totals leave out {counted(count, 'charge')} that could not be priced ({named}{more})")
-        sums = self.db.column("select max(abs(amount)) from bill_sums")
+        sums = self.db.column("select max(greatest(abs(amount), abs(recorded))) from bill_sums")
         if self.open_periods and sums == [0] and self.rates[0].formula.text == SLURMS_OWN.charge:
             doubts.append("Slurm's billing comes to 0 for every job; write a [[rate]] in the config")
         if negative := self.open_periods and self.db.value("select sum(negative_charges)::bigint from bill_sums"):

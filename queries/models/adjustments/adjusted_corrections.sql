@@ -26,7 +26,9 @@ with recorded as (
 ), of_times as (
     -- More hours than the record spans are spread over that span, so that they stay in the periods that list the run.
     select distinct on (run_id) run_id, 'manual' as basis, a.reason, a.seconds as elapsed_s,
-        coalesce(c.start_time, a.start_time, greatest(a.end_time - to_seconds(a.seconds), a.submit_time)) as started_at,
+        -- No period before a run's Submit lists it, and the record that a resize opens can have an earlier Start.
+        coalesce(c.start_time, greatest(coalesce(a.start_time, a.end_time - to_seconds(a.seconds)), a.submit_time))
+            as started_at,
         greatest(started_at, least(
             started_at + to_seconds(a.seconds + coalesce(suspended_s, 0)),
             coalesce(a.end_time, observed_at))) as ended_at

@@ -13,6 +13,12 @@ with doubted_ends as (
     union all
     select run, 'its time limit', start_time + to_seconds(time_limit_s + coalesce(suspended_s, 0)) from open_runs
     union all
+    -- A requeue submits the job again once its run has ended, and the next run may then wait for long.
+    select own.run, 'the submission of its next run', later.submit_time
+    from open_runs own join flagged_runs later on later.job_id = own.job_id
+        and later.cluster is not distinct from own.cluster and later.submit_time > own.start_time
+        and later.submit_time > own.submit_time and later."user" is not distinct from own."user"
+    union all
     select run, 'the end of its batch step', s.end_time
     from step_rows s semi join open_runs using (run) where step = 'batch'
 ), last_signs_of_life as (
