@@ -48,6 +48,7 @@ NEEDS = {
     "NodeList": _field("NodeList", "node_list"),
     "State": _field("State", "state"),
     "Submit": _field("Submit", "submit_time"),
+    "Eligible": _field("Eligible", "eligible_time"),
     "Start": _field("Start", "start_time"),
     "End": _field("End", "end_time"),
     "Timelimit": Need(

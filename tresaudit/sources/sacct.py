@@ -120,7 +120,15 @@ class Sacct:
                     )
                     yield batch
                 report(done + 1)
+        if listing.observed_at and end < listing.observed_at:
+            again |= self._ids_running_at(scope, end)
         yield from self._by_id(listing, scope, sorted(again))
+
+    def _ids_running_at(self, scope: list[str], moment: datetime) -> set[str]:
+        """A window selects by Eligible, which a later resize can have moved past it. A state selects by Start."""
+        window = [f"--starttime={_moment(moment - timedelta(seconds=1))}", f"--endtime={_moment(moment)}"]
+        batches = self._call(Listing("sacct", "sacct"), [*scope, "--allocations", "--state=RUNNING", *window])
+        return {str(job) for batch in batches for job in batch["job_id_raw"].drop_null().to_pylist()}
 
     def _by_id(self, listing: Listing, scope: list[str], jobs: Sequence[str]) -> Iterator[pa.RecordBatch]:
         for first in range(0, len(jobs), _IDS_IN_A_CALL):

@@ -22,7 +22,10 @@ with handed_over as (
     union all by name from of_nodes
     union all by name
     select run, tres, witness, says, if(is_exact, says, coalesce(at_least, 0)) as low, is_exact from bug_claims
+), heard as (
+    from claims anti join overwritten_runs using (run)
+    union all by name from overwritten_claims
 )
 select distinct on (run, tres, witness) run, tres, witness, says, low, coalesce(high, if(is_exact, says, null)) as high,
     coalesce(is_exact, false) as is_exact, coalesce(rounding, 0) as rounding
-from claims where tres <> 'billing'
+from heard where tres <> 'billing'

@@ -28,5 +28,7 @@ from (
     select run, name, tres = name from named
     union all
     select run, tres, false from bug_claims
+    union all
+    select run, tres, true from flagged_counts semi join overwritten_runs using (run) where job is not null
 )
 group by run, tres

@@ -6,6 +6,7 @@ their CPUs, which gives it all their GPUs."""
 with placed as (
     select run, snapshot, p.node_set, cpus, doubt is not null as is_doubtful
     from placed_runs p join flagged_runs using (run) join snapshot_rows using (snapshot)
+    anti join overwritten_runs using (run)
 ), counts as (
     select run, tres, cpus, is_doubtful, capacity::bigint as capacity, usable
     from placed join list_capacity using (snapshot, node_set)

@@ -21,12 +21,14 @@ _NEVER = 2**64 - 1
 def keys_in_period(server: Server, cluster: Cluster, first: int, last: int) -> Keys:
     """Jobs that were submitted before `last` and had not ended before `first`, and steps that have lost their job."""
     jobs, steps = (_TimeIndex(server, f"{cluster.name}_{table}") for table in ("job_table", "step_table"))
+    # A resize can move the eligible time of the record that it closes to its end.
+    overwritten = f"time_eligible >= time_end and time_start between 1 and {last - 1}"
     found = [
         # The open ones come first, so that one which ends meanwhile is not missed by both.
         jobs.keys("time_end", 0, 1, f"time_submit < {last}"),
         jobs.keys("time_end", first, last),
         # The index has the eligible time but not the submit time. Filtering by it, as sacct does, reads fewer rows.
-        jobs.keys("time_end", last, _NEVER, f"(time_eligible < {last} or time_eligible >= {NO_VAL})"),
+        jobs.keys("time_end", last, _NEVER, f"(time_eligible < {last} or time_eligible >= {NO_VAL} or {overwritten})"),
     ]
     if "time_start" in steps.indexes:
         found.append(steps.keys("time_start", first, last))
