@@ -412,6 +412,29 @@ def test_a_charge_below_0_is_told(write, charge, is_told):
     assert ("1 charge below 0" in told) == is_told
 
 
+def test_closing_tells_of_what_later_bills_of_the_period_no_longer_do(write):
+    site = Site(write, rate("hours - 3"), job(1), job(2, account=""))
+    told = run("bill", *site.options, *month(1), "--close").stderr
+    assert ("charges below 0" in told, "on no account" in told) == (True, True)
+
+
+def test_the_table_has_what_is_carried_though_it_adds_up_to_0(site):
+    site.audit(job(1, "cpu=2", 10, account="medicine"), as_of="2025-03-01")
+    assert "carried" in run("bill", *site.options, *month(2)).stdout.split()
+
+
+def test_listings_that_were_each_saved_with_a_byte_order_mark_can_be_joined(write):
+    listings = write("listings", f"\ufeff{TREE}\ufeffName|UsageFactor\nnormal|2\n")
+    assert amounts("--from", write("jobs", HEADER + job(1, "billing=3")), "--sacctmgr", listings) == {"1": 6}
+
+
+@pytest.mark.parametrize(("ending", "is_told"), [("", True), ("5\n", False), ("5\n[me@head ~]$ ", False)])
+def test_a_listing_that_may_have_been_cut_short_is_told(write, ending, is_told):
+    factors = write("qos", f"Name|UsageFactor\nnormal|0.{ending}")
+    told = run("bill", "--from", write("jobs", HEADER + job(1, "billing=3")), "--sacctmgr", factors).stderr
+    assert ("may have been cut short" in told) == is_told
+
+
 def test_a_rate_that_selects_an_empty_list_is_refused(write):
     config = write("config", rate("1", "partition = []"))
     assert "empty list" in refusal("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)

@@ -71,6 +71,12 @@ class Bill:
         """One for each unit."""
         return self.db.rows(self.db.build_for(resources.sql("billing/totals")))
 
+    def figures_in_use(self) -> dict[str, bool]:
+        """Of those that most bills lack. Their lines can add up to 0."""
+        sql = """select bool_or(has_carried) as carried, bool_or(has_credit) as credit, sum(unpriced) > 0 as unpriced
+            from bill_sums"""
+        return self.db.rows(self.db.build_for(sql))[0]
+
     def unpriced(self) -> int:
         """The lines whose amount is unknown, or that no rate matches."""
         return int(self.db.value(self.db.build_for("select coalesce(sum(unpriced), 0) from bill_sums")))
@@ -79,8 +85,18 @@ class Bill:
         """The runs whose counts or times today's ledger only estimates."""
         return self._runs_among(_ESTIMATES)
 
-    def doubts_of_suspensions(self) -> Iterator[str]:
-        """Without Elapsed or Suspended a run is charged from its Start to its End."""
+    def doubts_of_open_periods(self) -> Iterator[str]:
+        """Closing is the last time at which these are told."""
+        largest = self.db.value(self.db.build_for("select max(greatest(abs(amount), abs(recorded))) from bill_sums"))
+        if largest == 0 and self.rates[0].formula.text == SLURMS_OWN.charge:
+            yield "Slurm's billing comes to 0 for every job; write a [[rate]] in the config"
+        if negative := self.db.value("select sum(negative_charges)::bigint from bill_sums"):
+            yield f"the bill has {counted(negative, 'charge')} below 0; greatest(0, ...) would prevent that"
+        yield from doubts_of_untyped_gres(self.db, self.rates)
+        if erased := any("user" in rate.selectors for rate in self.rates) and self.db.value(_ERASED_RUNS):
+            yield f"no rate for a named user was applied to {counted(erased, 'run')} of an erased user"
+        if self.db.value(_HAS_CHARGES_WITHOUT_ACCOUNT):
+            yield "some charges are on no account; audit their jobs again from an export with whole names in Account"
         prices_hours = any(HOURS in rate.formula.terms for rate in self.rates)
         if runs := prices_hours and self._runs_among(_WITHOUT_ELAPSED, lines="period_start is null"):
             yield (
@@ -113,11 +129,6 @@ class Bill:
             named = "; ".join(f"job {run['job_id']}: {shortened(run['reason'].rstrip('.'), 160)}" for run in runs)
             more = "; `--by job` lists all" if count > len(runs) else ""
             doubts.append(f"the totals leave out {counted(count, 'charge')} that could not be priced ({named}{more})")
-        sums = self.db.column("select max(greatest(abs(amount), abs(recorded))) from bill_sums")
-        if self.open_periods and sums == [0] and self.rates[0].formula.text == SLURMS_OWN.charge:
-            doubts.append("Slurm's billing comes to 0 for every job; write a [[rate]] in the config")
-        if negative := self.open_periods and self.db.value("select sum(negative_charges)::bigint from bill_sums"):
-            doubts.append(f"the bill has {counted(negative, 'charge')} below 0; greatest(0, ...) would prevent that")
         if lacking := self.db.column("select distinct unnest(qos_without_factor) from bill_sums order by 1"):
             doubts.append(
                 f"usage_factor is taken as 1 for QOS {', '.join(lacking)}; "
@@ -125,14 +136,7 @@ class Bill:
             )
         doubts += hidden_rates(self.rates, self.open_periods)
         if self.open_periods:
-            doubts += [*doubts_of_untyped_gres(self.db, self.rates), *self.doubts_of_suspensions()]
-        by_user = self.open_periods and any("user" in rate.selectors for rate in self.rates)
-        if erased := by_user and self.db.value(_ERASED_RUNS):
-            doubts.append(f"no rate for a named user was applied to {counted(erased, 'run')} of an erased user")
-        if self.open_periods and self.db.value(_HAS_CHARGES_WITHOUT_ACCOUNT):
-            doubts.append(
-                "some charges are on no account; audit their jobs again from an export with whole names in Account"
-            )
+            doubts += self.doubts_of_open_periods()
         if outside := self.db.column(self.db.build_for(resources.sql("billing/accounts_outside_tree"))):
             doubts.append(
                 f"the account tree has no parent for {shortened(', '.join(outside), 200)}, "

@@ -14,12 +14,11 @@ from tresaudit.report.numbers import billed
 Row = dict[str, Any]
 
 _NAMES = {"account": ["account"], "user": ["user"], "job": ["job_id", "user", "account", "hours"]}
-_ONLY_IF_USED = ("carried", "credit", "unpriced")
 
 
 def print_bill(bill: Bill, by: Grouping) -> None:
     totals = bill.totals()
-    unused = {name for name in _ONLY_IF_USED if not any(row[name] for row in totals)}
+    unused = {name for name, is_used in bill.figures_in_use().items() if not is_used}
     figures = ["unit", "recorded", "correction", "carried", "credit", "amount", "reason" if by == "job" else "unpriced"]
     columns = [name for name in (*_NAMES[by], *figures) if name not in unused]
     last = [dict.fromkeys(columns) | total | {columns[0]: "Total"} for total in totals if total["unit"]]

@@ -53,7 +53,7 @@ def close_period(request: Request, store: Path | None) -> str:
             raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")
         if qos := db.value("select min(coalesce(qos, '(none)')) from closing_lines where lacks_factor"):
             warnings.warn(f"the period is closed with a usage_factor of 1 for QOS {qos}, which has none", stacklevel=1)
-        for doubt in bill.doubts_of_suspensions():
+        for doubt in bill.doubts_of_open_periods():
             warnings.warn(doubt, stacklevel=1)
         columns = ", ".join(map(identifier, schema.TABLES["closed_charges"].names[1:]))
         lines = db.table(f"select $start as period_start, {columns} from closing_lines order by run_id", start=start)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -29,10 +30,13 @@ def read_saved(paths: Sequence[Path], zone: ZoneInfo, time_format: str | None = 
     tables: dict[str, list[Row]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         try:
-            for kind, rows in _listings(read_text(path), zone, time_format):
+            text = read_text(path).replace("\ufeff", "")  # `cat` leaves each file's mark before its header.
+            for kind, rows in _listings(text, zone, time_format):
                 tables[kind.table.name] += rows
         except (ValueError, csv.Error) as error:
             raise TresauditError(f"{path}: {error}") from error
+        if _is_row(text.rpartition("\n")[2]):
+            warnings.warn(f"{path} ends without a newline, so it may have been cut short", stacklevel=1)
     return dict(tables)
 
 
@@ -58,7 +62,7 @@ def _listings(text: str, zone: ZoneInfo, time_format: str | None) -> Iterator[tu
     for (first, kind, headings, split), end in zip(headers, ends, strict=True):
         cells, rows = {}, []
         for number, line in enumerate(lines[first + 1 : end], first + 2):
-            if line.strip(f'{_DELIMITERS}-"` ') and not _PROMPT.fullmatch(line):
+            if _is_row(line):
                 with _naming_line(number):
                     cells[number] = _by_heading(headings, split(line))
         read_time = partial(listed_time_in_utc, zone=zone, pattern=time_format, order=_date_order(cells.values()))
@@ -66,6 +70,10 @@ def _listings(text: str, zone: ZoneInfo, time_format: str | None) -> Iterator[tu
             with _naming_line(number):
                 rows.append(kind.parse(of_line, read_time))
         yield kind, [row for row in rows if row]
+
+
+def _is_row(line: str) -> bool:
+    return bool(line.strip(f'{_DELIMITERS}-"` ')) and not _PROMPT.fullmatch(line)
 
 
 @contextmanager
