@@ -36,6 +36,14 @@ def test_the_default_output_has_the_records_of_the_parsable_one():
     assert (listing.problems, all(record["state"] for record in fixed)) == ([], True)
 
 
+def test_the_given_name_completes_only_a_cut_cluster_that_it_fits():
+    text = printed([["1", "supercluster1"], ["2", "othercluster"]], {"JobID": 12, "Cluster": 10})
+    assert [record["cluster"] for record in records_in(text, cluster_name="supercluster1")[0]] == [
+        "supercluster1",
+        None,
+    ]
+
+
 NAMES = st.text("ab é☃|+-\n", max_size=12).map(lambda name: f"x{name}y")
 STATES = st.sampled_from(["COMPLETED", "CANCELLED by 1001", "OUT_OF_MEMORY"])
 

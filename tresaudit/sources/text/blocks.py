@@ -43,7 +43,7 @@ def cut_blocks(stream: TextIO, listing: Listing, options: TextOptions, peeked: s
         chunks = _unquoted(chunks, layout.delimiter, name, line)
         layout = replace(layout, delimiter=UNQUOTED_DELIMITER)
     elif opening.fixed_columns:
-        chunks = _in_chunks(fixed_width.delimited(chunks, opening.fixed_columns, listing, line))
+        chunks = _in_chunks(fixed_width.delimited(chunks, opening.fixed_columns, listing, line, options.cluster_name))
 
     carried = ""
     for chunk, following in pairwise(chain(chunks, [""])):

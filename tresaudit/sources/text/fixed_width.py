@@ -72,7 +72,9 @@ def columns_of(header: str, rule: str) -> Columns | None:
     return columns if {"JobID", "JobIDRaw"} & set(columns.names) else None
 
 
-def delimited(chunks: Iterable[str], columns: Columns, listing: Listing, first_line: int) -> Iterator[str]:
+def delimited(
+    chunks: Iterable[str], columns: Columns, listing: Listing, first_line: int, cluster_name: str | None
+) -> Iterator[str]:
     """A piece of text for each row. Every line keeps its number; one that is no row becomes blank."""
     lines = chain.from_iterable(chunk.split("\n")[:-1] for chunk in chunks)
     cut: Counter[str] = Counter()
@@ -87,7 +89,7 @@ def delimited(chunks: Iterable[str], columns: Columns, listing: Listing, first_l
         elif not text.strip(" \t-`") or is_prompt(text):
             yield "\n" * (text.count("\n") + 1)
         elif cells := columns.split(text.replace(DELIMITER, " ")):
-            yield DELIMITER.join(_values(cells, columns, cut, f"{listing.name}, line {number}")) + "\n"
+            yield DELIMITER.join(_values(cells, columns, cut, f"{listing.name}, line {number}", cluster_name)) + "\n"
         else:
             reason = "the line does not fit the columns of the row of dashes"
             listing.problems.append(Problem(number, True, reason, text=text))
@@ -97,12 +99,16 @@ def delimited(chunks: Iterable[str], columns: Columns, listing: Listing, first_l
         listing.doubt(f"{listing.name}: values that sacct cut short are left empty ({which}); export with --parsable2.")
 
 
-def _values(cells: list[str], columns: Columns, cut: Counter[str], place: str) -> Iterator[str]:
+def _values(
+    cells: list[str], columns: Columns, cut: Counter[str], place: str, cluster_name: str | None
+) -> Iterator[str]:
     for name, cell in zip(columns.names, cells, strict=True):
         if not cell.endswith("+") or cell.startswith(" "):
             yield cell.strip(" ")
         elif meaning := _certain_meaning(name, cell[:-1]):
             yield meaning
+        elif name == "Cluster" and cluster_name and cluster_name.startswith(cell[:-1].lower()):
+            yield cluster_name
         elif name in _NEVER_LEFT_EMPTY:
             command = fields.SACCT_COMMAND
             raise TresauditError(f"{place}: fixed-width output has cut {name} to {cell!r}; run instead: {command}")
