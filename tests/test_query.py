@@ -228,3 +228,8 @@ def test_no_answer_is_empty_for_a_reason_that_goes_untold(store):
 def test_repeated_selectors_add_up(store):
     users = answer("query", "select distinct user from jobs order by 1", "--store", store, "-u", "bob", "-u", "alice")
     assert users == [{"user": "alice"}, {"user": "bob"}]
+
+
+def test_the_released_columns_of_usage_keep_their_places(write):
+    header = run("query", "from usage", "--from", write("jobs", "JobID\n1\n"), "--format", "csv").stdout.split()[0]
+    assert header.split(",")[40:44] == ["observed_at", "from_time", "until_time", "seconds"]
