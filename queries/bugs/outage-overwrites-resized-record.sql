@@ -18,8 +18,8 @@ exposed = "Every cluster on which running jobs are shrunk with `scontrol update`
 cause = "A resize during an outage of slurmdbd overwrote the allocation from before it"
 explains = [
     "allocation-overwritten", "batch-share-impossible", "controller-differs", "expectation-unmet",
-    "extern-differs-from-job", "gres-below-request", "gres-differs-from-command", "node-count-mismatch",
-    "record-changed", "step-exceeds-job", "step-outside-job-nodes", "tres-per-differs",
+    "extern-differs-from-job", "gres-below-request", "gres-differs-from-command", "record-changed",
+    "step-exceeds-job", "tres-per-differs",
 ]
 */
 select finding_id from open_findings semi join overwritten_runs using (run)

@@ -7,7 +7,7 @@ They are three records of one fact. Slurm 26.05 overwrites the AllocTRES from be
 two."""
 exceptions = """
 Jobs that have not started. An external launcher's step, as of mpirun, which is a copy of its job's AllocTRES \
-whatever nodes it spans. The extern step of a resized job."""
+whatever nodes it spans. The extern step of a resized job. A NodeList that `allocation-overwritten` shows to be wrong."""
 remedy = "Trust NodeList, and take the other counts from the extern step if there is one."
 */
 with mismatches as materialized (
@@ -32,7 +32,7 @@ select run_id, step, 'node' as tres, coalesce(hosts, m.nodes) as expected,
     if(step is null, 'count', null) as doubts, expected_from as witness, expected as witness_count
 from mismatches m join job_rows j using (run) left join tres_sets job on job.set_id = j.alloc_set
 where not is_placeholder and case
-    when step is null then j.state is distinct from 'PENDING'
+    when step is null then j.state is distinct from 'PENDING' and run not in (select run from overwritten_by_next)
     when step in ('batch', 'interactive') then false
     when step = 'extern' then j.state is distinct from 'RESIZING'
     when m.nodes <> hosts then true

@@ -35,10 +35,10 @@ select if(earlier.end_time is null, earlier.run_id, run_id) as run_id, start_tim
     case when earlier.end_time is null then 'A run is still open although its id has run again'
         when earlier.state = 'RESIZING' then 'The time before a resize is counted twice'
         else 'Two runs of one job overlap' end as cause,
-    format('two runs of the job overlap by {} s', overlap) as message,
+    if(overlap > 0, format('two runs of the job overlap by {} s', overlap), 'the job has a later run') as message,
     case when earlier.end_time is null then 'end' when severity = 'error' then 'start' end as doubts,
     if(doubts = 'end', 'the start of its next run', 'the end of the record before it') as witness,
     if(doubts = 'end', start_time, earlier.end_time) as witness_time
-from ordered where start_time < earlier.held_until and overlap > 0
+from ordered where start_time < earlier.held_until and (overlap > 0 or earlier.end_time is null)
     -- sacct -T only shortens a run, so an overlap at a resize is real even if the times are cut.
     and (times_exact and earlier.times_exact or earlier.state = 'RESIZING' and earlier.end_time = submit_time)

@@ -4,7 +4,7 @@ severity = "error"
 needs = ["NodeList", "steps"]
 why = """
 Either the job's node list is incomplete, and it is charged for too little, or the step is tied to the wrong job."""
-exceptions = "Steps that started after a resize."
+exceptions = "Steps that started after a resize. A NodeList that `allocation-overwritten` shows to be wrong."
 remedy = "Compare with the controller's log for the job."
 */
 with pairs as (
@@ -30,4 +30,5 @@ with pairs as (
 )
 select run_id, step, node, job_node_list as expected, 'NodeList of the job' as expected_from, node_list as actual,
     format('{} ran on {}, which is not among the job''s nodes', record_name(step), node) as message
-from job_steps join strays using (node_set, job_node_set) where not is_after_resize
+from job_steps join strays using (node_set, job_node_set) anti join overwritten_by_next using (run)
+where not is_after_resize

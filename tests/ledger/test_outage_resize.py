@@ -48,6 +48,21 @@ def test_counts_that_no_record_shows_to_have_been_higher_are_unknown(write):
     assert dict(queried(COUNTS, file)) == dict.fromkeys(HELD)
 
 
+def test_a_type_that_only_a_step_shows_is_not_taken_for_the_one_that_was_kept(write):
+    file = write("jobs", export(["batch", "0"]).replace("gres/gpu:a100=4", "gres/gpu:a100=2,gres/gpu:v100=2"))
+    assert dict(queried(COUNTS, file)) == HELD | {"gres/gpu:a100": 2, "gres/gpu:v100": 2}
+
+
+def test_without_the_weights_the_first_size_has_the_price_of_the_request(write):
+    file = write("jobs", export(["batch"]).replace("billing=2", "billing=34").replace("billing=1", "billing=17"))
+    assert dict(queried(COUNTS, file))["billing"] == 34
+
+
+def test_a_repaired_record_is_not_held_against_its_overwritten_nodes(write):
+    repaired = export(["batch", "extern", "0"]).replace(KEPT, STEPS["extern"].rpartition("|")[2], 1)
+    assert alarms(audited(write("jobs", repaired), scontrol=[write("cluster", CLUSTER)])["findings"]) == []
+
+
 def test_a_live_period_that_ends_before_the_resize_has_the_run(lab, lab_env):
     job = lab.submit("shrunk", "sbatch -p old -N2 --gres=gpu:2", "sleep 300")
     lab.wait_step(job)

@@ -84,6 +84,20 @@ def test_a_period_that_begins_after_a_resize_raises_no_alarm(mariadb, capture):
     assert not [f for f in found if f["job_name"] == "resize" and f["check_id"] == "batch-step-missing"]
 
 
+def test_a_run_whose_end_was_lost_is_not_charged_in_a_period_after_its_next_run(dump):
+    ((first, job),) = dump.sql("select job_db_inx, id_job from lab_job_table where state = 1024 and time_start limit 1")
+    dump.sql(
+        f"update lab_job_table set state = 1, time_end = 0, time_start = time_submit + 1 where job_db_inx = {first}"
+    )
+    later = {
+        "starttime": moment(dump.taken + 60),
+        "endtime": moment(dump.taken + 120),
+        "as_of": moment(dump.taken + 180),
+    }
+    sql = f"select sum(seconds) filter (booking = 'recorded'), sum(seconds) from bookings where job_id = '{job}'"
+    assert queried(sql, **dump.options | later) == [(60, 0)]
+
+
 def test_jobs_by_id(dump):
     sql = "select job_id from jobs order by 1"
     assert queried(sql, db=dump.url, jobs="162,144") == [("144",), ("162_1",), ("162_2",), ("162_[3-20%2]",)]

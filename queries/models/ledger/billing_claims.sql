@@ -7,7 +7,9 @@ with entries as (
     -- Where only types were tracked, no record was billed for the total.
     select run, type, extern, request, coalesce(corrected_tres[tres], 0) as held,
         job is null and typed > 0 as lacks_total, held < coalesce(job, 0) as has_fallen
-    from rebilled_runs join flagged_counts using (run) where tres <> 'billing'
+    from rebilled_runs join flagged_counts using (run)
+    -- The request of an overwritten record has the later count of nodes, and the earlier price.
+    where tres <> 'billing' and not (tres = 'node' and run in (from overwritten_runs))
 ), like_records as (
     select run, bool_and(coalesce(extern, 0) = held and lacks_total is not true) as extern_fits,
         bool_and(coalesce(request, 0) = held and lacks_total is not true) filter (type is null) as request_fits,

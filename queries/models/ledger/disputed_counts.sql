@@ -29,6 +29,6 @@ from (
     union all
     select run, tres, false from bug_claims
     union all
-    select run, tres, true from flagged_counts semi join overwritten_runs using (run) where job is not null
+    select run, tres, job is not null from flagged_counts semi join overwritten_runs using (run)
 )
 group by run, tres

@@ -7,6 +7,7 @@ with counts as (
         coalesce(own.request, total.request) as request, coalesce(own.steps, total.steps) as steps
     from (from flagged_counts semi join overwritten_runs using (run)) own
     left join flagged_counts total on (total.run, total.tres, total.job) = (own.run, own.name, own.job)
+        and (own.run, own.name) not in (select (run, name) from flagged_counts where type is not null and job is null)
     where own.tres <> 'billing'
 ), claims as (
     select run, tres, job, rounding, unnest([

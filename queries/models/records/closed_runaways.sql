@@ -17,6 +17,14 @@ with instant_runs as materialized (
     where s.start_time > j.end_time and s.end_time = j.end_time
         or seconds_between(j.end_time, s.start_time) > clock_skew_s()
         or seconds_between(j.end_time, s.end_time) > step_cleanup_s()
+), runs_between_resizes as (
+    -- The job went on in a record that a later resize opened.
+    select own.run from instant_runs own
+    semi join job_rows earlier on earlier.job_id = own.job_id and earlier.cluster is not distinct from own.cluster
+        and earlier.state = 'RESIZING' and earlier.end_time = own.submit_time
+    semi join job_rows later on later.job_id = own.job_id and later.cluster is not distinct from own.cluster
+        and later.submit_time > own.submit_time and later.start_time <= later.submit_time
+        and later.run not in (select run from step_kinds where has_opening_step)
 ), runs_seen_running as (
     select run from seen_running where ran_s > time_to_arrive_s()
     union
@@ -25,7 +33,7 @@ with instant_runs as materialized (
         select run_id from stored_findings where check_id = 'runaway-closed' and witness is not null)
 )
 select run, run_id, run in (from runs_seen_running) as was_seen_running,
-    run in (from runs_seen_running union from runs_with_open_steps) as had_started
+    run in (from runs_seen_running union from runs_with_open_steps union from runs_between_resizes) as had_started
 from instant_runs
 where had_started or node_list is null and state = 'COMPLETED' and alloc_tres_text = ''
     and req_tres_text <> '' and not contains(req_tres_text, 'bb/')

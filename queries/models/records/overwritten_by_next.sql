@@ -1,14 +1,21 @@
 /*
 row = """
-A record that a resize closed, over which the start of a later record was written. Its Eligible is then the time of \
-the resize."""
+A record from before a resize, over which the start of a later record was written. That gives it the later NodeList, \
+and an Eligible at the resize. It `is_repaired` if AllocTRES has more nodes again."""
 */
-with closed as materialized (
-    select run, cluster, job_id, eligible_time, alloc_set from job_rows
-    where state = 'RESIZING' and times_exact and eligible_time >= end_time
-        and eligible_time > greatest(submit_time, start_time)
+with eligible_late as materialized (
+    select run, cluster, job_id, state, eligible_time, end_time, alloc_set, req_set, node_set from job_rows
+    where eligible_time > start_time and eligible_time > submit_time and times_exact
+), overwritten as (
+    from eligible_late where state = 'RESIZING' and eligible_time >= end_time
+    union
+    -- If the job also started during the outage, the resize does not close the record.
+    from eligible_late own
+    semi join job_rows later on later.job_id = own.job_id and later.cluster is not distinct from own.cluster
+        and later.submit_time = own.eligible_time and later.start_time <= later.submit_time
+    where state in ('RUNNING', 'SUSPENDED') or state = 'COMPLETED' and end_time = eligible_time
 )
--- One that differs from that record has been repaired.
-select run from closed
-anti join job_rows later on later.job_id = closed.job_id and later.cluster is not distinct from closed.cluster
-    and later.submit_time = closed.eligible_time and later.alloc_set <> closed.alloc_set
+select run, cluster, job_id, eligible_time as resized_at,
+    coalesce(alloc.nodes > coalesce(hosts, req.nodes), false) as is_repaired
+from overwritten left join node_sets using (node_set)
+left join tres_sets alloc on alloc.set_id = alloc_set left join tres_sets req on req.set_id = req_set

@@ -9,6 +9,10 @@ from job_rows later join job_rows earlier
 where (earlier.state = 'RESIZING' or earlier.state is null)
     and coalesce(later.submit_time = earlier.end_time, later.submit_time > earlier.submit_time, later.seq > earlier.seq)
 union
+select later.run, true from job_rows later
+semi join overwritten_by_next earlier on later.job_id = earlier.job_id
+    and later.cluster is not distinct from earlier.cluster and later.submit_time = earlier.resized_at
+union
 -- A repair of its hours can have moved the earlier record's End.
 select later.run, false
 from job_rows later semi join (from job_rows where state = 'RESIZING') earlier

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -78,7 +79,7 @@ class _Reader:
         if cluster.release and not cluster.is_dropped:
             self._listing.slurm_version = max(cluster.release, self._listing.slurm_version or "")
         for batch in self._pages(cluster, keys):
-            again.update(_perhaps_resized(batch, start))
+            again.update(_perhaps_with_other_records(batch, start))
             yield batch
         yield from self._pages(cluster, np.setdiff1d(keys_of_ids(server, cluster, again), keys, assume_unique=True))
 
@@ -123,9 +124,10 @@ def _fetch_pages(server: Server, cluster: Cluster, keys: Keys) -> Iterator[tuple
             size = max(len(wanted) // 4, 1)
 
 
-def _perhaps_resized(batch: pa.RecordBatch, start: datetime) -> list[int]:
-    """Jobs that can have other records outside the period. One that a resize opened starts as it is submitted."""
+def _perhaps_with_other_records(batch: pa.RecordBatch, start: datetime) -> list[int]:
+    """Outside the period. One that a resize opened starts as it is submitted, and an open one may have lost its end."""
     submitted = batch["submit_time"]
     opened_before = pc.and_(pc.less_equal(submitted, start), pc.less_equal(batch["start_time"], submitted))
     is_closed = pc.and_(pc.equal(batch["state"], "RESIZING"), submitted.is_valid())
-    return list(batch["job_id_raw"].filter(pc.or_kleene(opened_before, is_closed)).to_pylist())
+    is_open = pc.and_(pc.and_(batch["start_time"].is_valid(), batch["end_time"].is_null()), submitted.is_valid())
+    return list(batch["job_id_raw"].filter(reduce(pc.or_kleene, [opened_before, is_closed, is_open])).to_pylist())
