@@ -23,6 +23,12 @@ with other_than_repairs as (
         from standing_repairs r
         where r.run = c.run and r.field = c.field and lower(r.tres) is not distinct from c.tres
             and (c.step is null or c.step = 'extern' and r.extern_count = r.new_value))
+), changed as (
+    -- A controller that starts can write a finished job again, without `node` and its GRES. No edit leaves it so.
+    select *, field = 'AllocTRES' and step is null and run in (
+        select run from changes where field = 'AllocTRES' and step is null and tres = 'node' and new_value = '0'
+    ) as is_by_restart
+    from other_than_repairs
 ), last_edits as (
     select run, arg_max(actor, edited_at) as actor, max(edited_at) as edited_at from job_edits group by run
 )
@@ -35,8 +41,12 @@ select run_id, step, field as rule, tres, old_value as expected, new_value as ac
         if(field = 'AllocTRES' and step is null and edited_at >= coalesce(old_observed_at, edited_at),
             format('; {} set it with sacctmgr at {}', actor, strftime(edited_at, '%Y-%m-%d %H:%M UTC')), null)
     ) as message,
-    -- A requeue after the job's end moves End. The record as it was is then the best witness.
-    case when is_by_requeue then 'end' when field = 'Suspended' then 'times' end as doubts,
-    if(is_by_requeue, 'the End that it had before the requeue', null) as witness,
+    -- A requeue after the job's end moves End. As after a restart, the record as it was is the best witness.
+    case when is_by_requeue then 'end' when is_by_restart then 'count' when field = 'Suspended' then 'times' end as doubts,
+    case
+        when is_by_requeue then 'the End that it had before the requeue'
+        when is_by_restart then 'the record as it was stored'
+    end as witness,
+    if(is_by_restart, try_cast(old_value as bigint), null) as witness_count,
     if(is_by_requeue, try_cast(old_value as timestamptz), null) as witness_time
-from other_than_repairs join job_rows using (run) left join last_edits using (run)
+from changed join job_rows using (run) left join last_edits using (run)

@@ -111,3 +111,17 @@ def test_the_stored_record_before_a_resize_is_cleared_with_the_next(write, tmp_p
         audited(write("jobs", HEADER + re.sub(r"T(\d\d)", r"2025-01-01T\1:00:00", rows)), store=tmp_path / "store")
         bases += queried(f"{GPUS} and state = 'RESIZING'", store=tmp_path / "store")
     assert bases == [("recorded",), ("unknown",), ("recorded",)]
+
+
+def test_a_finished_record_that_a_restart_strips_keeps_the_counts_that_the_store_had(write, tmp_path):
+    def audit(allocated, as_of):
+        rows = f"""JobID|State|Submit|Start|End|NodeList|ReqTRES|AllocTRES
+7|CANCELLED|1740816000|1740816000|1740819600|a1|billing=9,cpu=1,gres/gpu=1,node=1|{allocated}
+"""
+        audited(write("jobs", rows), store=tmp_path / "store", as_of=as_of)
+
+    audit("billing=41,cpu=8,gres/gpu:a100=4,gres/gpu=4,node=1", "2025-03-02")
+    for day in "2025-03-03", "2025-03-04":
+        audit("billing=8,cpu=8", day)
+        held = queried("select tres, corrected_count from ledger", store=tmp_path / "store")
+        assert dict(held) == {"billing": 41, "cpu": 8, "gres/gpu:a100": 4, "gres/gpu": 4, "node": 1}

@@ -57,6 +57,6 @@ with entries as (
     select distinct run, witness, witness_count as says, true as is_exact
     from open_findings where doubts = 'count' and tres = 'billing'
 )
-select run, 'billing' as tres, witness, says, if(is_exact, says, 0) as low, if(is_exact, says, null) as high,
+select distinct run, 'billing' as tres, witness, says, if(is_exact, says, 0) as low, if(is_exact, says, null) as high,
     coalesce(is_exact, false) as is_exact, 0 as rounding
 from all_claims where says is not null

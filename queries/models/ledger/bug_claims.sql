@@ -76,6 +76,9 @@ with diagnosed as (
     from flagged_counts
     where tres in ('cpu', 'mem') and extern > job
         and run in (select run from flagged_counts where tres = 'node' and job is null and extern > 0)
+    union all
+    select run, tres, witness, witness_count, true, true
+    from open_findings where check_id = 'record-changed' and witness_count is not null
 )
 from undercounts union all by name select * exclude (was_asked_by_node) from undercounts_without_types
 union all by name from before_shrinking union all by name from after_shrinking union all by name from short_of_cpus
