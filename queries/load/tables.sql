@@ -26,6 +26,8 @@ create table listings (
     clusters varchar[], earliest timestamptz, first_end timestamptz, latest timestamptz
 );
 create table stored_edges (observed_at timestamptz, shared_start timestamptz, shared_end timestamptz);
+-- The first Start and the last End of an export that shares its file with others, if sacct -T may have cut it there.
+create table export_edges (first_seq bigint, next_seq bigint, export_start timestamptz, export_end timestamptz);
 create table listed_steps (
     listing integer, cluster varchar, first_start timestamptz, last_start timestamptz, first_end timestamptz
 );

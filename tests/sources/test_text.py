@@ -2,6 +2,7 @@ import bz2
 import csv
 import gzip
 import io
+import re
 from datetime import UTC, datetime
 
 import pyarrow as pa
@@ -64,6 +65,8 @@ AS_SAVED = {
     "cat of other columns": (text(rows=[HEADER, *ROWS[:2]]) + text(rows=[HEADER[::-1], ROWS[2][::-1]]), {}),
     "rows above a header that ends with JobID": (text(rows=[row[::-1] for row in (*ROWS[:2], HEADER, ROWS[2])]), {}),
     "quoted rows above the header": (sheet(rows=[*ROWS[:2], HEADER, ROWS[2]], quoting=csv.QUOTE_ALL), {}),
+    "numbered lines": (text("\t", [[str(n), *row] for n, row in enumerate((HEADER, *ROWS), 1)]), {}),
+    "a year above JobID": (sheet(rows=[row[::-1] for row in (["2025", "Year"] + [""] * 6, HEADER, *ROWS)]), {}),
     "a title with a year": (sheet(rows=[["March", "2025"] + [""] * 6, HEADER, *ROWS]), {}),
     "a Markdown fence": (f"```\n{text(rows=[row[::-1][:-2] + row[:2] for row in (HEADER, *ROWS)])}```\n", {}),
     "spaces in the header alone": (sheet(rows=[[name + " " for name in HEADER], *ROWS]), {}),
@@ -142,9 +145,19 @@ def test_a_name_made_of_sacct_fields_is_no_header():
     assert ([record["job_name"] for record in records], listing.problems) == (["a|JobID|State|End", "b"], [])
 
 
-def test_a_spreadsheets_requeued_job_is_not_taken_for_a_step(write):
-    runs = "JobID,State,Start,End\n12,REQUEUED,1740816000,1740819000\n12,COMPLETED,1740818000,1740820000\n"
-    assert queried("select count(*) from jobs", write("jobs", runs)) == [(2,)]
+@pytest.mark.parametrize(
+    ("rows", "runs"),
+    [
+        pytest.param("JobID,State,Start,End\n12,REQUEUED,T1,T3\n12,COMPLETED,T2,T4\n", 2, id="a requeue"),
+        pytest.param("JobID,Submit,Start,End\n12,T1,T1,T2\n12,T2,T1,T3\n", 2, id="a resize"),
+        pytest.param("JobID,Account,Start,End\n12,a,T1,T4\n12,b,T2,T3\n", 2, id="two clusters"),
+        pytest.param("JobID,Start,End\n12,T1,T4\n12.0,T1,T4\n12,T2,T3\n", 2, id="a step that has kept its id"),
+        pytest.param("JobID,User,Submit\n12,bob,T1\nJobID,Submit\n12,T1\n", 1, id="another export"),
+    ],
+)
+def test_a_spreadsheets_second_row_of_a_job_is_not_always_a_step(write, rows, runs):
+    file = write("jobs", re.sub(r"T(\d)", r"2025-03-01T0\1:00:00", rows))
+    assert queried("select count(*) from jobs", file) == [(runs,)]
 
 
 @pytest.mark.parametrize("delimiter", "|,")

@@ -90,3 +90,14 @@ def test_a_piece_that_starts_an_hour_after_another_is_not_of_a_repeated_hour(wri
 
     files = cut(0, 5400), cut(5400, 7200), cut(7200, 20000)
     assert queried("select elapsed_s from jobs where job_id = '1'", *files) == [(10800,)]
+
+
+def test_an_end_that_was_changed_to_that_of_another_job_is_no_edge_in_a_joined_file(write):
+    def export(end):
+        runs = (1, FIRST + 9000), (2, FIRST + end), (3, FIRST + 3600)
+        rows = (f"{job}|COMPLETED|{FIRST + job}|{FIRST + job}|{last}\n" for job, last in runs)
+        return "JobID|State|Submit|Start|End\n" + "".join(rows)
+
+    joined = write("joined", export(7200) + export(3600))
+    assert [finding["check_id"] for finding in alarms(audited(joined)["findings"])] == ["record-changed"]
+    assert queried("select epoch(end_time) from jobs where job_id = '2'", joined) == [(FIRST + 3600,)]

@@ -70,6 +70,9 @@ class Ingestion:
         )
         self._db.run("load/truncation", listing=number)
         self._db.run("load/observed", listing=number)
+        if listing.later_exports:
+            lines = [0, *listing.later_exports, _LINES_IN_A_LISTING]
+            self._db.run("load/export_edges", listing=number, seqs=[number * _LINES_IN_A_LISTING + n for n in lines])
         if listing.purges:
             self._db.insert("purged_periods", pa.Table.from_pylist([purge._asdict() for purge in listing.purges]))
         if listing.read_later:

@@ -39,7 +39,7 @@ def require_cluster_names(db: Database) -> None:
         twice := db.value(
             """select min(a.job_id) from job_rows a join job_rows b using (job_id)
             where a.cluster is null and b.cluster is not null
-                and (a.listing <> b.listing or a.submit_time is not distinct from b.submit_time)"""
+                and (a.listing <> b.listing or a.submit_time = b.submit_time)"""
         )
     ):
         raise TresauditError(

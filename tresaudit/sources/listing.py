@@ -112,6 +112,8 @@ class Listing:
     has_only_raw_ids: bool = False
     """Whether the text lacks JobID, so that an array's tasks look like plain jobs."""
     may_be_of_a_spreadsheet: bool = False
+    later_exports: list[int] = field(default_factory=list)
+    """The first line of each export that `cat` has added to a file."""
     lacks_last_newline: bool = False
     slurm_version: str | None = None
     releases: list[ReleaseSeen] = field(default_factory=list)

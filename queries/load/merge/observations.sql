@@ -52,12 +52,12 @@ from step_rows semi join repeated_runs using (run);
 
 -- Both kinds together; a job has a null step.
 create table observations as
-select run, null::varchar as step, recency, listing, observed_at, state, has_finished(state, end_time) as finished,
+select run, null::varchar as step, recency, seq, listing, observed_at, state, has_finished(state, end_time) as finished,
     start_time, end_time, elapsed_s, suspended_s, times_exact, req_set, alloc_set, source,
     false as end_may_be_borrowed
 from job_observations
 union all by name
-select run, step, recency, listing, observed_at, has_finished(state, end_time) as finished,
+select run, step, recency, seq, listing, observed_at, has_finished(state, end_time) as finished,
     start_time, end_time, elapsed_s, suspended_s, times_exact, alloc_set,
     -- sacct gives an open step its job's end.
     exists (from job_observations j where j.run = s.run and j.end_time = s.end_time) as end_may_be_borrowed

@@ -1,18 +1,4 @@
 -- Step 2 of the merge: Start and End. A time that sacct may have cut or repaired never replaces an exact one.
-
--- `cat` puts several exports into one listing. A Start or End that several of its runs share can be an edge of one.
-create table repeating_listings as
-select distinct listing from job_observations where listing >= 0 and may_be_cut_by_window(source)
-group by listing, run having count(*) > 1;
-
-create table inner_starts as
-select listing, start_time from job_rows semi join repeating_listings using (listing)
-group by all having count(distinct run) > 1;
-
-create table inner_ends as
-select listing, end_time from job_rows semi join repeating_listings using (listing)
-group by all having count(distinct run) > 1;
-
 create table observed_times as
 with spans as (
     select *, coalesce(epoch(end_time), reached_s(start_time, elapsed_s, suspended_s), epoch(observed_at)) as seen_until,
@@ -21,12 +7,8 @@ with spans as (
         -- That moves Start. If Start has stayed and no window can have cut End, someone has set End to it.
         coalesce(step is null and not may_be_cut_by_window(source) and start_time = end_time
             and bool_or(finished and has_length) over (partition by run, step, start_time), false) as was_zeroed,
-        has_length or was_zeroed as is_sound,
-        start_time > min(start_time) over in_listing
-            and (listing, start_time) in (select (listing, start_time) from inner_starts) as is_at_inner_start,
-        end_time < max(end_time) over in_listing
-            and (listing, end_time) in (select (listing, end_time) from inner_ends) as is_at_inner_end
-    from observations window in_listing as (partition by run, step, listing)
+        has_length or was_zeroed as is_sound
+    from observations
 ), with_cuts as (
     -- sacct -T moves times to the edges of its window. That shows when another observation reaches further, and the
     -- time is either at its listing's edge or just where another observation leaves off.
@@ -34,14 +16,15 @@ with spans as (
         -- A job that has ended can still be requeued, which moves its End.
         finished and state <> 'REQUEUED' and arg_max(state, recency) over record = 'REQUEUED' as is_before_requeue,
         start_time > min(start_time) over record and (
-            may_be_truncated and start_time = first_start or start_time = shared_start or is_at_inner_start
+            may_be_truncated and start_time = first_start or start_time in (shared_start, export_start)
             or epoch(start_time) in list(seen_until) filter (epoch(start_time) < seen_until) over record
         ) as start_is_cut,
         end_time < max(end_time) over record and is_before_requeue is not true and not was_zeroed and (
-            may_be_truncated and end_time = last_end or end_time = shared_end or is_at_inner_end
+            may_be_truncated and end_time = last_end or end_time in (shared_end, export_end)
             or end_time in list(start_time) filter (epoch(start_time) < seen_until) over record
         ) as end_is_cut
     from spans o left join listings using (listing)
+    left join export_edges on seq >= first_seq and seq < next_seq
     left join stored_edges stored on stored.observed_at = if(listing < 0, o.observed_at, null)
     window record as (partition by run, step)
 )

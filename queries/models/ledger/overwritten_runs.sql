@@ -1,5 +1,5 @@
 /*
-row = "A run whose AllocTRES and NodeList are those from after its resize, and so only the least that it held."
+row = "A run whose AllocTRES and NodeList are those from after its resize."
 kind = "view"
 */
 select distinct run from open_findings where check_id = 'allocation-overwritten'

@@ -47,7 +47,7 @@ def cut_blocks(stream: TextIO, listing: Listing, options: TextOptions, peeked: s
 
     carried = ""
     for chunk, following in pairwise(chain(chunks, [""])):
-        *closed, (text, layout) = _split_at_headers(carried + chunk, layout, listing)
+        *closed, (text, layout) = _split_at_headers(carried + chunk, layout, listing, line)
         cut = _last_record_boundary(text, layout) if following else len(text)
         carried = text[cut:]
         for part, part_layout in [*closed, (text[:cut], layout)]:
@@ -98,23 +98,31 @@ def _unquoted(chunks: Iterable[str], delimiter: str, name: str, first_line: int)
         raise TresauditError(f"{name}, line {line}: broken CSV quoting ({error}); export it again") from error
 
 
-def _split_at_headers(text: str, layout: Layout, listing: Listing) -> list[tuple[str, Layout]]:
+def _split_at_headers(text: str, layout: Layout, listing: Listing, line: int) -> list[tuple[str, Layout]]:
     """`cat` leaves headers inside a file. Each becomes a blank line, and one with other columns starts a new part."""
     parts, pieces, position = [], [], 0
     for start in _lines_with_jobid(text):
         end = text.index("\n", start)
-        header = parse_header(text[start:end], layout.delimiter)
-        if header and (header.names == layout.names or sum(name in fields.SHAPES for name in header.names) > 1):
-            pieces.append(text[position:start])
+        length = _length_before_header(text[start:end], layout)
+        if header := layout if length else _later_header(text[start:end], layout):
+            pieces.append(text[position : start + length])
+            line += pieces[-1].count("\n")
+            listing.later_exports.append(line + 1)
             position = end
+            if length:
+                _doubt_last_line(listing, f"An export in {listing.name}")
             if header != layout:
                 parts.append(("".join(pieces), layout))
                 pieces, layout = [], header
-        elif length := _length_before_header(text[start:end], layout):
-            pieces.append(text[position : start + length])
-            position = end
-            _doubt_last_line(listing, f"An export in {listing.name}")
     return [*parts, ("".join([*pieces, text[position:]]), layout)]
+
+
+def _later_header(line: str, layout: Layout) -> Layout | None:
+    if layout.has_id(line.split(layout.delimiter)):  # A row can have the names of fields in its text.
+        return None
+    header = parse_header(line, layout.delimiter)
+    is_one = header and (header.names == layout.names or sum(name in fields.SHAPES for name in header.names) > 1)
+    return header if is_one else None
 
 
 def _length_before_header(line: str, layout: Layout) -> int:

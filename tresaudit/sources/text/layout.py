@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from tresaudit.errors import TresauditError
@@ -58,6 +57,9 @@ class Layout:
     def may_be_of_a_spreadsheet(self) -> bool:
         return self.delimiter in (*_SPREADSHEET_DELIMITERS, UNQUOTED_DELIMITER)
 
+    def has_id(self, cells: list[str]) -> bool:
+        return len(cells) > self.id_column and bool(fields.ID.pattern.fullmatch(cells[self.id_column]))
+
     def is_blank(self, line: str) -> bool:
         """Also a spreadsheet's empty row, a rule drawn under the header, and a Markdown fence."""
         return not line.replace(self.delimiter, "").strip(' \t"-`\x1a\ufeff')
@@ -101,19 +103,20 @@ def parse_header(line: str, delimiter: str) -> Layout | None:
     known = [fields.field_named(cell) for cell in cells]
     if not {"JobID", "JobIDRaw"} & set(known) or sum(map(bool, known)) * 2 < sum(map(bool, cells)):
         return None
-    # A row can have the names of fields in its text, or a header glued to its end.
-    if any(map(fields.ID.pattern.fullmatch, takewhile(lambda cell: not fields.field_named(cell), cells))):
-        return None
     names = tuple(field or cell.strip() for field, cell in zip(known, cells, strict=True))
     return Layout(names, delimiter, any(cell != cell.strip() for cell in cells))
 
 
 def _is_row(line: str, layout: Layout) -> bool:
-    """Unlike a title, it begins with an id, or has one among values in most columns."""
-    values = [cell.strip('"') for cell in line.split(layout.delimiter) if re.search(r"\w", cell)]
-    has_id = any(map(fields.ID.pattern.fullmatch, values))
-    is_full = has_id and len(values) > max(1, len(layout.names) // 2)
-    return is_full or bool(re.match(rf"{JOB_OR_STEP}{re.escape(layout.delimiter)}.*\w", line))
+    """A title can have a number in the id's column, but has no other value of sacct's."""
+    if re.match(rf"{JOB_OR_STEP}{re.escape(layout.delimiter)}.*\w", line):
+        return True
+    cells = [cell.strip('"') for cell in line.split(layout.delimiter)]
+    if len(cells) > len(layout.names):  # A delimiter in a value can have moved the id.
+        return any(map(fields.ID.pattern.fullmatch, cells))
+    telling = [(cell, shape) for cell, shape in zip(cells, layout.shapes, strict=False) if shape.is_telling]
+    fitting = sum(bool(cell and shape.pattern.fullmatch(cell)) for cell, shape in telling)
+    return layout.has_id(cells) and len(cells) == len(layout.names) and fitting >= min(2, len(telling))
 
 
 def _header(line: str, delimiter: str | None) -> Layout | None:
