@@ -42,7 +42,8 @@ select run_id, step, field as rule, tres, old_value as expected, new_value as ac
             format('; {} set it with sacctmgr at {}', actor, strftime(edited_at, '%Y-%m-%d %H:%M UTC')), null)
     ) as message,
     -- A requeue after the job's end moves End. As after a restart, the record as it was is the best witness.
-    case when is_by_requeue then 'end' when is_by_restart then 'count' when field = 'Suspended' then 'times' end as doubts,
+    case when is_by_requeue then 'end' when is_by_restart then 'count' when field = 'Suspended' then 'times' end
+        as doubts,
     case
         when is_by_requeue then 'the End that it had before the requeue'
         when is_by_restart then 'the record as it was stored'

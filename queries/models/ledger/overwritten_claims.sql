@@ -18,7 +18,8 @@ with counts as (
     from counts
 ), credible as (
     -- Every node that the job gave up had CPUs and memory, but need not have had a GRES.
-    from claims where says > coalesce(job, 0) or says > 0 and is_exact or says = job and tres not in ('cpu', 'mem', 'node')
+    from claims
+    where says > coalesce(job, 0) or says > 0 and is_exact or says = job and tres not in ('cpu', 'mem', 'node')
 ), nodes_by_cpus as (
     -- The request's count of nodes is overwritten too.
     select run, 'node' as tres, 'the share of its CPUs' as witness, false as is_exact, 0 as rounding,
@@ -27,4 +28,5 @@ with counts as (
     where run not in (select run from credible where tres = 'node') and node.job > 0
     group by run
 )
-select run, tres, witness, says, says as low, is_exact, rounding from (from credible union all by name from nodes_by_cpus)
+select run, tres, witness, says, says as low, is_exact, rounding
+from (from credible union all by name from nodes_by_cpus)

@@ -8,7 +8,8 @@ from tresaudit.slurm.job_id import JOB_OR_STEP
 
 SACCT_COMMAND = (
     "sacct -a -D --parsable2 --noconvert -S now-1days -o JobID,JobIDRaw,DBIndex,Cluster,User,Account,Partition,State,"
-    "Submit,Start,End,ElapsedRaw,Suspended,Timelimit,NNodes,NodeList,NTasks,ReqTRES,AllocTRES,JobName,SubmitLine"
+    "Submit,Eligible,Start,End,ElapsedRaw,Suspended,Timelimit,NNodes,NodeList,NTasks,ReqTRES,AllocTRES,JobName,"
+    "SubmitLine"
 )
 PADDING = " \t\N{NO-BREAK SPACE}"
 """What may stand around a value that is not free text."""
