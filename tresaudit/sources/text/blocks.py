@@ -166,7 +166,7 @@ def _last_record_boundary(text: str, layout: Layout) -> int:
     while end > 0:
         start = text.rfind("\n", 0, end) + 1
         cells = text[start:end].split(layout.delimiter)
-        is_whole = len(cells) >= len(layout.names) and fields.ID.pattern.fullmatch(cells[layout.id_column])
+        is_whole = len(cells) >= len(layout.names) and layout.has_id(cells)
         if is_whole and not layout.shapes[0].is_free and _all_cells_fit(cells, layout):
             return start
         if is_whole and below:  # Text that opens a record could have begun on the line above.

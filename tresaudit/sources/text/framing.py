@@ -38,10 +38,8 @@ def frame(block: Block, options: TextOptions) -> Framed:
     mended, problems = _convert_mended(mender.records, block, options)
     for index in mender.rejected:
         cells = lines[index].split(layout.delimiter)
-        found = fields.ID.pattern.fullmatch(cells[layout.id_column]) if len(cells) > layout.id_column else None
-        problems.append(
-            Problem(block.first_line + index, True, faults[index], found and found[0].strip(), lines[index])
-        )
+        record_id = cells[layout.id_column].strip() if layout.has_id(cells) else None
+        problems.append(Problem(block.first_line + index, True, faults[index], record_id, lines[index]))
 
     is_used = np.ones(len(lines), bool)
     is_used[list(faults)] = False

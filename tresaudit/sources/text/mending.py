@@ -147,8 +147,7 @@ class Mender:
         if index not in self._faults or is_prompt(line) or _SLURM_MESSAGE.match(line):
             return True
         cells = line.split(self._layout.delimiter)
-        column = self._layout.id_column
-        has_id = len(cells) > max(column, 1) and bool(fields.ID.pattern.fullmatch(cells[column]))
+        has_id = len(cells) > 1 and self._layout.has_id(cells)
         hits, misses = self._evidence(index)
         if self._layout.may_be_of_a_spreadsheet and len(cells) == len(self._layout.names):  # Such as a row of totals.
             return True
