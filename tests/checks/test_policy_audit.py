@@ -42,7 +42,7 @@ JOB = """JobID|Cluster|Partition|State|Submit|Start|End|AllocTRES|SubmitLine
 @pytest.mark.parametrize(
     ("table", "unknown"),
     [
-        ('partitions = ["gpu,cpu", "g*"]', ["partition gpu,cpu."]),
+        ('partitions = ["gpu,cpu", "g*"]', ["partition cpu."]),
         ('partitions = ["gpu"]\ngres_limits = [{ gres = "gpus" }, { gres = "gpu" }]', ["GRES gpus."]),
         ('partitions = ["work"]\ncluster = "other"', []),
     ],

@@ -84,3 +84,9 @@ def test_include_and_exclude_divide_the_slots_between_them(text):
 def test_any_hostfile_is_read_or_refused(parts):
     with suppress(ValueError):
         assert min(parse_hostfile("".join(parts)).values()) >= 0
+
+
+def test_a_comma_after_slots_does_not_lose_a_host():
+    with pytest.raises(TresauditError, match="put @ between them"):
+        select_nodes(None, "g1:0,g2:1")
+    assert set(select_nodes(None, "g1,g2:0,1").named) == {"g1", "g2"}

@@ -5,10 +5,13 @@ import pytest
 from tests.support import PAWSEY, ROOT, read_table
 from tresaudit.errors import TresauditError
 from tresaudit.site.config import load_config
-from tresaudit.site.policy import allowance_for, judge, judged_as, plugin_options
+from tresaudit.site.policy import Policy, allowance_for, judge, judged_as, notes_on_policy, plugin_options
+from tresaudit.site.policy.rules import GresLimit
 from tresaudit.site.scontrol import read_saved
+from tresaudit.site.snapshots import snapshot_of
 from tresaudit.slurm.request import expect, parse_command
 from tresaudit.slurm.tres import parse_tres
+from tresaudit.tasks.explain import explain
 
 POLICIES = load_config(ROOT / "docs/examples/pawsey.toml").policy
 INSIDE = {"SLURM_JOB_ID": "1", "SLURM_JOB_PARTITION": "gpu"}
@@ -133,3 +136,35 @@ def test_where_the_config_is_found(write, tmp_path, monkeypatch):
     assert load_config().policy == ()
     monkeypatch.delenv("TRESAUDIT_CONFIG")
     assert load_config().policy[0].partitions == ("mine",)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_over"),
+    [
+        ("-N1 --gpus=6", True),
+        ("-N2 --gpus=9", True),
+        ("-N1-2 --gpus=9", True),
+        ("-N1 -n8 --gpus-per-task=1", True),
+        ("-N1 --ntasks-per-node=8 --gpus-per-task=1", True),
+        ("-N2 --gpus=8", False),
+        ("-N1-2 --gpus=8", False),
+        ("--gpus=8", False),
+        ("-n8 --gpus-per-task=1", False),
+    ],
+)
+def test_a_limit_binds_gpus_that_cannot_be_spread_thinly_enough(options, is_over):
+    policies = [Policy(("gpu",), gres_limits=(GresLimit("gpu", 4),))]
+    assert broken(f"sbatch -p gpu {options}", policies=policies) == ["gres-limit"] * is_over
+
+
+def test_partitions_can_be_listed_with_commas():
+    policies = [Policy(("gpu-dev,gpu",), require_gpu=True)]
+    assert broken("sbatch -p gpu", policies=policies) == ["gpu-required"]
+    assert list(notes_on_policy(policies, [snapshot_of(INVENTORY)])) == []
+
+
+@pytest.mark.parametrize(("cluster", "is_noted"), [(INVENTORY.cluster[:-1], True), ("elsewhere", False)])
+def test_a_misspelt_cluster_does_not_accept_every_job_unsaid(cluster, is_noted):
+    policies = [Policy(("gpu",), cluster, require_gpu=True)]
+    notes = explain(["sbatch", "-p", "gpu", "--wrap", "true"], {}, policies, INVENTORY)["notes"]
+    assert any(f"judges nothing by it: cluster {cluster}" in note for note in notes) == is_noted

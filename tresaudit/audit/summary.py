@@ -14,7 +14,7 @@ from tresaudit.ledger.adjustment_doubts import doubtful_adjustments, stored_jobs
 from tresaudit.loading.coverage import notes_on_short_exports
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.results import Summary
-from tresaudit.site.policy import misspelt_options, unknown_names
+from tresaudit.site.policy import notes_on_policy
 from tresaudit.version import __version__
 
 _GPU_HOURS_AT_STAKE = "select coalesce(sum(hours), 0) from stakes_of('audit_findings') where tres = 'gres/gpu'"
@@ -60,13 +60,8 @@ def _of_adjustments(loaded: Loaded) -> list[str]:
 
 
 def _of_policy(loaded: Loaded) -> Iterator[str]:
-    if not (policies := loaded.request.config.policy):
-        return
-    snapshots = [*stored_snapshots(loaded.store), *given_snapshots(loaded.described)]
-    if unknown := ", ".join(dict.fromkeys(unknown_names(policies, snapshots))):
-        yield f"The policy names what no description has, and so judges nothing by it: {unknown}."
-    for typed, meant in misspelt_options(policies):
-        yield f"The policy's {typed} is taken for a plugin's option; Slurm's own is {meant}."
+    if policies := loaded.request.config.policy:
+        yield from notes_on_policy(policies, [*stored_snapshots(loaded.store), *given_snapshots(loaded.described)])
 
 
 def _of_hidden_nodes(loaded: Loaded) -> list[str]:

@@ -1,5 +1,6 @@
 """--include and --exclude in DeepSpeed's notation, `host[:slot,slot]@host...`, with Slurm's host ranges."""
 
+import re
 from collections.abc import Collection, Mapping
 
 import msgspec
@@ -79,4 +80,6 @@ def _split(part: str, hosts: Mapping[str, int]) -> tuple[str, Slots]:
     if part in hosts or ":" not in part:
         return part, None
     names, _, slots = part.rpartition(":")
+    if re.search(r":[\d -]+,", names):
+        raise ValueError(f"{shortened(part)!r} has slots for several hosts; put @ between them")
     return names, frozenset(parse_indices(slots.replace(" ", "")))

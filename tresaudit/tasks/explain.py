@@ -15,8 +15,9 @@ from tresaudit.common.programs import Unavailable
 from tresaudit.errors import TresauditError
 from tresaudit.site.config import Config
 from tresaudit.site.inventory import Inventory, Node
-from tresaudit.site.policy import Policy, Verdict, judge, plugin_options
+from tresaudit.site.policy import Policy, Verdict, judge, notes_on_policy, plugin_options
 from tresaudit.site.scontrol import ask_live, read_saved
+from tresaudit.site.snapshots import snapshot_of
 from tresaudit.slurm.gres import GPU, with_totals
 from tresaudit.slurm.hostlist import expand_hosts
 from tresaudit.slurm.releases import Release
@@ -90,10 +91,11 @@ def explain(
         "rules": [asdict(r) for verdict in verdicts for r in verdict.rulings if r.outcome == "refused"],
         "trace": [asdict(r) for verdict in verdicts for r in verdict.rulings],
     }
+    of_policy = notes_on_policy(policies, [snapshot_of(inventory)]) if policies else ()
     return {
         "valid": not problems,
         "problems": problems,
-        "notes": [*submission.notes, *_of_unknown_partitions(requests, inventory)],
+        "notes": [*submission.notes, *_of_unknown_partitions(requests, inventory), *of_policy],
         "bugs": _bugs(requests, release, inventory) if release and is_accepted and not problems else [],
         **components[0],
         **({"components": components} if len(components) > 1 else {}),

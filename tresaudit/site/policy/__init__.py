@@ -1,7 +1,7 @@
 """A site's rules for what jobs may ask for, what they come to on each partition, and the verdict on a request."""
 
 from tresaudit.site.policy.allowance import Allowance, allowance_for, judged_as
-from tresaudit.site.policy.rules import Policy, misspelt_options, plugin_options, policy_for, unknown_names
+from tresaudit.site.policy.rules import Policy, notes_on_policy, plugin_options, policy_for
 from tresaudit.site.policy.verdict import Ruling, Verdict, apply_rules, judge
 
 __all__ = [
@@ -13,8 +13,7 @@ __all__ = [
     "apply_rules",
     "judge",
     "judged_as",
-    "misspelt_options",
+    "notes_on_policy",
     "plugin_options",
     "policy_for",
-    "unknown_names",
 ]

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from tresaudit.site.globs import fits
+from tresaudit.site.globs import fits, without_lists
+from tresaudit.site.misspelling import name_meant
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.site.toml import Settings
 from tresaudit.slurm.gres import parse_count
@@ -68,18 +69,29 @@ def policy_for(policies: Iterable[Policy], partition: str, cluster: str | None) 
     """The first table that matches. One that names a cluster applies to that cluster only."""
     for policy in policies:
         is_here = policy.cluster is None or policy.cluster.lower() == (cluster or "").lower()
-        if is_here and any(fits(partition, glob) for glob in policy.partitions):
+        if is_here and any(fits(partition, glob) for glob in without_lists(policy.partitions)):
             return policy
     return None
 
 
-def unknown_names(policies: Iterable[Policy], snapshots: Sequence[Snapshot]) -> Iterator[str]:
-    """The partitions and GRES that a table names and no cluster of its has. A misspelt one would judge nothing."""
+def notes_on_policy(policies: Sequence[Policy], snapshots: Sequence[Snapshot]) -> Iterator[str]:
+    """A misspelt name would judge nothing."""
+    if unknown := ", ".join(dict.fromkeys(_unknown_names(policies, snapshots))):
+        yield f"The policy names what no description has, and so judges nothing by it: {unknown}."
+    for typed, meant in _misspelt_options(policies):
+        yield f"The policy's {typed} is taken for a plugin's option; Slurm's own is {meant}."
+
+
+def _unknown_names(policies: Sequence[Policy], snapshots: Sequence[Snapshot]) -> Iterator[str]:
+    """A config may serve clusters that are not described here, so one counts only if it looks like a slip."""
+    described = {each.cluster for each in snapshots if each.cluster}
+    clusters = {policy.cluster.lower() for policy in policies if policy.cluster}
+    yield from (f"cluster {name}" for name in sorted(clusters - described) if name_meant(name, described - clusters))
     for policy in policies:
         own = [each for each in snapshots if (policy.cluster or "").lower() in ("", each.cluster)]
         if partitions := {name for each in own for name in each.partitions}:
-            unmatched = (glob for glob in policy.partitions if not any(fits(name, glob) for name in partitions))
-            yield from (f"partition {glob}" for glob in unmatched)
+            globs = without_lists(policy.partitions)
+            yield from (f"partition {glob}" for glob in globs if not any(fits(name, glob) for name in partitions))
         if nodes := [group.each for each in own for group in each.nodes if group.each.cpus]:
             named = (*policy.exclusive_gets, *(limit.gres for limit in policy.gres_limits))
             yield from (f"GRES {name}" for name in named if not any(f"gres/{name}" in node.gres for node in nodes))
@@ -92,7 +104,7 @@ def plugin_options(policies: Iterable[Policy]) -> tuple[str, ...]:
     )
 
 
-def misspelt_options(policies: Iterable[Policy]) -> Iterator[tuple[str, str]]:
+def _misspelt_options(policies: Iterable[Policy]) -> Iterator[tuple[str, str]]:
     """Each that is nearly one of Slurm's, with that one. It would be taken for a plugin's, which no job gives."""
     of_slurm = {spelling for command in COMMANDS for spelling in option_table(command, NEWEST, ())}
     for name in sorted({f"--{name}" for name in plugin_options(policies)} - of_slurm):

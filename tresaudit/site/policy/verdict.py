@@ -9,7 +9,7 @@ from tresaudit.site.inventory import Inventory
 from tresaudit.site.policy.allowance import Allowance, allowance_for, judged_as
 from tresaudit.site.policy.rules import Policy, Rule
 from tresaudit.slurm.gres import GPU, gres_name, with_totals
-from tresaudit.slurm.request import JobRequest
+from tresaudit.slurm.request import JobRequest, expect
 from tresaudit.slurm.request.model import Counts, build_request
 
 Outcome = Literal["passed", "refused", "applied", "exempt"]
@@ -114,12 +114,18 @@ def _exclusive_gets(allowance: Allowance, request: JobRequest) -> Findings:
 
 def _gres_limit(allowance: Allowance, request: JobRequest) -> Findings:
     if not request.exclusive:
-        # A node holds at least one task and one socket.
-        least = [with_totals(counts) for counts in (request.per_node, request.per_socket, request.per_task)]
         for tres, limit in allowance.gres_limits.items():
-            asked = max(counts.get(tres, 0) for counts in least)
+            asked = _least_on_fullest_node(request, tres)
             message = f"a shared job may ask for at most {_size(limit)} of {tres} on a node"
             yield ("refused", f"{message}, not {_size(asked)}") if asked > limit else ("passed", message)
+
+
+def _least_on_fullest_node(request: JobRequest, tres: str) -> int:
+    # A node holds at least one task and one socket.
+    each = [with_totals(counts).get(tres, 0) for counts in (request.per_node, request.per_socket, request.per_task)]
+    expected = expect(request)
+    most_nodes = expected.nodes or request.max_nodes
+    return max(*each, -(-expected.step.get(tres, 0) // most_nodes) if most_nodes else 0)
 
 
 def _exclusive_options(allowance: Allowance, request: JobRequest) -> Findings:
