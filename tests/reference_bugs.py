@@ -18,7 +18,7 @@ COLUMNS = {
     "`exposed`, `exposed_reason`": "Whether the nodes and settings allow the bug, by `--scontrol`, the store's latest "
     "description, or with a live source the controller's. What users submit is not considered",
     "`jobs_hit`": "The selected jobs with a finding that names the bug and is not resolved. Null without records, and "
-    "for a bug that leaves no signature. An export without steps hides some hits",
+    "for a bug that leaves no signature. An export that lacks steps or columns hides some, with a warning",
     "`upgrade`": "`fixes`, `may fix`, `brings`, `may bring` or `keeps`",
 }
 

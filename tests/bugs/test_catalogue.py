@@ -53,7 +53,10 @@ def test_which_releases_are_affected(bug_id, answers):
     assert {release: known_bugs()[bug_id].affects(release) for release in expected} == expected
 
 
-@pytest.mark.parametrize("text", ["21.08.8", "21.08.8-2", "slurm-wlm 21.08.8", "Slurm 21.8.8 ", "slurm-21.08.8"])
+@pytest.mark.parametrize(
+    "text",
+    ["21.08.8", "21.08.8-2", "21.08.8+dfsg-1", "21.08.8~bpo", "slurm-wlm 21.08.8", "Slurm 21.8.8 ", "slurm-21.08.8"],
+)
 def test_spellings_of_a_release(text):
     assert str(Release.parse(text)) == "21.08.8"
 

@@ -97,3 +97,14 @@ def test_a_release_beyond_the_catalogue_gets_a_warning():
 )
 def test_refusals(args, cause):
     assert cause in refusal("bugs", *args)
+
+
+def test_one_bug_is_told_for_both_releases_of_an_upgrade():
+    told = run("bugs", "resize-overwrites-allocation", "--slurm-version", "25.11", "--upgrade-to", "26.05.3").stdout
+    assert "Slurm 25.11 does not have it. Slurm 26.05.3 has it." in told
+
+
+def test_a_thin_export_does_not_acquit_a_bug(write):
+    thin = write("jobs", "JobID|ReqTRES|AllocTRES\n1|cpu=1|cpu=1\n")
+    assert "no job has State, Start, SubmitLine, steps" in run("bugs", "--from", thin).stderr
+    assert "more jobs" not in run("bugs", "--from", NEWEST / "sacct-all.psv.zst").stderr

@@ -11,6 +11,7 @@ from tresaudit.common.text import counted
 from tresaudit.tasks.bugs import Survey
 
 _UPGRADES = ("fixes", "may fix", "brings", "may bring", "keeps")
+_HAS = {"yes": "has it", "maybe": "may have it", "no": "does not have it"}
 _EXPOSED = {"yes": "Exposed", "maybe": "Perhaps exposed", "no": "Not exposed"}
 
 
@@ -40,8 +41,8 @@ def print_bug(bug: Bug, surveys: Sequence[Survey]) -> None:
         say(text, 2, f"{label}: ", "bold")
     for survey in surveys:
         (row,) = survey.rows(bug.id)
-        has = {"yes": "has it", "maybe": "may have it", "no": "does not have it"}.get(row["affected"])
-        if lines := [*([f"Slurm {row['release']} {has}."] if has else []), *_on_this_cluster(row)]:
+        releases = filter(None, (survey.release, survey.upgrade_to))
+        if lines := [*(f"Slurm {each} {_HAS[bug.affects(each)]}." for each in releases), *_on_this_cluster(row)]:
             say()
             say(" ".join(lines), label=f"{survey.cluster}: " if survey.cluster else "", style="bold")
 

@@ -16,7 +16,7 @@ class Release(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Release":
         """Also as Slurm's programs print it: `slurm 21.08.8-2`. Raises ValueError."""
-        spelling = r"(?:slurm[a-z-]*[ -]|v)?(\d\d)\.(0?[1-9]|1[012])(?:\.(\d{1,3}))?(?:[.-]\S*)?"
+        spelling = r"(?:slurm[a-z-]*[ -]|v)?(\d\d)\.(0?[1-9]|1[012])(?:\.(\d{1,3}))?(?:[.+~_-]\S*)?"
         if not (found := re.fullmatch(spelling, text.strip(), re.ASCII | re.IGNORECASE)):
             raise ValueError(f"{shortened(text)!r} is not a Slurm release, such as 24.11 or 24.11.7")
         return cls((int(found[1]), int(found[2])), int(found[3]) if found[3] else None)

@@ -1,5 +1,6 @@
 """The known bugs of a release, whether a cluster is exposed to each, and how many of its jobs each has hit."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -22,6 +23,9 @@ COLUMNS = (
     *("symptom", "charge", "workaround", "who_is_exposed", "first_affected", "maybe_earlier", "unsure_from", "fixed"),
     *("introduced_by", "fixed_by", "reproduced", "caveat"),
 )
+_EVIDENCE_LACKING = """select count(state) = 0 as "State", count(start_time) = 0 as "Start",
+    count(req_tres_text) = 0 as "ReqTRES", count(alloc_tres_text) = 0 as "AllocTRES",
+    count(submit_line) = 0 as "SubmitLine", not exists (from steps) as steps from jobs"""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,8 @@ def survey(request: Request, store: Path | None, release: Release | None, upgrad
     inputs = request.inputs
     with opened(request, store) if store or inputs.names_source else nullcontext() as db:
         records = count_records(db, [bug.id for bug in known_bugs().values() if bug.signature]) if db else {}
+        if db and records:
+            _warn_of_lacking_evidence(db)
     snapshots = read_descriptions(request, store, is_live=inputs.sacct or inputs.names_database)
     wanted = request.selection(request.now).clusters
     described = {each.cluster for each in snapshots if each.cluster and each.cluster in (wanted or [each.cluster])}
@@ -87,6 +93,13 @@ def survey(request: Request, store: Path | None, release: Release | None, upgrad
         own_records = records.get(cluster, Records(0, {})) if db else None
         surveys.append(Survey(cluster, own_release, upgrade_to, inventory, own_records))
     return surveys
+
+
+def _warn_of_lacking_evidence(db: Database) -> None:
+    """A count of 0 would look like an acquittal."""
+    (lacks,) = db.rows(_EVIDENCE_LACKING)
+    if lacking := ", ".join(name for name, is_lacking in lacks.items() if is_lacking):
+        warnings.warn(f"bugs may have hit more jobs than are counted: no job has {lacking}", stacklevel=1)
 
 
 def _change(before: Answer, after: Answer) -> str | None:
