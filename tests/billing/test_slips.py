@@ -3,7 +3,7 @@
 import pytest
 
 from tests.billing.kit import HEADER, TREE, Site, amounts, credit, job, month, rate
-from tests.report.pages import published, text_of
+from tests.report.pages import published, reported, text_of
 from tests.support import answer, audited, refusal, run
 
 PER_CPU = rate("cpus * hours")
@@ -273,6 +273,7 @@ def test_pruning_warns_of_a_date_before_which_records_can_still_arrive(site):
     ("selector", "said"),
     [
         ('partition = "gpuu"', "the partition 'gpuu', which no job has; jobs have 'gpu'"),
+        ('partition = "gup"', "the partition 'gup', which no job has; jobs have 'gpu'"),
         ('partition = ["cpu", "GPU"]', "the partition 'GPU', which no job has; jobs have 'gpu'"),
         ('user = "Alice"', "the user 'Alice', which no job has; jobs have 'alice'"),
         ('account = "optcs*"', "the account 'optcs*', which no job has; jobs have 'optics'"),
@@ -294,6 +295,9 @@ def test_a_misspelt_selector_does_not_leave_its_jobs_to_the_next_rate_unsaid(wri
     for source in ["--from", site.store.parent / "jobs"], ["--store", site.store], ["--store", site.store, "--close"]:
         told = run("bill", *source, "--config", site.store.parent / "config", *month(1)).stderr
         assert f"a rate selects {said}" in told if said else "a rate selects" not in told
+    period = {"starttime": "2025-01-01", "endtime": "2025-02-01"}
+    notes = text_of(reported(site.store, config=site.store.parent / "config", **period), "bill")
+    assert f"a rate selects {said}" in notes if said else "a rate selects" not in notes
 
 
 def test_erasing_a_user_names_the_refund_that_is_still_to_be_carried(site):
@@ -438,3 +442,24 @@ def test_a_listing_that_may_have_been_cut_short_is_told(write, ending, is_told):
 def test_a_rate_that_selects_an_empty_list_is_refused(write):
     config = write("config", rate("1", "partition = []"))
     assert "empty list" in refusal("bill", "--from", write("jobs", HEADER + job(1)), "--config", config)
+
+
+def test_a_report_says_that_one_clusters_bill_lacks_a_credit(write):
+    site = Site(write, PER_CPU + credit(7, "2025-01-15"), job(1), job(2, cluster="other"))
+    page = reported(site.store, config=site.store.parent / "config", clusters="lab", **YEAR)
+    assert "-M leaves out a credit for optics" in text_of(page, "bill")
+
+
+def test_a_report_does_not_count_0_unpriced_charges_beside_a_job_without_a_rate(write):
+    site = Site(write, rate("hours", 'partition = "p"'), job(1), job(2, partition="other"))
+    told = text_of(reported(site.store, config=site.store.parent / "config", **YEAR), "bill")
+    assert "1 charge that could not be priced" in told
+    assert "Not priced" not in told
+
+
+def test_a_statement_names_a_carried_credit_as_one(site, tmp_path):
+    site.configure(PER_CPU + credit(7, "2025-01-15"))
+    run("bill", *site.options, *month(2), "-A", "optics", "--html", tmp_path / "statement.html")
+    users = text_of((tmp_path / "statement.html").read_text(), "users")
+    assert "Credits" in users
+    assert "Not named" not in users

@@ -257,7 +257,7 @@ def test_the_report_of_a_young_store_counts_only_its_days(write, tmp_path):
     page = published(
         write("jobs", f"{JOBS}{later}\n"), store=tmp_path / "store", sacctmgr=[write("events", HEADER + REGISTERED)]
     )
-    assert "gres/gpu 25% 48 192 0 events" in text_of(page, "by-capacity")
+    assert "gres/gpu 25% 48 192 0 events 2025-03-02 12:00 to 2025-03-03 12:00" in text_of(page, "by-capacity")
 
 
 @pytest.mark.parametrize(

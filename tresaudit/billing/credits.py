@@ -1,7 +1,7 @@
 """The config's credits and fees that a bill takes in."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, tzinfo
 from itertools import chain
@@ -76,7 +76,7 @@ def warn_of_stray_credits(db: Database, request: Request, selection: Selection, 
         warnings.warn(message, stacklevel=1)
 
 
-def warn_of_credits_without_cluster(db: Database, selection: Selection) -> None:
+def credits_without_cluster(db: Database, selection: Selection) -> Iterator[str]:
     """Such a credit is in no cluster's bill, and stands in the first cluster's tree."""
     lines = db.build_for(resources.sql("billing/credits_without_cluster"))
     for credit in db.rows(
@@ -85,6 +85,6 @@ def warn_of_credits_without_cluster(db: Database, selection: Selection) -> None:
     ):
         whose = f"a credit for {shortened(credit['account'])}"
         if selection.clusters:
-            warnings.warn(f"-M leaves out {whose}, which has no `cluster`", stacklevel=1)
+            yield f"-M leaves out {whose}, which has no `cluster`"
         elif credit["has_several_parents"]:
-            warnings.warn(f"{whose} needs a `cluster`, since the clusters give it different parents", stacklevel=1)
+            yield f"{whose} needs a `cluster`, since the clusters give it different parents"

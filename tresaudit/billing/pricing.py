@@ -1,7 +1,7 @@
 """Prices a period on an opened database."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import partial
@@ -14,6 +14,8 @@ from tresaudit.billing.books import Books, ClosedPeriod
 from tresaudit.billing.formula import HOURS
 from tresaudit.billing.rates import SLURMS_OWN, DatedRate, dated_rates, hidden_rates
 from tresaudit.billing.tariff import Tariff, Window
+from tresaudit.billing.unknown_selectors import unknown_selectors
+from tresaudit.billing.unknown_tres import unknown_tres
 from tresaudit.billing.untyped_gres import doubts_of_untyped_gres
 from tresaudit.common import resources
 from tresaudit.common.periods import EVER, Period, outside, spelt_time
@@ -23,6 +25,7 @@ from tresaudit.loading.conditions import billed_sql, filters_sql
 from tresaudit.loading.request import Request
 from tresaudit.schema import TIME
 from tresaudit.site.account_tree import lineages
+from tresaudit.site.config import Config
 from tresaudit.sources.selection import Selection
 from tresaudit.workspace import Database, Supply
 from tresaudit.workspace.models import model_files
@@ -103,6 +106,14 @@ class Bill:
                 f"the bill may be too high: the export of {counted(runs, 'run')} lacks both Elapsed and Suspended, "
                 "so any suspension is charged; export them with Elapsed"
             )
+
+    def slips_in_config(self, config: Config, every_job: Callable[[], str]) -> Iterator[str]:
+        """`every_job` gives SQL to put after FROM, for the jobs of all time."""
+        if self.open_periods:
+            yield from unknown_tres(self.db, self.rates, every_job)
+            yield from unknown_selectors(self.db, self.rates, self.open_periods, every_job)
+        if self.open_periods and config.credit:
+            yield from credits.credits_without_cluster(self.db, self.selection)
 
     def _runs_among(self, runs: str, lines: str = "true") -> int:
         """How many of a SELECT's runs have a line that meets the condition."""

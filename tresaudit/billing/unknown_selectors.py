@@ -1,31 +1,27 @@
 """A misspelt name in a rate matches nothing, and its jobs get another price."""
 
-import re
-import warnings
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 
 from tresaudit.billing.rates import CASELESS, DatedRate
 from tresaudit.common.periods import Period
 from tresaudit.common.text import identifier, shortened
 from tresaudit.site.globs import fits
+from tresaudit.site.misspelling import name_meant
 from tresaudit.sources.text.fields import STATES
 from tresaudit.workspace import Database
 
-# difflib rates two swapped letters in four at this.
-_LEAST_LIKENESS = 0.75
 _HINT_AT_CAPITALS = "spell a state in full and in capitals, such as COMPLETED"
 
 
-def warn_of_unknown_selectors(
+def unknown_selectors(
     db: Database, rates: Sequence[DatedRate], periods: Sequence[Period], every_job: Callable[[], str]
-) -> None:
+) -> Iterator[str]:
     """Only if a job of the bill has a name much like it: a site may price a partition before that has any job."""
     globs: dict[tuple[str, str], set[str]] = defaultdict(set)
     rates = [rate for rate in rates if any(rate.applies_during(*period) for period in periods)]
-    _warn_of_unknown_texts(db, rates, every_job)
+    yield from _unknown_texts(db, rates, every_job)
     for rate in rates:
         for key, own in rate.selectors.items():
             globs[rate.unit, key] |= set(own) - {"*"}
@@ -36,10 +32,10 @@ def warn_of_unknown_selectors(
         for glob in (glob for glob, names in matched.items() if not names):
             hint = _hint_at_state(glob) if key == "state" else _hint_at_name(glob.strip("*"), unnamed, unit)
             if hint and not _matched(key, glob, _names_held(db, key, every_job())):
-                warnings.warn(f"a rate selects the {key} {shortened(glob)!r}, which no job has; {hint}", stacklevel=1)
+                yield f"a rate selects the {key} {shortened(glob)!r}, which no job has; {hint}"
 
 
-def _warn_of_unknown_texts(db: Database, rates: Sequence[DatedRate], every_job: Callable[[], str]) -> None:
+def _unknown_texts(db: Database, rates: Sequence[DatedRate], every_job: Callable[[], str]) -> Iterator[str]:
     """In a formula, unlike a selector, the case always matters."""
     compared = sorted({(rate.unit, each) for rate in rates for each in rate.formula.texts})
     for (unit, key), group in groupby(compared, lambda pair: (pair[0], pair[1].key)):
@@ -49,7 +45,7 @@ def _warn_of_unknown_texts(db: Database, rates: Sequence[DatedRate], every_job: 
         for _, text, glob in (each for each, names in matched.items() if not names):
             hint = _HINT_AT_CAPITALS if key == "state" else _hint_at_name(text.strip("%*"), unnamed, unit)
             if hint and not any(fits(name, glob) for name in _names_held(db, key, every_job())):
-                warnings.warn(f"a charge names the {key} {shortened(text)!r}, which no job has; {hint}", stacklevel=1)
+                yield f"a charge names the {key} {shortened(text)!r}, which no job has; {hint}"
 
 
 def _hint_at_state(glob: str) -> str | None:
@@ -57,16 +53,8 @@ def _hint_at_state(glob: str) -> str | None:
 
 
 def _hint_at_name(typed: str, names: Collection[str], unit: str) -> str | None:
-    others = {name.lower(): name for name in names if not _are_siblings(name, typed)}
-    for meant in get_close_matches(typed.lower(), others, 1, _LEAST_LIKENESS):
-        return f"jobs have {shortened(others[meant])!r}, which no rate in {unit} names"
-    return None
-
-
-def _are_siblings(one: str, other: str) -> bool:
-    """Such as gpu and gpu2, or cpu-long and gpu-long."""
-    has_other_letters = len(one) == len(other) and sorted(one.lower()) != sorted(other.lower())
-    return one != other and (has_other_letters or re.sub(r"\d", "", one) == re.sub(r"\d", "", other))
+    meant = name_meant(typed, names)
+    return meant and f"jobs have {shortened(meant)!r}, which no rate in {unit} names"
 
 
 def _names_held(db: Database, key: str, jobs: str) -> set[str]:

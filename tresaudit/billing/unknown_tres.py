@@ -1,7 +1,6 @@
 """A count that a run lacks is 0, so a rate that misspells a TRES would give it away."""
 
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from tresaudit.billing.rates import DatedRate
 from tresaudit.common.text import shortened
@@ -13,7 +12,7 @@ _NAMES_HELD = """select distinct split_part(entry, '=', 1) from (
 ) where contains(entry, '/')"""
 
 
-def warn_of_unknown_tres(db: Database, rates: Iterable[DatedRate], every_job: Callable[[], str]) -> None:
+def unknown_tres(db: Database, rates: Iterable[DatedRate], every_job: Callable[[], str]) -> Iterator[str]:
     """Only if a job of the bill has something in its place: a site may price hardware before it has any."""
     counted = {term.name: term.tres for rate in rates for term in rate.formula.terms if term.tres}
     typed_by_hand = {tres for name, tres in counted.items() if name.startswith("tres(")}
@@ -21,8 +20,7 @@ def warn_of_unknown_tres(db: Database, rates: Iterable[DatedRate], every_job: Ca
     for name in sorted(typed_by_hand - held):
         if (alike := _may_be_meant(name, set(counted.values()), held)) and name not in _tres_held(db, every_job()):
             others = shortened(", ".join(alike), 200)
-            message = f"a rate prices {name}, which no job has; jobs have {others}, which no rate names"
-            warnings.warn(message, stacklevel=1)
+            yield f"a rate prices {name}, which no job has; jobs have {others}, which no rate names"
 
 
 def _tres_held(db: Database, jobs: str) -> set[str]:

@@ -8,11 +8,9 @@ from datetime import datetime
 from pathlib import Path
 
 from tresaudit.billing.books import Books
-from tresaudit.billing.credits import warn_of_credits_without_cluster, warn_of_stray_credits
+from tresaudit.billing.credits import warn_of_stray_credits
 from tresaudit.billing.pricing import Bill, price
 from tresaudit.billing.rates import dated_rates
-from tresaudit.billing.unknown_selectors import warn_of_unknown_selectors
-from tresaudit.billing.unknown_tres import warn_of_unknown_tres
 from tresaudit.common.periods import EVER
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjustment_doubts import stored_jobs_named, warn_of_doubtful_adjustments
@@ -51,10 +49,8 @@ def opened_bill(request: Request, store: Path | None) -> Iterator[Bill]:
             else:
                 db, covered = stack.enter_context(opened(request, store, tells_of_names=False)), []
                 bill = price(db, request, _selection_of_source(db, request))
-                _warn_of_misspelt_rates(bill, lambda: "runs")
+                _warn_of_slips(bill, request, lambda: "runs")
         warn_of_stray_credits(bill.db, request, bill.selection, covered)
-        if request.config.credit and bill.open_periods:
-            warn_of_credits_without_cluster(bill.db, bill.selection)
         warn_of_names_without_jobs(bill.db, bill.selection, lambda: "bill_lines", "of this bill")
         for doubt in bill.doubts():
             warnings.warn(doubt, RowsMissing, stacklevel=1)
@@ -100,7 +96,7 @@ def _warn_of_what_is_open(db: Database, store: Store, request: Request, selectio
     if request.config.adjust:
         warn_of_doubtful_adjustments(db, stored_jobs_named(db, store, request.config.adjust), request)
     warn_of_unreadable_jobs(db, store)
-    _warn_of_misspelt_rates(bill, lambda: store.scan(db, "jobs"))
+    _warn_of_slips(bill, request, lambda: store.scan(db, "jobs"))
     for start, end in bill.open_periods:
         # Without -S, the time before the first closed period is of what there is.
         if selection.start or not bill.closed or (selection.end and start != EVER[0]):
@@ -109,9 +105,9 @@ def _warn_of_what_is_open(db: Database, store: Store, request: Request, selectio
         warn_of_gone_runs(db, store, replace(selection, start=start, end=end))
 
 
-def _warn_of_misspelt_rates(bill: Bill, every_job: Callable[[], str]) -> None:
-    warn_of_unknown_tres(bill.db, bill.rates, every_job)
-    warn_of_unknown_selectors(bill.db, bill.rates, bill.open_periods, every_job)
+def _warn_of_slips(bill: Bill, request: Request, every_job: Callable[[], str]) -> None:
+    for slip in bill.slips_in_config(request.config, every_job):
+        warnings.warn(slip, stacklevel=1)
 
 
 def _earliest_needed(db: Database, store: Store, selection: Selection) -> datetime | None:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tresaudit import schema
 from tresaudit.billing.books import Books, freeze
-from tresaudit.billing.credits import warn_of_credits_without_cluster
 from tresaudit.billing.pricing import spelt_period
 from tresaudit.billing.rates import hidden_rates
 from tresaudit.common.periods import from_and_to, outside, spelt_time
@@ -47,7 +46,6 @@ def close_period(request: Request, store: Path | None) -> str:
         if hidden := next(hidden_rates(bill.rates, bill.open_periods), None):
             raise TresauditError(f"nothing was closed, because {hidden}")
         warn_of_poor_exports(db, transaction.store, request, start, end)
-        warn_of_credits_without_cluster(db, selection)
         db.execute("create table closing_lines as from bill_lines")
         if unmatched := db.value("select min(job_id) from closing_lines where unit is null"):
             raise TresauditError(f"nothing was closed, because no rate matches job {unmatched}; add one, if only of 0")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from tresaudit.audit import Audit
@@ -104,12 +105,18 @@ def _write(db: Database, scope: Scope, request: Request, selection: Selection, p
 
     # Rates select by real names, and price whole runs on any node.
     is_priced = request.config.rate and not scope.is_anonymized and not request.inputs.selects_by_node
-    page = render_report(db, scope, lambda *period: _read_bill(db, request, selection, *period) if is_priced else None)
+    read_bill = partial(_read_bill, db, request, selection, store)
+    page = render_report(db, scope, lambda *period: read_bill(*period) if is_priced else None)
     files.write_whole(path, page, owner=owner_for(path, store))
 
 
 def _read_bill(
-    db: Database, request: Request, selection: Selection, start: datetime | None, end: datetime | None
+    db: Database,
+    request: Request,
+    selection: Selection,
+    store: Store | None,
+    start: datetime | None,
+    end: datetime | None,
 ) -> Row:
     """A rate that cannot be used is told on the page, which the nightly audit must still write."""
     from tresaudit.billing.credits import days_touched
@@ -119,6 +126,8 @@ def _read_bill(
         bill = price(db, request, selection, credited=days_touched(start, end, request.config_zone))
         totals = [total for total in bill.totals() if total["unit"]]
         accounts = bill.rows("account").read_all().to_pylist()
-        return {"totals": totals, "accounts": accounts, "unpriced": bill.unpriced(), "doubts": bill.doubts()}
+        slips = bill.slips_in_config(request.config, lambda: store.scan(db, "jobs") if store else "runs")
+        doubts = [*bill.doubts(), *slips]
+        return {"totals": totals, "accounts": accounts, "unpriced": bill.unpriced(), "doubts": doubts}
     except TresauditError as error:
         return {"totals": [], "accounts": [], "unpriced": 0, "doubts": [f"nothing could be priced: {error}"]}

@@ -64,6 +64,7 @@ def write_statement(bill: Bill, request: Request, path: Path) -> None:
         estimated=bill.estimated(),
         left_out=bill.accounts_left_out(),
         lacks_factors=db.value("select bool_or(lacks_factor) from bill_lines"),
+        has_unnamed_users=db.value("""select bool_or("user" is null and job_id is not null) from bill_lines"""),
         written_at=request.clock,
         styles=Markup((resources.REPORTS / "statement.css").read_text(encoding="utf-8")),
     )
