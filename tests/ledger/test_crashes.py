@@ -125,3 +125,10 @@ def test_a_finished_record_that_a_restart_strips_keeps_the_counts_that_the_store
         audit("billing=8,cpu=8", day)
         held = queried("select tres, corrected_count from ledger", store=tmp_path / "store")
         assert dict(held) == {"billing": 41, "cpu": 8, "gres/gpu:a100": 4, "gres/gpu": 4, "node": 1}
+
+
+def test_a_runaway_that_was_left_suspended_keeps_the_hours_that_it_ran(write):
+    left = "7|SUSPENDED|2025-01-01T00:00:00|2025-01-01T00:00:00|Unknown|10:00:00|58-14:00:00|gres/gpu=4\n"
+    later = "7|COMPLETED|2025-02-01T00:00:00|2025-02-01T00:00:00|2025-02-01T01:00:00|01:00:00|00:00:00|cpu=1\n"
+    sql = "select basis, corrected_s from ledger where tres = 'gres/gpu'"
+    assert queried(sql, write("jobs", HEADER + left + later), as_of="2025-03-01") == [("estimated", 36000)]

@@ -37,5 +37,7 @@ with late_starts as (
 select run, basis, reason, coalesce(ended_by, r.end_time) as end_time,
     least(coalesce(started_at, r.start_time), coalesce(ended_by, r.end_time)) as start_time,
     seconds_between(coalesce(started_at, r.start_time), coalesce(ended_by, r.end_time, observed_at)) as span_s,
-    greatest(0, span_s - coalesce(suspended_s, 0)) as elapsed_s
+    -- A suspension that is still open counts up to the time of reading, far past the run's end.
+    greatest(0, if(state = 'SUSPENDED' and ended_by is not null and r.elapsed_s is not null,
+        least(span_s, r.elapsed_s), span_s - coalesce(suspended_s, 0))) as elapsed_s
 from spans join flagged_runs r using (run)
