@@ -1,9 +1,11 @@
 """Reports of real Slurm, in a browser."""
 
+from functools import partial
+
 import pytest
 
 from tests.mariadb import mariadb as mariadb
-from tests.support import NEWEST, run, slurm_errors
+from tests.support import NEWEST, answer, run, slurm_errors
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +27,13 @@ def test_a_sound_cluster_is_green_by_sacct_and_then_by_its_tables(jobs, lab, lab
             assert "2 jobs audited" in page.inner_text("#verdict")
             assert "a100" in page.inner_text("#by-type")
             assert "audit:audit" not in page.content()
+
+
+def test_one_users_occupancy_is_not_only_of_the_time_of_their_jobs(jobs, lab_env):
+    ask = partial(answer, "query", "--sacct", "-u", "alice", "-S", "now-1hours", env=lab_env)
+    sql = "select bool_and(until_time > end_time) as goes_on, sum(allocated_hours) * 3600 - max(elapsed_s) as more_s"
+    (row,) = ask(f"{sql} from daily_occupancy, jobs where tres = 'gres/gpu'")
+    assert row == {"goes_on": True, "more_s": pytest.approx(0)}
 
 
 def test_hidden_jobs_are_never_green(jobs, lab, lab_env, visit, tmp_path):

@@ -199,6 +199,17 @@ def test_a_window_that_has_cut_steps_gives_no_efficiency_until_they_are_read(job
         assert queried(CPU_EFFICIENCY, store=store, **period) == [(wanted,)]
 
 
+def test_a_step_that_starts_at_the_very_edge_shows_nothing_beyond_it(jobs):
+    listed = jobs(four_days(EARLY, ("1.1", 3, 4, "1-00:00:00")))
+    assert queried(CPU_EFFICIENCY, listed, endtime="2025-03-03") == [(None,)]
+
+
+@pytest.mark.parametrize("column", ["Submit", "Start"])
+def test_waits_says_what_an_export_lacks(write, column):
+    row = f"JobID|{column}|End|Elapsed|AllocTRES\n1|2025-03-01T00:00:00|2025-03-01T01:00:00|01:00:00|cpu=1\n"
+    assert "waits leaves out 1 run without Start" in run("query", "waits", "--from", write("jobs", row)).stderr
+
+
 def test_a_window_that_has_cut_every_numbered_step_gives_no_efficiency(jobs):
     assert queried(CPU_EFFICIENCY, jobs(four_days()), starttime="2025-03-03") == [(None,)]
 

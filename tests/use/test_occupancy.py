@@ -339,3 +339,9 @@ def test_nodes_of_no_named_cluster_are_not_counted_for_each_of_two(write, select
     assert (
         hours("--from", jobs, "--scontrol", write("nodes", TWO_NODES), *TWO_DAYS, *selected)["gres/gpu"][0] == capacity
     )
+
+
+def test_elapsed_stands_in_for_start(write):
+    jobs = write("jobs", "JobID|Cluster|End|Elapsed|AllocTRES\n1|lab|2025-03-02T12:00:00|1-00:00:00|gres/gpu=2\n")
+    got = hours("--from", jobs, "--sacctmgr", write("events", HEADER + REGISTERED), *TWO_DAYS)
+    assert got["gres/gpu"] == (384, 0, 0, 48)

@@ -17,6 +17,8 @@ _WITH_UNTYPED_GPUS = "select count(*) from corrected_jobs where gpus > sum_of(al
 _LACKS_THE_TYPE = "select not bool_or(gpus_of_type(alloc_tres, gpus, $type) > 0) from corrected_jobs"
 _WITHOUT_REQUEST = """select count(*) from jobs
     where alloc_tres is not null and req_tres is null and (elapsed_s > 0 or start_time < end_time)"""
+_WITHOUT_WAIT = """select count(*) from jobs
+    where elapsed_s > 0 and (start_time is null or coalesce(eligible_time, submit_time) is null)"""
 _WITH_UNKNOWN_STAKE = """select count(distinct run_id) from findings anti join stakes using (run_id)
     where status in ('new', 'known') and severity <> 'info' and doubts is not null"""
 _IS_NEVER_REQUESTED = """select count(req_tres) > 0
@@ -53,6 +55,8 @@ def tell_of_named_query(db: Database, name: str, parameters: Mapping[str, object
             warnings.warn(f"no selected job has GPUs of type {shortened(kind)!r}; see usage-by-gpu-type", stacklevel=1)
     if name in ("requested-vs-allocated", "request-mismatches"):
         tell_of_runs(_WITHOUT_REQUEST, name + " leaves out {} without ReqTRES")
+    if name == "waits":
+        tell_of_runs(_WITHOUT_WAIT, "waits leaves out {} without Start, or without both Eligible and Submit")
     if name == "hours-at-stake":
         tell_of_runs(_WITH_UNKNOWN_STAKE, name + " leaves out {} in doubt by unknown hours; see `tresaudit findings`")
     if name.startswith("occupancy") and not knows_capacity(db):

@@ -21,7 +21,7 @@ with known_runs as (
         -- sacct leaves out the steps outside its window. That may have been the period, if none lies beyond its edge.
         coalesce(start_time < steps_since and lacks_numbers
             or start_time < getvariable('period_start') and getvariable('period_start') <= steps_since and source <> 'db'
-            or steps_until < getvariable('period_end') and getvariable('period_end') < end_time, false) as may_lack_steps,
+            or steps_until <= getvariable('period_end') and getvariable('period_end') < end_time, false) as may_lack_steps,
         -- A resize parts a job's time between two runs, but not the use of its steps.
         known_s is not null and state is distinct from 'RESIZING' and not may_follow_resize and not may_lack_steps
             and run_id not in (from runs_with_lost_steps) as is_measured
