@@ -8,7 +8,7 @@ import pytest
 import tresaudit
 from tests.mariadb import PASSWORD
 from tests.mariadb import mariadb as mariadb
-from tests.support import NEWEST, audited, queried, refusal, run
+from tests.support import NEWEST, audited, queried, refusal, run, run_process
 from tresaudit.errors import TresauditError
 from tresaudit.sources.slurmdbd import reader
 from tresaudit.sources.slurmdbd.login import find_login
@@ -50,6 +50,11 @@ def test_files_as_people_write_them(write):
     assert (login.user, login.password, login.host, login.database) == ("me", "a#b\\c", "db", "other")
     assert login.tls == {"check_hostname": False}
     assert "a#b" not in repr(login)
+
+
+@pytest.mark.parametrize("option", ["skip-ssl", "disable_ssl"])
+def test_a_later_option_turns_tls_off_as_for_the_mysql_client(write, option):
+    assert find_login(None, None, write("my.cnf", f"[client]\nssl-ca=/ca.pem\n{option}\n")).tls is None
 
 
 def test_tls(mariadb, dump):
@@ -183,3 +188,22 @@ def test_a_job_and_its_steps_are_of_one_moment(mariadb, monkeypatch):
     monkeypatch.setattr(reader, "fetch_packed", end_the_job_after_its_steps_are_read)
     states = "select state from jobs union select state from steps where step = 'batch'"
     assert queried(states, db=dump.url, jobs="155") == [("RUNNING",)]
+
+
+def test_a_deleted_cluster_without_a_grant_is_not_left_out_unsaid(mariadb):
+    dump = mariadb.load(NEWEST)
+    dump.sql(f"create user some@localhost identified by '{PASSWORD}'")
+    dump.sql("; ".join(f"grant select on {table} to some@localhost" for (table,) in dump.sql("show tables")))
+    dump.sql("insert ignore into cluster_table (creation_time, name, deleted) values (1, 'old', 1)")
+    assert "deleted cluster" not in run("query", "from jobs limit 0", *dump.arguments).stderr
+    dump.sql("create table old_job_table like lab_job_table")
+    source = ["--db", dump.url.replace("audit", "some"), "-j", "1"]
+    assert "jobs of the deleted cluster old are left out" in run("query", "from jobs", *source).stderr
+    assert "GRANT SELECT" in refusal("audit", *source, "-M", "old")
+
+
+def test_an_account_that_is_out_of_queries_gets_one_line(mariadb, dump):
+    mariadb.sql(f"create user few@localhost identified by '{PASSWORD}' with max_queries_per_hour 20")
+    dump.sql("grant select on * to few@localhost")
+    done = run_process("audit", "--db", dump.url.replace("audit", "few"), "-j", "1")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr

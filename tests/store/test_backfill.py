@@ -69,6 +69,29 @@ def test_a_merge_covers_no_more_and_no_less_than_what_was_not_purged(mariadb, ba
     assert (start.timestamp(), Store(merged).manifest.covered) == (hour + 3600, Store(serial).manifest.covered)
 
 
+def test_a_deleted_cluster_is_covered_after_its_last_job_and_raises_no_alarm(mariadb, backfill, tmp_path):
+    dump, day = mariadb.load(NEWEST), 86400
+    dump.sql("insert ignore into cluster_table (creation_time, name, deleted) values (1, 'old', 1)")
+    for table in "job", "step", "assoc", "resv":
+        dump.sql(f"create table old_{table}_table like lab_{table}_table")
+    earlier = ", ".join(f"time_{name} = time_{name} - {3 * day}" for name in ("submit", "eligible", "start", "end"))
+    dump.sql(
+        f"insert into old_job_table select * from lab_job_table where id_job = 1; update old_job_table set {earlier}"
+    )
+    done, merged, serial = backfill(dump, earlier_s=4 * day)
+    assert done.returncode == 0, done.stderr
+    assert Store(merged).manifest.covered["old"] == Store(serial).manifest.covered["old"]
+    night = audited(db=dump.url, store=serial, as_of=f"uts{dump.taken + 2 * day}")
+    assert [f["cluster"] for f in night["findings"] if f["check_id"] == "too-few-jobs"] == ["lab"]
+
+
+def test_the_tasks_find_a_config_that_the_variable_names_relatively(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = write("site.toml", "")
+    done = run("backfill", "--sacct", "-S", "now-3days", "--store", "store", env={"TRESAUDIT_CONFIG": "site.toml"})
+    assert done.stdout.count(f"--config={config.resolve()}") == 2
+
+
 def test_what_the_log_of_changes_told_the_slices_reaches_the_merge(mariadb, backfill):
     dump = mariadb.load(NEWEST)
     ((job,),) = dump.sql("select min(id_job) from lab_job_table where concat(tres_alloc, ',') like '%,1001=1,%'")

@@ -80,6 +80,11 @@ def test_a_usual_night_is_silent_and_a_thin_one_is_not(night, tmp_path):
     )
 
 
+def test_a_retired_cluster_is_not_expected_to_have_jobs(night, write):
+    config = write("config", "[store]\nretired_clusters = { D = 2025-03-01 }")
+    assert {finding["cluster"] for finding in night(2, "", config=config)[2]} == {"c"}
+
+
 def test_a_first_night_without_jobs_is_not_all_clear(night):
     assert {finding["cluster"] for finding in night(2, "")[2]} == {"c", "d"}
 

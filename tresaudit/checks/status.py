@@ -19,6 +19,8 @@ FINDINGS = Supply({"all_findings": "A finding of this audit, or a stored one of 
 _NEIGHBOURS_ARE_KNOWN = """(has_every_run_at(finding.occurred_at) or finding.doubts = 'end' and exists (
     from job_rows j where j.run_id = finding.run_id and j.end_time <= finding.occurred_at))"""
 
+_CLUSTER_WAS_READ = """finding.cluster is null
+    or lower(finding.cluster) in (select lower(cluster) from job_rows where was_read)"""
 _REPAIRED = (
     "select finding_id from silent f semi join standing_repairs r on f.run_id = r.run_id and is_settled_by(f, r)"
 )
@@ -80,7 +82,7 @@ def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
             db.execute(
                 f"""insert into resolvable select finding_id from silent finding
                 where check_id = $id and ({check.manual.rechecked}\n) and (
-                    run_id is null and ({_names_a_job_read(check, read_again)})
+                    run_id is null and ({_names_what_was_read(check, read_again)})
                     or run_id in (from adopted_orphans) or run_id in (select run_id {read_again})
                     or rests_on_next_record(check_id, rule) and run_id in (select run_id {before_resize}))
                 and {_NEIGHBOURS_ARE_KNOWN if check.manual.blames_neighbours else "true"}""",
@@ -90,11 +92,13 @@ def _find_resolvable(db: Database, checks: Sequence[Check]) -> None:
             raise TresauditError(f"{check.path}: rechecked: {first_line(error)}") from error
 
 
-def _names_a_job_read(check: Check, runs: str) -> str:
-    """A site's check can name a job by an id alone. Unless it has its own condition, that job must have been read."""
-    if check.is_built_in or check.manual.rechecked != "true":
+def _names_what_was_read(check: Check, runs: str) -> str:
+    """For a finding without a run, unless its check has its own condition. A site's can name a job by an id alone."""
+    if check.manual.rechecked != "true":
         return "true"
-    return f"finding.job_id is null or {names_a_job_sql('finding', runs)}"
+    if check.is_built_in:
+        return _CLUSTER_WAS_READ
+    return f"if(finding.job_id is null, {_CLUSTER_WAS_READ}, {names_a_job_sql('finding', runs)})"
 
 
 def names_a_job_sql(finding: str, runs: str) -> str:

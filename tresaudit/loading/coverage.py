@@ -51,7 +51,7 @@ def uncovered(records: "Store | Loaded", selection: Selection, request: Request)
     for cluster in selection.clusters or covered or [""]:
         periods = covered.get(cluster, [])
         is_current = bool(periods) and (not is_store or periods[-1][1] > now - _USUAL_LAG)
-        if asked := _period_asked(selection, periods, now, _retired_at(cluster, request), is_current):
+        if asked := _period_asked(selection, periods, now, request.retired_at(cluster), is_current):
             gaps += [Gap(cluster, *gap) for gap in outside(periods, *asked)]
     return gaps
 
@@ -77,14 +77,9 @@ def gaps_since_first_record(store: Store, selection: Selection, request: Request
         if periods and (not selection.clusters or cluster.lower() in selection.clusters):
             days = (name for name, day in store.manifest.days.items() if name != UNKNOWN_DAY and cluster in day.jobs)
             start = min([periods[0][0], *(midnight(date.fromisoformat(day), UTC) for day in days)])
-            end = min(now, _retired_at(cluster.lower(), request) or now)
+            end = min(now, request.retired_at(cluster) or now)
             gaps += [Gap(cluster, *gap) for gap in outside(periods, start, end)]
     return gaps
-
-
-def _retired_at(cluster: str, request: Request) -> datetime | None:
-    days = (day for name, day in request.config.store.retired_clusters.items() if name.lower() == cluster)
-    return next((midnight(day, request.config_zone) for day in days), None)
 
 
 def warn_if_uncovered(records: "Store | Loaded", selection: Selection, request: Request) -> None:
@@ -132,7 +127,7 @@ def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:
     """Of the times that the store will count as read, though the file has no records in them."""
     extents = _extent_of_files(loaded) if loaded.store else {}
     for cluster, periods in covered_by(loaded).items() if extents else ():
-        retired_at = _retired_at(cluster.lower(), loaded.request)
+        retired_at = loaded.request.retired_at(cluster)
         for start, end in ((start, min(end, retired_at or end)) for start, end in periods):
             for first, last in outside(extents.get(cluster, []), start, end):
                 # The quiet day that an extent allows for has no record either.

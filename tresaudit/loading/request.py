@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from tresaudit.common.periods import midnight
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
 from tresaudit.site.config import Config, find_config, load_config
@@ -59,6 +60,10 @@ class Request:
     def config_file(self) -> str | None:
         path = self.inputs.config or find_config()
         return str(path.resolve()) if path else None
+
+    def retired_at(self, cluster: str) -> datetime | None:
+        days = (day for name, day in self.config.store.retired_clusters.items() if name.lower() == cluster.lower())
+        return next((midnight(day, self.config_zone) for day in days), None)
 
     @property
     def limits(self) -> Limits:

@@ -106,7 +106,7 @@ class Listing:
     """For a live source, the period that was read of each cluster, even of one without jobs."""
     purges: list[Purge] = field(default_factory=list)
     deleted_clusters: set[str] = field(default_factory=set)
-    """Those of `windows` that have only their records left, and no controller."""
+    """Those that have only their records left, and no controller. One without more jobs has no window."""
     is_all_wanted: bool = False
     """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
     has_only_raw_ids: bool = False

@@ -1,5 +1,6 @@
 """Years of history in slices: the script of a Slurm job array that reads them, and of the job that merges them."""
 
+import os
 import shlex
 import sys
 from datetime import timedelta
@@ -56,7 +57,9 @@ echo "The logs will be in $work"
 
 def _general_options(request: Request) -> list[str]:
     inputs = request.inputs
-    values = {"config": inputs.config, "threads": inputs.threads, "memory-mib": inputs.memory_mib}
+    # The tasks run in another folder, where a relative $TRESAUDIT_CONFIG names nothing.
+    config = inputs.config or (request.config_file if os.environ.get("TRESAUDIT_CONFIG") else None)
+    values = {"config": config, "threads": inputs.threads, "memory-mib": inputs.memory_mib}
     return _options({**values, "timezone": request.zone.key, "as-of": request.as_of and request.as_of.isoformat()})
 
 

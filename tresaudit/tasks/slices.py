@@ -57,11 +57,12 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
     problems = [problem for store in stores for problem in _unreadable_rows(store)]
     remarks = [_remarks(store) for store in stores]
     purged = combined(*({cluster: [(since, until)]} for each in remarks for cluster, since, until in each.purges))
+    after_deletion = (_after_last_job(store, each) for store, each in zip(stores, remarks, strict=True))
     listing = Listing(
         audits[0]["source"],
         "the slices",
         observed_at=min(audit["started_at"] for audit in audits),
-        windows=_windows(stores, purged),
+        windows=_windows(stores, combined(purged, *after_deletion)),
         deleted_clusters={cluster for each in remarks for cluster in each.deleted_clusters},
         is_all_wanted=True,
         slurm_version=audits[0]["slurm_version"],
@@ -110,8 +111,15 @@ def _refuse_gone_runs(stores: Sequence[Store], limits: Limits) -> None:
                 )
 
 
-def _windows(stores: Sequence[Store], purged: Coverage) -> dict[str, Period]:
-    read = combined(purged, *map(covered_periods, stores))
+def _after_last_job(store: Store, remarks: _Remarks) -> Coverage:
+    """A slice leaves out a deleted cluster that has no more jobs, though it has looked."""
+    audit, unlisted = _last_audit(store), remarks.deleted_clusters - set(covered_periods(store))
+    return {cluster: [(audit["window_start"], audit["window_end"])] for cluster in unlisted}
+
+
+def _windows(stores: Sequence[Store], without_jobs: Coverage) -> dict[str, Period]:
+    listed = combined(*map(covered_periods, stores))
+    read = {cluster: periods for cluster, periods in combined(without_jobs, listed).items() if cluster in listed}
     for cluster, periods in read.items():
         if len(periods) > 1:
             raise TresauditError(f"no slice has {cluster} from {periods[0][1]} to {periods[1][0]}; run that task again")

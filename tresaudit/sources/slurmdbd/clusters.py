@@ -64,7 +64,11 @@ class Cluster:
 
 def find_clusters(server: Server, wanted: Sequence[str]) -> list[Cluster]:
     tables = server.tables()
-    known = [row for row in server.rows("clusters") if not row[1] or f"{row[0]}_job_table" in tables]
+    known = [
+        (name, deleted, *more)
+        for name, deleted, *more in server.rows("clusters")
+        if not deleted or f"{name}_job_table" in tables or (name.lower() in wanted and _is_denied(server, name))
+    ]
     names = [name.lower() for name, *_ in known]
     if not names:
         raise TresauditError(f"{server.name} has no cluster; check that it is the database that slurmdbd uses")
@@ -77,6 +81,15 @@ def find_clusters(server: Server, wanted: Sequence[str]) -> list[Cluster]:
             of_jobs, of_steps = columns["job_table"], columns["step_table"]
             clusters.append(Cluster(name, bool(deleted), protocol, created_at, changed_at, of_jobs, of_steps))
     return clusters
+
+
+def denied_clusters(server: Server) -> list[str]:
+    """Deleted ones. That is no error, since slurmdbd drops the tables of one that had no jobs."""
+    return [name for name, deleted, *_ in server.rows("clusters") if deleted and _is_denied(server, name)]
+
+
+def _is_denied(server: Server, cluster: str) -> bool:
+    return server.is_denied(f"{cluster}_job_table")
 
 
 def _columns(server: Server, table: str, needed: str) -> set[str]:

@@ -101,6 +101,8 @@ def _from_option_file(path: Path) -> dict[str, str]:
         elif group in _OPTION_GROUPS and (found := _OPTION.fullmatch(line)):
             key = found[1].lower().replace("-", "_").removeprefix("loose_")
             value = next((value for value in found.groups()[1:] if value is not None), "1" * (key == "ssl"))
+            if key in ("skip_ssl", "disable_ssl"):
+                key, value = "ssl", "0"
             key = {"socket": "unix_socket", "ssl_verify_server_cert": "ssl_check_hostname"}.get(key, key)
             options[key] = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), value)
     if options.get("ssl_mode", "").lower().startswith(("required", "verify")):

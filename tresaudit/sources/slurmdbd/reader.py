@@ -14,7 +14,7 @@ from tresaudit.slurm.job_id import job_number
 from tresaudit.sources.listing import Listing
 from tresaudit.sources.sacctmgr.kind import Kind, Row
 from tresaudit.sources.selection import Selection
-from tresaudit.sources.slurmdbd.clusters import Cluster, find_clusters
+from tresaudit.sources.slurmdbd.clusters import Cluster, denied_clusters, find_clusters
 from tresaudit.sources.slurmdbd.convert import Page
 from tresaudit.sources.slurmdbd.keys import Keys, keys_in_period, keys_of_ids
 from tresaudit.sources.slurmdbd.login import Login
@@ -25,6 +25,7 @@ from tresaudit.sources.slurmdbd.server import Server, connected
 from tresaudit.sources.slurmdbd.transactions import read_transactions
 
 JOBS_IN_A_PAGE = 20_000
+_DENIED = "Any jobs of the deleted cluster {} are left out, since the user has no grant on its tables."
 
 
 def read_tables(login: Login, timeout_s: float, selection: Selection, now: datetime) -> Listing:
@@ -35,6 +36,8 @@ def read_tables(login: Login, timeout_s: float, selection: Selection, now: datet
         with connected(login, timeout_s) as server:
             reader = _Reader(server, listing, now)
             clusters = find_clusters(server, selection.clusters)
+            for name in denied_clusters(server) if not selection.clusters else ():
+                listing.doubt(_DENIED.format(name))
             for cluster in clusters:
                 yield from reader.read(cluster, selection)
             read_transactions(server, clusters, listing)
@@ -66,13 +69,13 @@ class _Reader:
         else:
             keys = keys_in_period(server, cluster, max(int(start.timestamp()), 1), max(int(end.timestamp()), 1))
         again = selection.ids_to_read_again(name)
+        if cluster.is_dropped:
+            self._listing.deleted_clusters.add(name)
         if cluster.is_dropped and not len(keys) and not again and not selection.clusters:
             ((_, next_end),) = server.rows("ends_around", moment=int(end.timestamp()), **cluster.tables)
             if not next_end:  # Otherwise it was only idle.
                 return
         self._listing.windows[name] = start, end
-        if cluster.is_dropped:
-            self._listing.deleted_clusters.add(name)
         if not selection.jobs:
             for purge in find_purges(server, cluster, start, end, self._now):
                 self._listing.note_purge(purge)

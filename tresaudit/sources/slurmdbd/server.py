@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pymysql
@@ -23,10 +24,11 @@ _SLOW = "try again, or raise --timeout"
 _LOST = "the connection was lost or timed out; check the server and try again, or raise --timeout"
 _NOT_SLURMS = "check that this is slurmdbd's database, of Slurm 20.11 or later"
 _UNREACHABLE = "check that the server is up, and the host, port, socket and TLS settings"
-_TABLE_IS_CLOSED = (1142, 1143, 1146)
+_NO_GRANT = (1142, 1143)
+_TABLE_IS_CLOSED = (*_NO_GRANT, 1146)
 _REMEDIES = {
     **dict.fromkeys((2003, 2026), _UNREACHABLE),
-    **dict.fromkeys((1044, 1142, 1143), _GRANT),
+    **dict.fromkeys((1044, *_NO_GRANT), _GRANT),
     **dict.fromkeys((1045, 1130, 1698, 3159), _LOGIN),
     **dict.fromkeys((1205, 1969, 3024), _SLOW),
     **dict.fromkeys((1053, 1317, 1927, 2006, 2013), _LOST),
@@ -55,7 +57,7 @@ class Server:
         try:
             return self.rows(query, **parts)
         except DBAPIError as error:
-            if error.orig and error.orig.args and error.orig.args[0] in _TABLE_IS_CLOSED:
+            if _code(error) in _TABLE_IS_CLOSED:
                 return None
             raise
 
@@ -64,6 +66,16 @@ class Server:
 
     def tables(self) -> set[str]:
         return set(self._connection.exec_driver_sql("show tables").scalars())
+
+    def is_denied(self, table: str) -> bool:
+        """The server does not list such a table, nor tell whether it exists."""
+        try:
+            self.columns(table)
+        except DBAPIError as error:
+            if _code(error) not in _TABLE_IS_CLOSED:
+                raise
+            return _code(error) in _NO_GRANT
+        return False
 
     def columns(self, table: str) -> set[str]:
         return set(self._connection.exec_driver_sql(f"show columns from {quoted(table)}").scalars())
@@ -83,6 +95,10 @@ class Server:
         self._connection.exec_driver_sql("commit")
 
 
+def _code(error: DBAPIError) -> object:
+    return error.orig.args[0] if error.orig and error.orig.args else None
+
+
 def _statement(query: str, parts: dict[str, object]) -> str:
     return resources.sql(f"slurmdbd/{query}").format_map(parts)
 
@@ -90,7 +106,9 @@ def _statement(query: str, parts: dict[str, object]) -> str:
 @contextmanager
 def connected(login: Login, timeout_s: float) -> Iterator[Server]:
     """Whatever the server or the network does inside the block becomes a TresauditError."""
-    engine = create_engine("mysql+pymysql://", creator=lambda: _connect(login, timeout_s), poolclass=NullPool)
+    connect = partial(_connect, login, timeout_s)
+    # A server that refuses a statement can refuse the rollback too, and the pool would print a traceback.
+    engine = create_engine("mysql+pymysql://", creator=connect, poolclass=NullPool, pool_reset_on_return=None)
     try:
         with engine.connect().execution_options(no_parameters=True) as connection:
             yield Server(connection, login.name)
