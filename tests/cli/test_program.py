@@ -79,6 +79,26 @@ print([name for name in ("pandas", "sqlalchemy", "ClusterShell", "jinja2", "pyga
     assert ("ERROR" in done.stdout, done.stdout.splitlines()[-1]) == (True, "[]")
 
 
+@pytest.mark.parametrize("question", [["show", "1"], ["query", "usage-by-account"]])
+def test_a_question_to_a_store_imports_no_reader_of_sources(stored, tmp_path, question):
+    code = """import sys, contextlib, tresaudit.cli as cli
+with contextlib.suppress(SystemExit): cli.main()
+print([name for name in ("numpy", "pyarrow.compute", "tresaudit.sources.text") if name in sys.modules])"""
+    arguments = [*question, "--store", stored(FAULTY, tmp_path / "store")]
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert ("gpu" in done.stdout, done.stdout.splitlines()[-1]) == (True, "[]")
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_arrow_without_numpy_gives_the_same_answers(stored, tmp_path, form):
+    sql = """select *, hosts('n[1-2]') as hosts, unnest([interval '1 month 2 s', null]) as wait
+        from jobs join findings using (run_id) order by finding_id, wait"""
+    store = stored(FAULTY, tmp_path / "store")
+    for question in ["query", sql], ["show", "1"]:
+        arguments = [*question, "--store", store, "--format", form]
+        assert run_process(*arguments).stdout == run(*arguments).stdout != ""
+
+
 def test_version_and_completion():
     assert run("--version").stdout == f"tresaudit {__version__}\n"
     env = {"_TRESAUDIT_COMPLETE": "complete_bash", "COMP_WORDS": "tresaudit audit --fail", "COMP_CWORD": "2"}

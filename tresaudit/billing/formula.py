@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import duckdb
 
+from tresaudit.common.engine import empty_database
 from tresaudit.common.text import did_you_mean, identifier, literal
 from tresaudit.slurm.tres import canonical_tres_name
 from tresaudit.workspace import first_line
-from tresaudit.workspace.names import empty_database, parse_tree
+from tresaudit.workspace.names import parse_tree
 
 
 class Term(NamedTuple):

@@ -9,7 +9,7 @@ from tresaudit.common.periods import Period
 from tresaudit.common.text import identifier, shortened
 from tresaudit.site.globs import fits
 from tresaudit.site.misspelling import name_meant
-from tresaudit.sources.text.fields import STATES
+from tresaudit.slurm.states import STATES
 from tresaudit.workspace import Database
 
 _HINT_AT_CAPITALS = "spell a state in full and in capitals, such as COMPLETED"
@@ -39,7 +39,7 @@ def _unknown_texts(db: Database, rates: Sequence[DatedRate], every_job: Callable
     """In a formula, unlike a selector, the case always matters."""
     compared = sorted({(rate.unit, each) for rate in rates for each in rate.formula.texts})
     for (unit, key), group in groupby(compared, lambda pair: (pair[0], pair[1].key)):
-        held = set(STATES.split("|")) if key == "state" else _names_held(db, key, "jobs")
+        held = set(STATES) if key == "state" else _names_held(db, key, "jobs")
         matched = {each: {name for name in held if fits(name, each.glob)} for _, each in group}
         unnamed = held.difference(*matched.values())
         for _, text, glob in (each for each, names in matched.items() if not names):
@@ -49,7 +49,7 @@ def _unknown_texts(db: Database, rates: Sequence[DatedRate], every_job: Callable
 
 
 def _hint_at_state(glob: str) -> str | None:
-    return None if _matched("state", glob, STATES.split("|")) else "spell a state in full, such as COMPLETED"
+    return None if _matched("state", glob, STATES) else "spell a state in full, such as COMPLETED"
 
 
 def _hint_at_name(typed: str, names: Collection[str], unit: str) -> str | None:

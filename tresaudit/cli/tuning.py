@@ -4,18 +4,22 @@ import atexit
 import gc
 import os
 import sys
+from importlib import import_module
 
 
-class _WithoutPandas:
-    """Only the Python API needs pandas. pyarrow and DuckDB would import it just to look for its types."""
+class _Without:
+    """Makes a package seem absent. pyarrow and DuckDB would import it just to look for its types."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("the command line does without pandas", name=name)
+        if name == self._package:
+            raise ModuleNotFoundError(f"the command line does without {name}", name=name)
 
 
 def tune_process() -> None:
-    sys.meta_path.insert(0, _WithoutPandas())
+    sys.meta_path.insert(0, _Without("pandas"))  # Only the Python API needs it.
     # numpy would start a thread for each of a login node's cores, for linear algebra that is never used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Once glibc has freed a block this large, it reuses smaller ones and spares their page faults.
@@ -27,3 +31,13 @@ def tune_process() -> None:
     # Nearly every object comes from an import, and lives to the end.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+
+
+def import_arrow_without_numpy() -> None:
+    """Importing numpy is a tenth of a question to a store. Only reading a source or writing a store hands Arrow's
+    arrays to it. Other libraries can still import it afterwards.
+    """
+    if "numpy" not in sys.modules:
+        sys.meta_path.insert(0, refusal := _Without("numpy"))
+        import_module("pyarrow")
+        sys.meta_path.remove(refusal)

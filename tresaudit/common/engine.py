@@ -1,6 +1,7 @@
 """Starts DuckDB, offline and with tresaudit's macros. That needs no interpreter, so it can go beside the imports."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 
 import duckdb
 
@@ -18,6 +19,17 @@ def start_early() -> None:
 def new_instance() -> duckdb.DuckDBPyConnection:
     """It has one thread, and the caller must limit its memory."""
     return _started_early.pop().result() if _started_early else _start()
+
+
+def empty_database() -> duckdb.DuckDBPyConnection:
+    """For looking at SQL, each time with a new cursor. Starting one takes far longer than that."""
+    return start_empty_database().result()
+
+
+@cache
+def start_empty_database() -> Future[duckdb.DuckDBPyConnection]:
+    """A command that will price something calls this before its imports."""
+    return ThreadPoolExecutor(1).submit(duckdb.connect, config={"threads": 1, "enable_external_access": False})
 
 
 def _start() -> duckdb.DuckDBPyConnection:

@@ -29,6 +29,7 @@ def opened(
     anonymize: bool = False,
     with_findings: bool = True,
     tells_of_names: bool = True,
+    with_steps: bool = True,
 ) -> Iterator[Database]:
     """The store's tables; or without one the source's, which are checked only if findings are wanted."""
     if store and request.inputs.names_source:
@@ -36,7 +37,7 @@ def opened(
     if store:
         with Database(request.limits) as db:
             stored, selection = Store(store), request.selection(request.now)
-            present_store(db, stored, request, selection, anonymize)
+            present_store(db, stored, request, selection, anonymize, with_steps)
             warn_if_uncovered(stored, selection, request)
             if tells_of_names:
                 warn_of_names_not_stored(db, stored, selection)

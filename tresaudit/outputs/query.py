@@ -46,7 +46,9 @@ def querying(
     own_tables = {name.lower(): rows for name, rows in (own_tables or {}).items()}
     reads = _public_reads(query.names, own_tables)
     with ExitStack() as stack:
-        db = stack.enter_context(opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS)))
+        db = stack.enter_context(
+            opened(request, store, anonymize, with_findings=bool(reads & _NEED_THE_CHECKS), with_steps="steps" in reads)
+        )
         now = request.now
         if not store:
             from tresaudit.loading.load import time_of_reading
@@ -131,7 +133,8 @@ def _with_durations(values: pa.Array) -> pa.Array:
 
     parts = np.frombuffer(values.buffers()[1], "i4,i4,i8", len(values), 16 * values.offset)
     micros = (parts["f0"].astype(np.int64) * 30 + parts["f1"]) * 86_400_000_000 + parts["f2"] // 1000
-    return pa.array(micros, _DURATION, mask=np.asarray(values.is_null()))
+    # By its buffer, since the command line may have imported Arrow without numpy.
+    return pa.Array.from_buffers(_DURATION, len(values), [values.is_valid().buffers()[1], pa.py_buffer(micros)])
 
 
 def _hosts(node_lists: pa.ChunkedArray) -> pa.Array:

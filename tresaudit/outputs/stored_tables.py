@@ -27,10 +27,14 @@ if TYPE_CHECKING:
 _LACKS_ITS_JOB = "(run_id is null or ends_with(run_id, ':orphan'))"
 
 
-def present_store(db: Database, store: Store, request: Request, selection: Selection, anonymize: bool = False) -> None:
+def present_store(
+    db: Database, store: Store, request: Request, selection: Selection, anonymize: bool = False, with_steps: bool = True
+) -> None:
+    """Each file that is opened is read for its checksum, and those of the steps are the largest."""
+
     def at_one_commit() -> tuple[SiteTables, dict[str, str]]:
         site = SiteTables(db, request, store)
-        return site, _stored_rows(db, store, request, with_sub_accounts(selection, site), site)
+        return site, _stored_rows(db, store, request, with_sub_accounts(selection, site), site, with_steps)
 
     site, sources = store.at_one_commit(at_one_commit)
     if not store.manifest.files:
@@ -64,7 +68,7 @@ def warn_of_names_not_stored(db: Database, store: Store, selection: Selection) -
 
 
 def _stored_rows(
-    db: Database, store: Store, request: Request, selection: Selection, site: SiteTables
+    db: Database, store: Store, request: Request, selection: Selection, site: SiteTables, with_steps: bool
 ) -> dict[str, str]:
     days, in_period = days_of(store, selection), period_sql(selection.start, selection.end)
     runs = store.scan(db, "jobs", days)
@@ -78,7 +82,7 @@ def _stored_rows(
     steps += [of_jobs] if _selects_by_run(request, selection) else []
     return {
         "jobs": jobs,
-        "steps": f"from {store.scan(db, 'steps', days)} where {' and '.join(steps)}",
+        **({"steps": f"from {store.scan(db, 'steps', days)} where {' and '.join(steps)}"} if with_steps else {}),
         "findings": _selected_findings(db, store, request, selection, jobs),
         "corrections": f"from ({stored_corrections(db, store, days)}) where {of_jobs}",
         "repairs": f"from {store.scan(db, 'repairs', days)} where {of_jobs}",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,7 +86,6 @@ class JobRuns:
         if not self.count:
             given = request.inputs.jobs
             raise TresauditError(f"there is no job {given} in these records; check the id, -M and the period")
-        self._remedies = {check.id: check.manual.remedy for check in load_catalogue(request.config.checks).values()}
         self._expectations = request.read_expectations()
         if store and self.count <= _RUNS_READ_AT_ONCE:
             db.together(lambda: self._copy("jobs"), lambda: self._copy("steps"))
@@ -102,6 +102,8 @@ class JobRuns:
 
     def foremost(self, most: int) -> list[tuple[Run, Place]]:
         """In order. Runs that have findings are taken first. The other jobs can no longer be read afterwards."""
+        if self.count == 1:
+            return [(run, Place(1, 1)) for run in self]
         self._db.build("with_earlier_jobs")
         rows = self._db.rows(
             f"""with taken as (
@@ -135,15 +137,16 @@ class JobRuns:
         def only_row(relation: str) -> dict[str, Row]:
             return {row["run_id"]: row for row in db.rows(db.build_for(f"from {relation} where {wanted}"))}
 
-        # Most of this is planning, which takes one core for each statement. The longest go first.
-        charges, used, jobs, steps, findings, corrections, releases = db.together(
+        # Most of this is planning, which takes one core for each statement. `efficiency` would wait for the models
+        # that the charges build, so it goes last.
+        charges, jobs, steps, findings, corrections, releases, used = db.together(
             lambda: charges_of_runs(db, self._request, self._store, wanted) if self._with_charges else {},
-            lambda: only_row("efficiency"),
             lambda: only_row("jobs"),
             lambda: by_run("steps", _STEP_ORDER),
             lambda: by_run("findings", _FINDING_ORDER),
             lambda: by_run("corrections", "tres"),
             lambda: by_run("job_releases", "release"),
+            lambda: only_row("efficiency"),
         )
         expected = _expected(db, self._expectations, jobs, wanted)
         for run in run_ids:
@@ -160,6 +163,10 @@ class JobRuns:
                 charges.get(run),
                 used.get(run),
             )
+
+    @cached_property
+    def _remedies(self) -> dict[str, str]:
+        return {check.id: check.manual.remedy for check in load_catalogue(self._request.config.checks).values()}
 
     def _with_remedy(self, finding: Row) -> Row:
         return finding | {"remedy": remedy_of(finding["cause_id"], self._remedies.get(finding["check_id"]))}

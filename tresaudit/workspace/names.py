@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-import duckdb
+from tresaudit.common.engine import empty_database
 
 _COMMENT_OR_QUOTED = r"""--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*\""""
 _RELATION = r"\b(?:from|join)\s+(?P<relation>\w+)(?:\('(?P<argument>\w+)')?"
@@ -64,12 +64,6 @@ def parse_tree(sql: str) -> str:
     with empty_database().cursor() as parser:
         ((tree,),) = parser.execute("select json_serialize_sql(?, skip_null := true)", [sql]).fetchall()
     return str(tree)
-
-
-@cache
-def empty_database() -> duckdb.DuckDBPyConnection:
-    """For looking at SQL, each time with a new cursor. Starting one takes far longer than that."""
-    return duckdb.connect(config={"threads": 1, "enable_external_access": False})
 
 
 def _table_function_names(call: Mapping[str, Any]) -> Iterator[str]:

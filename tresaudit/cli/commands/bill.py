@@ -37,6 +37,9 @@ def bill(
       tresaudit bill --store DIR -S last-month -E this-month --close --format csv > bill.csv
       tresaudit bill --store DIR -S last-month -E this-month -A physics --with-sub-accounts --html physics.html
     """
+    from tresaudit.common import engine
+
+    engine.start_empty_database()
     from tresaudit.cli.bill_view import print_bill
     from tresaudit.loading.request import Request
     from tresaudit.outputs.bills import opened_bill

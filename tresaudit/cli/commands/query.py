@@ -6,6 +6,7 @@ import typer
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption, Format, RowsFormat, RowsFormatOption, StoreOption
 from tresaudit.cli.output import print_batches, print_rows, reader_may_leave
+from tresaudit.cli.tuning import import_arrow_without_numpy
 from tresaudit.errors import TresauditError
 from tresaudit.loading.inputs import Inputs
 
@@ -29,6 +30,8 @@ def query(
       tresaudit query "select job_id, gpus from jobs where gpus > 4" --from jobs.psv
       tresaudit query "from findings" --store DIR --anonymize --format parquet > findings.parquet
     """
+    if store:
+        import_arrow_without_numpy()
     from tresaudit.loading.request import Request
     from tresaudit.outputs.named_queries import named_queries
     from tresaudit.outputs.query import querying

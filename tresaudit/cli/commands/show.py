@@ -3,6 +3,7 @@ from dataclasses import replace
 from tresaudit.cli.inputs import takes_inputs
 from tresaudit.cli.options import AnonymizeOption, Format, FormatOption, JobArgument, StoreOption
 from tresaudit.cli.output import print_rows, reader_may_leave, write_json_list
+from tresaudit.cli.tuning import import_arrow_without_numpy
 from tresaudit.loading.inputs import Inputs
 
 
@@ -22,6 +23,11 @@ def show(
       tresaudit show 48 --from jobs.psv --expect counts.toml
       tresaudit show 4711_3 --sacct --format json
     """
+    from tresaudit.common import engine
+
+    engine.start_empty_database()
+    if store:
+        import_arrow_without_numpy()
     from tresaudit.cli.job_view import print_runs
     from tresaudit.loading.request import Request
     from tresaudit.outputs.opening import opened

@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from tresaudit.slurm.job_id import JOB_OR_STEP
+from tresaudit.slurm.states import STATES
 
 SACCT_COMMAND = (
     "sacct -a -D --parsable2 --noconvert -S now-1days -o JobID,JobIDRaw,DBIndex,Cluster,User,Account,Partition,State,"
@@ -36,11 +37,7 @@ def _free(opening: str = "") -> Shape:
     return Shape(re.compile(opening), is_free=True, is_telling=False)
 
 
-STATES = (
-    "PENDING|RUNNING|SUSPENDED|COMPLETED|CANCELLED|FAILED|TIMEOUT|NODE_FAIL|PREEMPTED|BOOT_FAIL|DEADLINE|"
-    "OUT_OF_MEMORY|REQUEUED|RESIZING|REVOKED"
-)
-STATE = rf"(?i:{STATES})(?i: by \S+)?|[A-Z]+(?:ED|ING|_[A-Z_]+)|\?"
+STATE = rf"(?i:{'|'.join(STATES)})(?i: by \S+)?|[A-Z]+(?:ED|ING|_[A-Z_]+)|\?"
 
 ID = Shape(re.compile(rf"[{PADDING}]*{JOB_OR_STEP}[{PADDING}]*", re.ASCII), ",:", is_never_blank=True)
 TRES = _typed(r"[^\s,=|]+=[\w.]+(?:,[^\s,=|]+=[\w.]+)*,?", ",:")

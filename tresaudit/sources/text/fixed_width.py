@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 
 from tresaudit.common.text import counted
 from tresaudit.errors import TresauditError
+from tresaudit.slurm.states import STATES
 from tresaudit.sources.listing import Listing, Problem
 from tresaudit.sources.text import fields
 from tresaudit.sources.text.prompts import is_prompt
@@ -119,7 +120,7 @@ def _values(
 
 def _certain_meaning(name: str, beginning: str) -> str | None:
     if name == "State":
-        states = [state for state in fields.STATES.split("|") if state.startswith(beginning.partition(" ")[0])]
+        states = [state for state in STATES if state.startswith(beginning.partition(" ")[0])]
         return states[0] if len(states) == 1 else None
     word = _WORDS_FOR_NOTHING.get(name, "")
     # A host can be called None01, but has no space in its name.
