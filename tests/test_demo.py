@@ -21,7 +21,7 @@ def test_the_demo_finds_slurms_errors_whatever_the_config_and_again(write, tmp_p
     suggested = [
         shlex.split(line)[1:] for line in first.stdout.partition("Try next:")[2].splitlines() if "--store" in line
     ]
-    assert [run(*words).returncode for words in suggested] == [0, 0, 0]
+    assert [(done.returncode, done.stderr) for done in (run(*words) for words in suggested)] == [(0, "")] * 3
     assert f"Simulated report: {tmp_path / 'tresaudit-demo/simulated/report.html'}\n" in first.stdout
 
     faults = Counter(job.fault for job in simulated_jobs())

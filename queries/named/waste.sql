@@ -21,7 +21,7 @@ select name, count(*) as runs,
     sum(cpu_hours * (1 - least(cpu_efficiency, 1))) filter (cpu_efficiency is not null) as idle_cpu_hours,
     sum(cpu_hours * cpu_efficiency) / sum(cpu_hours) filter (cpu_efficiency is not null) as cpu_efficiency,
     sum(if(cpu_efficiency is null, 0, cpu_hours)) / nullif(sum(cpu_hours), 0) as cpu_measured,
-    sum(gib_hours * (1 - least(mem_efficiency, 1))) filter (mem_efficiency is not null) as idle_gib_hours,
+    sum(gib_hours * (1 - least(mem_efficiency, 1))) filter (mem_efficiency is not null) as idle_mem_gib_hours,
     sum(gib_hours * mem_efficiency) / sum(gib_hours) filter (mem_efficiency is not null) as mem_efficiency,
     sum(if(mem_efficiency is null, 0, gib_hours)) / nullif(sum(gib_hours), 0) as mem_measured
 from run_hours group by name

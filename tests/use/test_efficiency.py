@@ -101,7 +101,7 @@ def test_waste_is_a_ratio_of_sums_over_the_measured_hours_of_the_period(jobs):
         {"name": "ann", "runs": 3}
         | {"idle_gpu_hours": 0.75, "gpu_peak_util": 2.5 / 4, "gpu_measured": 2 / 3}
         | {"idle_cpu_hours": 1, "cpu_efficiency": 26 / 16, "cpu_measured": 16 / 20}
-        | {"idle_gib_hours": 3, "mem_efficiency": 10 / 16, "mem_measured": 2 / 3}
+        | {"idle_mem_gib_hours": 3, "mem_efficiency": 10 / 16, "mem_measured": 2 / 3}
     )
     assert (bob["idle_gpu_hours"], bob["idle_cpu_hours"], bob["cpu_measured"]) == (None, None, 0)
     assert [row[:2] for row in queried("waste", file, parameters={"by": "account"})] == [("physics", 5)]

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-HEADER = "JobID|Cluster|Partition|Account|User|QOS|State|Submit|Start|End|Timelimit|NodeList|ReqTRES|AllocTRES|JobName"
+HEADER = (
+    "JobID|Cluster|Partition|Account|User|QOS|State|Submit|Start|End|Timelimit|Suspended|NodeList|ReqTRES|AllocTRES|"
+    "JobName"
+)
 START, END = (int(datetime(2026, month, 1, tzinfo=UTC).timestamp()) for month in (6, 7))
 _SEED = 2026
 _HOUR = 3600
@@ -108,7 +111,9 @@ def sacct_rows(job: Job) -> Iterator[str]:
         own = {"state": "COMPLETED", "submit": job.start if step else job.submit, "start": job.start, "end": job.end}
         partition, user, qos, limit = ("",) * 4 if step else (slot.partition, job.user, "normal", _LIMIT)
         cells = (job.id + step, "simulated", partition, job.account, user, qos, *(own | changed).values(), limit)
-        return "|".join(map(str, (*cells, ",".join(slot.nodes[:nodes]), request, tres, step[1:] or job.name)))
+        return "|".join(
+            map(str, (*cells, "00:00:00", ",".join(slot.nodes[:nodes]), request, tres, step[1:] or job.name))
+        )
 
     request, held, half = slot.tres(typed=False), slot.tres(), len(slot.nodes) // 2
     resized_at = job.start + (job.end - job.start) * 3 // 4
