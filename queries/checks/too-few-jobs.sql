@@ -10,8 +10,8 @@ An audit of nothing passes every check. The controller may be holding its record
 database may be read. It is an error where at least 20 jobs were to be expected."""
 exceptions = """
 Far fewer is under a tenth of the usual, which is the lower quartile of the last 28 stored days, so that weekends are \
-usual. A cluster that has never had a job in the store, beside one that has, is passed. So is one that is deleted \
-or retired."""
+usual. A cluster that has never had a job in the store, beside one that has, is passed. So is a deleted \
+one, and a retired one from that date."""
 remedy = "Run `sdiag` and look at the DBD Agent queue. If the cluster was down for maintenance, waive the finding."
 */
 with counted as (

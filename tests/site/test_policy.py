@@ -146,6 +146,8 @@ def test_where_the_config_is_found(write, tmp_path, monkeypatch):
         ("-N1-2 --gpus=9", True),
         ("-N1 -n8 --gpus-per-task=1", True),
         ("-N1 --ntasks-per-node=8 --gpus-per-task=1", True),
+        ("-n2 --gpus=9", True),
+        ("-n2 --gpus=8", False),
         ("-N2 --gpus=8", False),
         ("-N1-2 --gpus=8", False),
         ("--gpus=8", False),

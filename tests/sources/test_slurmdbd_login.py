@@ -190,7 +190,7 @@ def test_a_job_and_its_steps_are_of_one_moment(mariadb, monkeypatch):
     assert queried(states, db=dump.url, jobs="155") == [("RUNNING",)]
 
 
-def test_a_deleted_cluster_without_a_grant_is_not_left_out_unsaid(mariadb):
+def test_a_deleted_cluster_without_a_grant_is_not_left_out_unsaid(mariadb, write, tmp_path):
     dump = mariadb.load(NEWEST)
     dump.sql(f"create user some@localhost identified by '{PASSWORD}'")
     dump.sql("; ".join(f"grant select on {table} to some@localhost" for (table,) in dump.sql("show tables")))
@@ -200,6 +200,15 @@ def test_a_deleted_cluster_without_a_grant_is_not_left_out_unsaid(mariadb):
     source = ["--db", dump.url.replace("audit", "some"), "-j", "1"]
     assert "jobs of the deleted cluster old are left out" in run("query", "from jobs", *source).stderr
     assert "GRANT SELECT" in refusal("audit", *source, "-M", "old")
+
+    period = ["-S", f"uts{dump.taken - 86400}", "-E", f"uts{dump.taken}", "--as-of", f"uts{dump.taken}"]
+    run("audit", *source[:2], *period, "--as-slice", "--store", tmp_path / "slice")
+    run("merge", tmp_path / "slice", "--store", tmp_path / "store", *period[-2:])
+    closing = ["bill", "--store", tmp_path / "store", *period, "--close"]
+    assert "does not cover old" in refusal(*closing)
+    retired = ["--config", write("config", "[store]\nretired_clusters = { old = 2020-01-01 }")]
+    assert "is now closed" in run(*closing, *retired).stderr
+    assert "deleted cluster" not in run("bill", *source[:2], *period, *retired).stderr
 
 
 def test_an_account_that_is_out_of_queries_gets_one_line(mariadb, dump):

@@ -246,6 +246,7 @@ def test_a_suspension_that_a_resize_loses_stays_in_doubt_when_the_job_has_ended(
 def test_a_finding_about_one_cluster_is_not_resolved_by_reading_another(write, tmp_path):
     store = tmp_path / "store"
     typed_by_step = job(1, cluster="a").replace("||cpu=1,gres/gpu=1", "||cpu=1,gres/gpu:a100=1,gres/gpu=1")
-    for rows in typed_by_step, job(1, cluster="b"):
-        audited(write("jobs", HEADER + rows), store=store)
+    both = typed_by_step + job(1, cluster="b")
+    for rows, clusters in (both, None), (job(1, cluster="b"), None), (both, "b"):
+        audited(write("jobs", HEADER + rows), store=store, clusters=clusters)
     assert queried("select status from findings where rule = 'step-only'", store=store) == [("known",)]

@@ -85,6 +85,12 @@ def test_a_retired_cluster_is_not_expected_to_have_jobs(night, write):
     assert {finding["cluster"] for finding in night(2, "", config=config)[2]} == {"c"}
 
 
+def test_a_cluster_is_expected_to_have_jobs_until_it_is_retired(night, write):
+    config = write("config", "[store]\nretired_clusters = { d = 2025-03-05 }")
+    silent = night(9, "", config=config, starttime="2025-03-01")[2]
+    assert {finding["cluster"]: finding["occurred_at"].day for finding in silent} == {"c": 9, "d": 5}
+
+
 def test_a_first_night_without_jobs_is_not_all_clear(night):
     assert {finding["cluster"] for finding in night(2, "")[2]} == {"c", "d"}
 

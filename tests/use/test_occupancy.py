@@ -345,3 +345,9 @@ def test_elapsed_stands_in_for_start(write):
     jobs = write("jobs", "JobID|Cluster|End|Elapsed|AllocTRES\n1|lab|2025-03-02T12:00:00|1-00:00:00|gres/gpu=2\n")
     got = hours("--from", jobs, "--sacctmgr", write("events", HEADER + REGISTERED), *TWO_DAYS)
     assert got["gres/gpu"] == (384, 0, 0, 48)
+
+
+def test_without_start_a_node_that_the_hostfile_lacks_is_noticed_and_no_elapsed_is_too_long(write):
+    rows = "1|2025-03-02T12:00:00|86400|n2|gres/gpu=2\n2|2025-03-02T12:00:00|9999999999999|n1|gres/gpu=1\n"
+    jobs = write("jobs", "JobID|End|ElapsedRaw|NodeList|AllocTRES\n" + rows)
+    assert hours("--from", jobs, "--hostfile", write("hosts", "n1 slots=4"), *TWO_DAYS)["gres/gpu"][0] is None

@@ -11,7 +11,7 @@ from tresaudit.checks.snapshots import given_snapshots, stored_snapshots
 from tresaudit.common import resources
 from tresaudit.common.text import counted
 from tresaudit.ledger.adjustment_doubts import doubtful_adjustments, stored_jobs_named
-from tresaudit.loading.coverage import notes_on_short_exports
+from tresaudit.loading.coverage import notes_on_denied_clusters, notes_on_short_exports
 from tresaudit.loading.load import Loaded
 from tresaudit.schema.results import Summary
 from tresaudit.site.policy import notes_on_policy
@@ -28,6 +28,7 @@ def summarize(loaded: Loaded) -> Summary:
     figures["gpu_hours_at_stake"] = loaded.db.value(loaded.db.build_for(_GPU_HOURS_AT_STAKE)) if has_alarms else 0.0
     notes = [note for listing in loaded.listings for note in listing.notes] + loaded.described.notes
     notes += [*_of_adjustments(loaded), *_of_policy(loaded), *_of_hidden_nodes(loaded), *notes_on_short_exports(loaded)]
+    notes += notes_on_denied_clusters(loaded)
     if replaced := replaced_checks(loaded.request.config.checks):
         notes.append(f"Your own {', '.join(replaced)} ran in place of the built-in check; rename the file to run both.")
     if loaded.rows_read and not figures["jobs"] and not figures["steps"]:

@@ -19,8 +19,9 @@ FINDINGS = Supply({"all_findings": "A finding of this audit, or a stored one of 
 _NEIGHBOURS_ARE_KNOWN = """(has_every_run_at(finding.occurred_at) or finding.doubts = 'end' and exists (
     from job_rows j where j.run_id = finding.run_id and j.end_time <= finding.occurred_at))"""
 
-_CLUSTER_WAS_READ = """finding.cluster is null
-    or lower(finding.cluster) in (select lower(cluster) from job_rows where was_read)"""
+_CLUSTER_WAS_READ = """finding.cluster is null or exists (
+    from (select distinct cluster from job_rows where selected and was_read) audited
+    where audited.cluster is null or lower(audited.cluster) = lower(finding.cluster))"""
 _REPAIRED = (
     "select finding_id from silent f semi join standing_repairs r on f.run_id = r.run_id and is_settled_by(f, r)"
 )

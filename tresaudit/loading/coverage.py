@@ -120,7 +120,18 @@ def covered_by(loaded: "Loaded") -> Coverage:
         start, end = selection.start or file["first_end"], selection.end or file["latest"] + _SECOND
         if start and (not selection.clusters or file["cluster"].lower() in selection.clusters):
             periods.append((file["cluster"], start, end))
-    return combined(*({cluster: [(start, min(end, now))]} for cluster, start, end in periods))
+    unread: Coverage = {cluster: [] for listing in loaded.listings for cluster in listing.denied_clusters}
+    return combined(unread, *({cluster: [(start, min(end, now))]} for cluster, start, end in periods))
+
+
+def notes_on_denied_clusters(loaded: "Loaded") -> Iterator[str]:
+    for cluster in sorted(cluster for listing in loaded.listings for cluster in listing.denied_clusters):
+        retired_at = loaded.request.retired_at(cluster)
+        if not retired_at or retired_at > (loaded.selection.start or loaded.now):
+            yield (
+                f"Any jobs of the deleted cluster {cluster} are left out, since the user has no grant on its tables. "
+                "Grant that, or name it in store.retired_clusters."
+            )
 
 
 def notes_on_short_exports(loaded: "Loaded") -> Iterator[str]:

@@ -30,13 +30,15 @@ CLUSTER_RUNS = Supply(
 _NODE_LISTS = """select distinct node_list from cluster_runs
     where cluster is not distinct from $cluster and node_list is not null and (has_gpus or $is_of_all_nodes)
         and start_time >= $since and start_time < $until"""
+# Elapsed stands in for a missing column.
+_START = "coalesce(start_time, if(elapsed_s between 1 and epoch(end_time), end_time - to_seconds(elapsed_s), null))"
 _CAPACITY = pa.schema({"cluster": pa.string(), "from_time": schema.TIME, "until_time": schema.TIME, "tres": TRES})
 
 
 def offer_cluster_runs(db: Database, runs: str, is_selected: str, has_gpus: str, clusters: tuple[str, ...]) -> None:
     """`runs` is a SELECT. Without `clusters`, all are wanted."""
-    times = f"""select cluster, start_time, end_time, elapsed_s, suspended_s, source, observed_at, node_list,
-        {has_gpus} as has_gpus, {is_selected} as is_selected
+    times = f"""select cluster, {_START} as start_time, end_time, elapsed_s, suspended_s, source, observed_at,
+        node_list, {has_gpus} as has_gpus, {is_selected} as is_selected
         from ({runs}) where {filters_sql(Selection(clusters=clusters))}"""
     db.models.register(CLUSTER_RUNS, lambda: db.create_view("cluster_runs", times))
 

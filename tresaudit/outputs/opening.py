@@ -10,7 +10,7 @@ from tresaudit.common.text import counted
 from tresaudit.errors import RowsMissing, TresauditError
 from tresaudit.ledger.adjustment_doubts import stored_jobs_named, warn_of_doubtful_adjustments
 from tresaudit.loading.conditions import happened_sql
-from tresaudit.loading.coverage import warn_if_uncovered
+from tresaudit.loading.coverage import notes_on_denied_clusters, warn_if_uncovered
 from tresaudit.loading.filter_columns import warn_of_names_without_jobs
 from tresaudit.loading.request import Request
 from tresaudit.outputs.audit_tables import present_audit
@@ -65,7 +65,8 @@ def _tell_of_missing_rows(audit: "Audit", anonymize: bool) -> None:
         warnings.warn(f"{counted(rejected, 'row')} could not be read, such as {example}", RowsMissing, stacklevel=1)
     if audit.summary.hidden:
         warnings.warn(audit.summary.hidden, RowsMissing, stacklevel=1)
-    for doubt in (doubt for listing in audit.loaded.listings for doubt in listing.doubts):
+    doubts = [doubt for listing in audit.loaded.listings for doubt in listing.doubts]
+    for doubt in (*doubts, *notes_on_denied_clusters(audit.loaded)):
         warnings.warn(doubt, RowsMissing, stacklevel=1)
 
 

@@ -107,6 +107,8 @@ class Listing:
     purges: list[Purge] = field(default_factory=list)
     deleted_clusters: set[str] = field(default_factory=set)
     """Those that have only their records left, and no controller. One without more jobs has no window."""
+    denied_clusters: set[str] = field(default_factory=set)
+    """Deleted ones on whose tables, if they have any, the database's user has no grant."""
     is_all_wanted: bool = False
     """Whether its records outside `windows` are wanted too. Otherwise they are only the neighbours of those within."""
     has_only_raw_ids: bool = False

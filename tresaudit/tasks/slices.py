@@ -35,6 +35,7 @@ class _Remarks(msgspec.Struct):
     edits: list[JobEdit] = []
     purges: list[Purge] = []
     deleted_clusters: set[str] = set()
+    denied_clusters: set[str] = set()
 
 
 @contextmanager
@@ -44,7 +45,7 @@ def auditing_slice(request: Request, store: Path) -> Iterator[Audit]:
     request = replace(request, config=msgspec.structs.replace(request.config, store=settings))
     with auditing(request, store) as audit:
         listing = audit.loaded.listings[0]
-        remarks = _Remarks(listing.edits, listing.purges, listing.deleted_clusters)
+        remarks = _Remarks(listing.edits, listing.purges, listing.deleted_clusters, listing.denied_clusters)
         files.write_whole(store / _REMARKS, msgspec.json.encode(remarks))
         yield audit
 
@@ -64,6 +65,7 @@ def read_slices(paths: Sequence[Path], limits: Limits) -> Listing:
         observed_at=min(audit["started_at"] for audit in audits),
         windows=_windows(stores, combined(purged, *after_deletion)),
         deleted_clusters={cluster for each in remarks for cluster in each.deleted_clusters},
+        denied_clusters={cluster for each in remarks for cluster in each.denied_clusters},
         is_all_wanted=True,
         slurm_version=audits[0]["slurm_version"],
         releases=[ReleaseSeen(**row) for row in _rows(stores, "releases")],

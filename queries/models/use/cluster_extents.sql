@@ -5,9 +5,8 @@ not."""
 */
 -- Records can be read long after the period that they cover, so the time of reading counts only for an open run.
 with runs as (
-    select * replace (coalesce(start_time, end_time - to_seconds(nullif(elapsed_s, 0))) as start_time),
-        coalesce(epoch(end_time), least(
-            epoch(observed_at), if(source = 'file', epoch(start_time) + elapsed_s + suspended_s, null))) as seen_until_s
+    select *, coalesce(epoch(end_time), least(
+        epoch(observed_at), if(source = 'file', epoch(start_time) + elapsed_s + suspended_s, null))) as seen_until_s
     from cluster_runs
 )
 select cluster, min(start_time) as first_start, min(end_time) filter (start_time is not null) as first_end,

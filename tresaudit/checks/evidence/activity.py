@@ -28,11 +28,12 @@ def whole_periods(loaded: Loaded) -> list[AuditedPeriod]:
     manifest = loaded.store.manifest if loaded.store else Manifest()
     rows, deleted = [], {cluster for listing in loaded.listings for cluster in listing.deleted_clusters}
     for cluster, (start, end) in ({} if loaded.is_filtered else _windows(loaded, manifest)).items():
-        end = min(end, loaded.now + timedelta(seconds=1))
         retired_at = loaded.request.retired_at(cluster)
-        if cluster in deleted or (retired_at and retired_at < end):
+        read_until = None if loaded.selection.start else manifest.read_until.get(cluster)
+        if cluster in deleted or (retired_at and retired_at <= max(start, read_until or start)):
             continue
-        if not loaded.selection.start and (read_until := manifest.read_until.get(cluster)):
+        end = min(end, retired_at or end, loaded.now + timedelta(seconds=1))
+        if read_until:
             start = max(start, min(read_until, end - _SHORTEST_PERIOD))
         per_day = _usual_jobs_per_day(manifest, cluster, start) if end - start >= _SHORTEST_PERIOD else None
         rows.append((cluster or None, start, end, per_day and per_day * ((end - start) / _DAY)))

@@ -124,7 +124,7 @@ def _least_on_fullest_node(request: JobRequest, tres: str) -> int:
     # A node holds at least one task and one socket.
     each = [with_totals(counts).get(tres, 0) for counts in (request.per_node, request.per_socket, request.per_task)]
     expected = expect(request)
-    most_nodes = expected.nodes or request.max_nodes
+    most_nodes = expected.nodes or min(filter(None, (request.max_nodes, request.ntasks)), default=None)
     return max(*each, -(-expected.step.get(tres, 0) // most_nodes) if most_nodes else 0)
 
 

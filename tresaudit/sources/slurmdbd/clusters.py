@@ -83,9 +83,9 @@ def find_clusters(server: Server, wanted: Sequence[str]) -> list[Cluster]:
     return clusters
 
 
-def denied_clusters(server: Server) -> list[str]:
+def denied_clusters(server: Server) -> set[str]:
     """Deleted ones. That is no error, since slurmdbd drops the tables of one that had no jobs."""
-    return [name for name, deleted, *_ in server.rows("clusters") if deleted and _is_denied(server, name)]
+    return {name.lower() for name, deleted, *_ in server.rows("clusters") if deleted and _is_denied(server, name)}
 
 
 def _is_denied(server: Server, cluster: str) -> bool:

@@ -25,7 +25,6 @@ from tresaudit.sources.slurmdbd.server import Server, connected
 from tresaudit.sources.slurmdbd.transactions import read_transactions
 
 JOBS_IN_A_PAGE = 20_000
-_DENIED = "Any jobs of the deleted cluster {} are left out, since the user has no grant on its tables."
 
 
 def read_tables(login: Login, timeout_s: float, selection: Selection, now: datetime) -> Listing:
@@ -36,8 +35,8 @@ def read_tables(login: Login, timeout_s: float, selection: Selection, now: datet
         with connected(login, timeout_s) as server:
             reader = _Reader(server, listing, now)
             clusters = find_clusters(server, selection.clusters)
-            for name in denied_clusters(server) if not selection.clusters else ():
-                listing.doubt(_DENIED.format(name))
+            if not selection.clusters:
+                listing.denied_clusters = denied_clusters(server)
             for cluster in clusters:
                 yield from reader.read(cluster, selection)
             read_transactions(server, clusters, listing)
