@@ -99,6 +99,15 @@ def test_arrow_without_numpy_gives_the_same_answers(stored, tmp_path, form):
         assert run_process(*arguments).stdout == run(*arguments).stdout != ""
 
 
+def test_a_program_can_audit_after_it_has_run_a_question(stored, write, tmp_path):
+    code = """import sys, contextlib, tresaudit.cli as cli
+with contextlib.suppress(SystemExit): cli.run_command(["show", "1", "--store", sys.argv[1]])
+cli.run_command(["audit", sys.argv[2]])"""
+    arguments = stored(FAULTY, tmp_path / "store"), write("jobs", FAULTY)
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "")
+
+
 def test_version_and_completion():
     assert run("--version").stdout == f"tresaudit {__version__}\n"
     env = {"_TRESAUDIT_COMPLETE": "complete_bash", "COMP_WORDS": "tresaudit audit --fail", "COMP_CWORD": "2"}

@@ -18,8 +18,11 @@ class _Without:
             raise ModuleNotFoundError(f"the command line does without {name}", name=name)
 
 
+_WITHOUT_PANDAS = _Without("pandas")
+
+
 def tune_process() -> None:
-    sys.meta_path.insert(0, _Without("pandas"))  # Only the Python API needs it.
+    sys.meta_path.insert(0, _WITHOUT_PANDAS)  # Only the Python API needs it.
     # numpy would start a thread for each of a login node's cores, for linear algebra that is never used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Once glibc has freed a block this large, it reuses smaller ones and spares their page faults.
@@ -35,9 +38,10 @@ def tune_process() -> None:
 
 def import_arrow_without_numpy() -> None:
     """Importing numpy is a tenth of a question to a store. Only reading a source or writing a store hands Arrow's
-    arrays to it. Other libraries can still import it afterwards.
+    arrays to it. Arrow never looks for it again, so this is only for a process that ends with its command.
     """
-    if "numpy" not in sys.modules:
+    is_tuned = _WITHOUT_PANDAS in sys.meta_path
+    if is_tuned and "numpy" not in sys.modules:
         sys.meta_path.insert(0, refusal := _Without("numpy"))
         import_module("pyarrow")
         sys.meta_path.remove(refusal)
