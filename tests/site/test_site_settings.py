@@ -101,8 +101,12 @@ def test_a_sites_check_runs_whatever_it_claims_to_start_from(write, audit_with):
         findings("selct run_id from jobs")
 
 
-def test_show_refuses_an_unknown_check_before_it_prints_anything(write):
-    config = write("config.toml", '[checks]\ndisable = ["nosuch"]')
+@pytest.mark.parametrize(
+    "setting", ['disable = ["nosuch"]', 'severity.nosuch = "info"', 'folder = "nosuch"', 'folder = "own"']
+)
+def test_show_refuses_a_fault_in_the_checks_before_it_prints_anything(write, setting):
+    write("own/nosuch.sql", "select 1")
+    config = write("config.toml", f"[checks]\n{setting}")
     audited(write("jobs.psv", JOBS), store=config.parent / "store")
     assert "nosuch" in refusal("show", 1, "--store", config.parent / "store", "--config", config, "--format", "json")
 

@@ -14,6 +14,7 @@ from tresaudit.common.text import literal
 from tresaudit.errors import TresauditError
 from tresaudit.ledger.diagnoses import remedy_of
 from tresaudit.loading.request import Request
+from tresaudit.site.config import CheckSettings
 from tresaudit.site.expectations import Expectation
 from tresaudit.site.snapshots import Snapshot
 from tresaudit.slurm.request import gres_asked, read_submit_line
@@ -86,6 +87,8 @@ class JobRuns:
         if not self.count:
             given = request.inputs.jobs
             raise TresauditError(f"there is no job {given} in these records; check the id, -M and the period")
+        if request.config.checks != CheckSettings():
+            load_catalogue(request.config.checks)  # A fault in the site's settings must show before any output.
         self._expectations = request.read_expectations()
         if store and self.count <= _RUNS_READ_AT_ONCE:
             db.together(lambda: self._copy("jobs"), lambda: self._copy("steps"))
